@@ -1,0 +1,52 @@
+/** The part of JSON Schema that every back end can enforce as a grammar. Every property is required. */
+export type Schema =
+  | { type: 'string'; minLength?: number; maxLength?: number }
+  | { type: 'integer' | 'boolean' }
+  | { const: string | number | boolean }
+  | { enum: readonly (string | number | boolean)[] }
+  | { type: 'array'; items: Schema; minItems?: number; maxItems?: number }
+  | { type: 'object'; properties: Record<string, Schema> }
+  | { oneOf: readonly Schema[] };
+
+export interface ModelInfo {
+  name: string;
+  /** SHA-256 of the weights; an endpoint does not tell it. */
+  digest?: string;
+  /** What computes, in words: "CUDA: NVIDIA RTX 4090", "CPU, 2 threads", "endpoint at ...". */
+  device: string;
+  contextTokens: number;
+  /** How many requests it serves at the same time. */
+  sequences: number;
+}
+
+/** One fresh session: nothing is remembered from one request to the next. */
+export interface Request {
+  system: string;
+  prompt: string;
+  schema: Schema;
+  maxTokens: number;
+  temperature: number;
+  seed: number;
+}
+
+export interface Completion {
+  /** JSON that fits the schema only when `stop` is "done". */
+  text: string;
+  stop: 'done' | 'length' | 'repeating';
+  promptTokens: number;
+  completionTokens: number;
+  /** Time spent reading the prompt, and writing the reply. */
+  promptMs: number;
+  completionMs: number;
+}
+
+/**
+ * Starts on first use, and again after it dies. A dead process or endpoint throws `Outage('model')`;
+ * missing or damaged weights, and a request that overflows the context, throw `Refusal`.
+ */
+export interface Model {
+  info(signal: AbortSignal): Promise<ModelInfo>;
+  countTokens(text: string, signal: AbortSignal): Promise<number>;
+  complete(request: Request, signal: AbortSignal): Promise<Completion>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,230 @@
+/**
+ * What a skill gives the harness. A failed change is a value; an outage throws `Outage` and costs the item no
+ * attempt; bad input throws `Refusal`. Whatever a skill returns is journalled and may reach a prompt, so the skill
+ * takes secrets out first.
+ */
+import type { Schema } from './model/model.js';
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+export type Severity = 'high' | 'medium' | 'low' | 'unknown';
+export type Origin = 'operator' | 'proven' | 'upstream' | 'model' | 'derived' | 'side_effect';
+
+/** Something that can pass or fail. */
+export interface Item {
+  id: string;
+  /** The short name that people read and type. */
+  name: string;
+  /** Its other names; the command line takes them in any letter case. */
+  aliases: string[];
+  title: string;
+  severity: Severity;
+  /** Items of one family share lessons, and stand together on the dashboard. */
+  family: string;
+  /** A digest of what the item demands. A new one wakes a settled item and voids its proven fix. */
+  revision: string;
+  /** Lower stages are worked first, and a batch never spans two. */
+  stage: number;
+  /** Ids of items that must be settled before this one is tried. */
+  requires: string[];
+  /** Ids of items that cannot hold together with this one. */
+  conflicts: string[];
+  /** Labelled identifiers for its post-mortem, such as `{ CCI: ['CCI-000366'] }`. */
+  facts: Record<string, string[]>;
+}
+
+/** `pending`: right as configured, but only a restart can bring it into effect. After a restart it is a failure. */
+export type Verdict = 'pass' | 'pending' | 'fail' | 'not_applicable' | 'not_checked' | 'inconclusive';
+
+export interface Grade {
+  item: string;
+  verdict: Verdict;
+  /** Each unmet criterion in plain words. The progress rule counts them. */
+  unmet: string[];
+  /** What the verdict rests on: "the scanner only", "the scanner and sshd -T". */
+  basis: string;
+}
+
+export interface Grading {
+  /** From a survey, every item; from a partial grading, at least those never listed before. */
+  items: Item[];
+  grades: Grade[];
+  /** The grader's own output, by name, as digests of stored blobs. */
+  artifacts: Record<string, string>;
+}
+
+/** Why an item cannot go on. One cause has one key, however many items meet it. */
+export interface Obstacle {
+  key: string;
+  state: 'WAITING_FOR_OPERATOR' | 'BLOCKED_EXTERNAL' | 'BLOCKED_POLICY' | 'SKIPPED';
+  owner: string;
+  reason: string;
+  /** What must become true, in words that an engineer can act on. */
+  wake: string;
+}
+
+export interface Change {
+  /** The whole script or plan, as an auditor reads it. */
+  text: string;
+  /** All that the Executor needs to apply it, now or in a later run. */
+  body: Json;
+}
+
+export interface Task {
+  item: string;
+  change: Change;
+}
+
+/** One thing that a change did to one resource. */
+export interface Effect {
+  resource: string;
+  summary: string;
+  /** A unified diff. */
+  diff?: string;
+}
+
+export interface Applied {
+  /**
+   * `error`: it reported failure, which the grade may overrule. `stopped`: it hung or flooded, and is reverted
+   * whatever the grade. `conflict`: an earlier task changed what it was written against, so it did nothing and is
+   * drafted again at no cost.
+   */
+  status: 'ok' | 'error' | 'stopped' | 'conflict';
+  output: string;
+  /** Everything it touched. `effects` may leave out the uninteresting. */
+  resources: string[];
+  effects: Effect[];
+  /** The digest of a stored blob from which Revert can take this change back. */
+  undo?: string;
+  /** Set when it failed for a cause that no other change could overcome. */
+  obstacle?: Obstacle;
+}
+
+/** `warning` keeps the change and is reported; `failed` reverts it; `critical` also raises a CRITICAL Sign. */
+export interface Check {
+  name: string;
+  status: 'ok' | 'warning' | 'failed' | 'critical';
+  detail: string;
+}
+
+export interface Brief {
+  /** The Worker's standing instructions: the same for every item. */
+  system: string;
+  task: string;
+  /** The grammar of a plan for this item. */
+  plan: Schema;
+  /** The grammar of a request to `Executor.inspect`, where looking around can help. */
+  inspection?: Schema;
+  /** The plan, where the check leaves no real choice. It is tried before the model is asked. */
+  derived?: Json;
+}
+
+/** `futile`: rehearsal shows that it cannot pass. `reason` is for the Worker to read. */
+export type Review = { change: Change } | { refused: 'invalid' | 'futile' | 'banned'; reason: string };
+
+export interface WorkQueue {
+  /** What keeps a failing item from being worked on at all: a waiver, a missing decision. */
+  obstacle(item: string, signal: AbortSignal): Promise<Obstacle | undefined>;
+  /** Whether the wake condition of an obstacle that `Executor.apply` reported has come true. */
+  cleared(key: string, signal: AbortSignal): Promise<boolean>;
+  /** The rungs of the ladder that need no model. */
+  fixes(item: string, signal: AbortSignal): Promise<{ operator?: Change; upstream?: Change }>;
+  /** Describes the target as last committed. The harness calls it only between attempts. */
+  brief(item: string, signal: AbortSignal): Promise<Brief>;
+  /** Checks a plan against the latest brief and the bans. It never reaches the target, so it may run at any time. */
+  review(item: string, plan: Json, signal: AbortSignal): Promise<Review>;
+}
+
+export interface Executor {
+  /** Read-only. A bad request is answered in the text, for the Worker to read. */
+  inspect(request: Json, signal: AbortSignal): Promise<string>;
+  /** Applies the tasks in order, and answers each with what it alone did. */
+  apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]>;
+}
+
+export interface Evaluator {
+  /** Grades everything, from scratch, and changes nothing. */
+  survey(signal: AbortSignal): Promise<Grading>;
+  /** Grades these items, and every other whose verdict can depend on the touched resources. */
+  grade(items: string[], touched: string[], signal: AbortSignal): Promise<Grading>;
+  /** A target that a change has cut off answers with a failed check, not an outage. */
+  health(signal: AbortSignal): Promise<Check[]>;
+  /** What helps to explain failed health, collected before the revert wipes it. */
+  diagnose(signal: AbortSignal): Promise<string>;
+  /** Restarts the target and says whether it came back. Absent where there is nothing to restart. */
+  restart?(signal: AbortSignal): Promise<Check>;
+}
+
+/** Names are made by the harness, of letters, digits and hyphens, and begin with `stigwright-`. */
+export interface Checkpoint {
+  save(name: string, signal: AbortSignal): Promise<void>;
+  /** Every checkpoint of the target, other people's too. */
+  list(signal: AbortSignal): Promise<string[]>;
+  /** Dropping one that does not exist is no error. */
+  drop(name: string, signal: AbortSignal): Promise<void>;
+  /** Bytes free where checkpoints are stored, and about how many one takes. */
+  space?(signal: AbortSignal): Promise<{ free: number; each: number }>;
+}
+
+export interface Revert {
+  /** The cheap tier: undoes what was just applied. True only if the target is proven to be as it was before. */
+  undo(applied: Applied[], signal: AbortSignal): Promise<boolean>;
+  /** The sure tier. It needs no help from the target, and returns once the target can be worked on. */
+  restore(checkpoint: string, signal: AbortSignal): Promise<void>;
+  /** Takes an older change out from under later ones, or does nothing and names the resources in the way. */
+  takeBack(applied: Applied, signal: AbortSignal): Promise<{ applied: Applied } | { blockedBy: string[] }>;
+}
+
+export interface Subject {
+  /** What people call the target. */
+  label: string;
+  /** What lessons and proven fixes are keyed by, such as the operating system and the content. */
+  environment: string;
+  /** For the record: host name, digest of the content, and so on. */
+  facts: Record<string, string>;
+}
+
+/** A skill, bound to one target. */
+export interface Workspace {
+  /** Equal for any two configs that mean the same target, so that only one of them writes to it. */
+  lockKey: string;
+  queue: WorkQueue;
+  executor: Executor;
+  evaluator: Evaluator;
+  checkpoint: Checkpoint;
+  revert: Revert;
+  /**
+   * Reaches the target and refuses one that is unfit; with `writes`, also one that could not be put back.
+   * `checkpoint` and `revert.restore` work before it, since a crash may have left the target broken.
+   */
+  connect(options: { writes: boolean }, signal: AbortSignal): Promise<Subject>;
+  /** The id of the item with this name, where the skill knows its items before a survey. Refuses an unknown name. */
+  resolve?(name: string): string;
+  close(): Promise<void>;
+}
+
+/** Content-addressed storage for what is too large for an event. */
+export interface Blobs {
+  put(data: Uint8Array): string;
+  get(digest: string): Buffer;
+}
+
+export interface Opening {
+  /** The skill's own table of the config, not yet checked. */
+  config: unknown;
+  /** The config's path, for messages; paths in it are relative to its folder. */
+  configFile: string;
+  /** A folder that this skill may keep for this target. */
+  folder: string;
+  blobs: Blobs;
+  /** From the command line, as absolute paths where they are files. */
+  flags: { content?: string; profile?: string; tailoring?: string; fix?: { item: string; file: string } };
+}
+
+/** The default export of a skill folder's `index.js`. */
+export interface Skill {
+  name: string;
+  /** The version of these interfaces that it was written for. */
+  api: 1;
+  /** Checks the config and reads its files. It does not reach the target. */
+  open(opening: Opening): Promise<Workspace>;
+}

@@ -1,0 +1,29 @@
+// Compiles the source into dist/ and puts its scripts, prompts and data beside it. `npm run typecheck` checks types.
+import { chmodSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import ts from 'typescript';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const compilerOptions = { target: 'ES2023', module: 'ESNext', verbatimModuleSyntax: true };
+
+/** Replaces the file in one step, so that a running service never loads half of it. */
+function emit(path, data) {
+  const out = join(root, 'dist', path);
+  mkdirSync(dirname(out), { recursive: true });
+  writeFileSync(`${out}.${process.pid}`, data, { mode: path.endsWith('.sh') ? 0o755 : 0o644 });
+  if (path === 'appliance/cli/main.js') chmodSync(`${out}.${process.pid}`, 0o755);
+  renameSync(`${out}.${process.pid}`, out);
+}
+
+for (const folder of ['appliance', 'skills']) {
+  for (const entry of readdirSync(join(root, folder), { recursive: true, withFileTypes: true })) {
+    if (!entry.isFile()) continue;
+    const path = join(entry.parentPath, entry.name).slice(root.length);
+    const source = readFileSync(join(root, path));
+    if (!path.endsWith('.ts')) emit(path, source);
+    else if (!path.endsWith('.d.ts')) {
+      emit(path.replace(/ts$/, 'js'), ts.transpileModule(source.toString(), { compilerOptions }).outputText);
+    }
+  }
+}
