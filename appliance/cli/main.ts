@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../assets.js';
+import { Outage, Refusal, messageOf } from '../errors.js';
+import { type GlobalOptions, type Host, createHost } from './host.js';
+import { EXIT, ignoreClosedOutput, note, printJson } from './output.js';
+import { builtInSkills, loadSkill } from './skills.js';
+
+/** Each file registers its command, and imports what is slow to load only when the command runs. */
+const COMMANDS: ((program: Command, host: Host) => void)[] = [];
+
+function createProgram(): Command {
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
+  return new Command('stigwright')
+    .description('Fixes what a check finds, proves each fix, and takes back any change that does harm.')
+    .version(version)
+    .option('--config <file>', 'the config (default: ./stigwright.toml)')
+    .option('--target <name>', 'one of several targets in the config')
+    .option('--skill <name>', "a built-in skill or a skill's folder, in place of the config's")
+    .addHelpText('after', '\nExit codes: 0 done, 1 error, 2 ran but findings stay open.')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeErr: (text) => note(text.trimEnd()) })
+    .exitOverride();
+}
+
+function describe(error: unknown): { error: string; cure: string } {
+  if (error instanceof Refusal) return { error: error.reason, cure: error.cure };
+  if (error instanceof Outage) {
+    return { error: `${error.service} is not available: ${error.message}`, cure: 'Try again when it is back.' };
+  }
+  return { error: messageOf(error), cure: 'Set STIGWRIGHT_DEBUG=1 to see where this happened.' };
+}
+
+function fail(error: unknown): void {
+  process.exitCode = EXIT.error;
+  const failure = describe(error);
+  if (error instanceof CommanderError) {
+    // Commander has already printed the help or the complaint.
+    process.exitCode = error.exitCode;
+    if (error.exitCode === EXIT.done) return;
+    failure.cure = 'Add --help to see how the command is used.';
+  } else {
+    note(`stigwright: ${failure.error}\n${failure.cure}`);
+    if (process.env.STIGWRIGHT_DEBUG && error instanceof Error) note(error.stack ?? '');
+  }
+  if (process.argv.includes('--json')) printJson(failure);
+}
+
+async function main(): Promise<void> {
+  const program = createProgram();
+  const host = createHost(() => program.opts<GlobalOptions>());
+  for (const register of COMMANDS) register(program, host);
+  for (const skill of await Promise.all(builtInSkills().map(loadSkill))) skill.commands?.(program, host);
+  await program.parseAsync();
+}
+
+ignoreClosedOutput();
+await main().catch(fail);
