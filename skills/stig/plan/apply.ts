@@ -1,0 +1,125 @@
+import type { Guest, Outcome } from '../target/target.js';
+import { editText } from './edit.js';
+import { guestScript, readFiles, whyGenerated, type GuestFile } from './files.js';
+import { fillStep, maskSite, siteProblem, type Site } from './site.js';
+import { describeStep, editsFile, type FileStep, type Step, type StepOf } from './steps.js';
+import { SYSCTL_FILES, sysctlEdits } from './sysctl.js';
+
+export interface ApplyOptions {
+  guest: Guest;
+  site: Site;
+  /** For the whole plan. */
+  seconds: number;
+}
+
+export interface StepsOutcome {
+  code: number;
+  /** With site values masked. */
+  output: string;
+  stopped?: Outcome['stopped'];
+}
+
+const MAX_OUTPUT = 64 << 10;
+/** Sources of generated files; guest/regenerate.sh knows the tool for each. */
+const SOURCES = /^\/etc\/(default\/grub|grub\.d\/|dconf\/db\/|systemd\/system\/|authselect\/custom\/|aliases$)/;
+
+class StepFailed extends Error {
+  constructor(
+    message: string,
+    readonly code = 1,
+    readonly stopped?: Outcome['stopped'],
+  ) {
+    super(message);
+  }
+}
+
+/** Applies the steps in order and stops at the first that fails. Taking them back is the caller's job. */
+export async function applySteps(steps: Step[], options: ApplyOptions, signal: AbortSignal): Promise<StepsOutcome> {
+  const run = new Application(options, signal);
+  const outcome = (code: number, last: string): StepsOutcome => ({
+    code,
+    output: maskSite(run.output + last, options.site).slice(-MAX_OUTPUT),
+  });
+  try {
+    const problem = steps.map((step) => siteProblem(step, options.site)).find(Boolean);
+    if (problem) throw new StepFailed(problem);
+    for (const step of steps) await run.apply(step);
+    await run.regenerate();
+    return outcome(0, '');
+  } catch (error) {
+    if (!(error instanceof StepFailed)) throw error;
+    return { ...outcome(error.code, `${error.message}\n`), ...(error.stopped && { stopped: error.stopped }) };
+  }
+}
+
+class Application {
+  output = '';
+  private readonly deadline: number;
+  private readonly sources = new Set<string>();
+
+  constructor(
+    private readonly options: ApplyOptions,
+    private readonly signal: AbortSignal,
+  ) {
+    this.deadline = performance.now() + options.seconds * 1000;
+  }
+
+  async apply(written: Step): Promise<void> {
+    this.output += `${describeStep(written).split('\n')[0]}\n`;
+    const step = fillStep(written, this.options.site);
+    if (editsFile(step)) return this.edit(step);
+    switch (step.step) {
+      case 'permissions':
+        return this.script('permissions', [step.mode ?? '', step.owner ?? '', step.group ?? ''], step.paths.join('\0'));
+      case 'package':
+      case 'service':
+        return this.script(step.step, [step.name, step.state]);
+      case 'sysctl':
+        return this.sysctl(step);
+      case 'shell':
+        await this.regenerate();
+        return this.script('shell', [], step.script);
+    }
+  }
+
+  async regenerate(): Promise<void> {
+    if (this.sources.size > 0) await this.script('regenerate', [...this.sources]);
+    this.sources.clear();
+  }
+
+  private async edit(step: FileStep): Promise<void> {
+    const [file] = await readFiles(this.options.guest, [step.path], this.signal);
+    if (!file || file.kind === 'other') throw new StepFailed(`${step.path} is not a text file of at most 1 MiB.`);
+    const generated = whyGenerated(file);
+    if (generated) throw new StepFailed(generated);
+    await this.write(file, step);
+  }
+
+  /** The edit works on bytes, so that lines in another encoding come back as they were. */
+  private async write(file: GuestFile, step: FileStep): Promise<void> {
+    const before = file.kind === 'absent' ? undefined : file.bytes.toString('latin1');
+    const inBytes = JSON.parse(Buffer.from(JSON.stringify(step)).toString('latin1')) as FileStep;
+    const after = editText(before, inBytes);
+    const mode = step.step === 'write_file' ? step.mode : '';
+    if (after === undefined || (after === before && !mode)) return;
+    await this.script('write', [file.real, mode], Buffer.from(after, 'latin1'));
+    if (SOURCES.test(step.path)) this.sources.add(step.path);
+  }
+
+  private async sysctl(step: StepOf<'sysctl'>): Promise<void> {
+    const files = await readFiles(this.options.guest, SYSCTL_FILES, this.signal);
+    const byRealPath = new Map(files.map((file) => [file.real, file.bytes.toString()]));
+    for (const edit of sysctlEdits(step, byRealPath)) await this.edit(edit);
+    await this.script('sysctl', [step.key, step.value]);
+  }
+
+  private async script(name: string, args: string[], input?: Uint8Array | string): Promise<void> {
+    const seconds = Math.ceil((this.deadline - performance.now()) / 1000);
+    if (seconds <= 0) throw new StepFailed('The plan ran out of time.', 124, 'time');
+    const command = { script: guestScript(name), args, input, seconds };
+    const { code, stdout, stderr, stopped } = await this.options.guest.run(command, this.signal);
+    this.output += stdout.toString() + stderr.toString();
+    if (stopped) throw new StepFailed(`The step was stopped (${stopped}).`, code || 124, stopped);
+    if (code !== 0) throw new StepFailed(`The step failed with exit code ${code}.`, code);
+  }
+}

@@ -1,0 +1,84 @@
+/** What each file step does to a text. Rehearsal and the real change share these functions. */
+import { insertPam, pamKey, removePam, replacePam } from './pam.js';
+import type { FileStep, StepOf } from './steps.js';
+import { isComment, isPamStack, squeeze, syntaxOf } from './syntax.js';
+
+const HEADER = /^\s*\[([^\]]+)\]\s*$/;
+
+/** Undefined stands for a file that does not exist. */
+export function editText(text: string | undefined, step: FileStep): string | undefined {
+  if (step.step === 'write_file') return step.content.replace(/[^\n]$/, '$&\n');
+  if (text === undefined && step.step === 'remove_line') return undefined;
+  const mark = /^(\uFEFF|\xEF\xBB\xBF)/.exec(text ?? '')?.[0] ?? '';
+  const before = splitLines((text ?? '').slice(mark.length));
+  const after = step.step === 'set_line' ? setLine(before, step) : removeLine(before, step);
+  if (after.join('\n') === before.join('\n')) return text;
+  const ending = /^[^\n]*\r\n/.test(text ?? '') ? '\r\n' : '\n';
+  return mark + after.map((line) => line + ending).join('');
+}
+
+export function splitLines(text: string): string[] {
+  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+}
+
+function removeLine(lines: string[], { path, line }: StepOf<'remove_line'>): string[] {
+  const doomed = lines.flatMap((present, index) => (squeeze(present) === squeeze(line) ? [index] : []));
+  return without(lines, doomed, path);
+}
+
+function without(lines: string[], indexes: number[], path: string): string[] {
+  return indexes.reduceRight((rest, at) => (isPamStack(path) ? removePam(rest, at) : rest.toSpliced(at, 1)), lines);
+}
+
+function setLine(lines: string[], step: StepOf<'set_line'>): string[] {
+  const { path, line, section } = step;
+  const range = section === undefined ? globalRange(lines, path) : sectionRange(lines, section);
+  if (!range) return [...lines, ...(lines.length > 0 ? [''] : []), `[${section}]`, line];
+  const [first, ...repeats] = sameSetting(lines, range, step);
+  if (first === undefined) {
+    if (isPamStack(path)) return insertPam(lines, line);
+    return lines.toSpliced(range[1], 0, line);
+  }
+  const present = lines[first] ?? '';
+  const wanted = isPamStack(path) ? replacePam(present, line) : line;
+  return without(lines.with(first, wanted), repeats, path);
+}
+
+type Range = [start: number, end: number];
+
+function globalRange(lines: string[], path: string): Range {
+  const { end } = syntaxOf(path);
+  const at = end ? lines.findIndex((line) => end.test(line)) : -1;
+  return [0, at < 0 ? lines.length : at];
+}
+
+function sectionRange(lines: string[], section: string): Range | undefined {
+  const start = lines.findIndex((line) => HEADER.exec(line)?.[1]?.trim() === section) + 1;
+  if (start === 0) return undefined;
+  const next = lines.findIndex((line, index) => index >= start && HEADER.test(line));
+  let end = next < 0 ? lines.length : next;
+  while (end > start && lines[end - 1]?.trim() === '') end--;
+  return [start, end];
+}
+
+/** The indexes of the lines that the new one supersedes. */
+function sameSetting(lines: string[], [start, end]: Range, { path, line, replace }: StepOf<'set_line'>): number[] {
+  const where = (test: (present: string, index: number) => boolean): number[] =>
+    lines.flatMap((present, index) => (test(present, index) ? [index] : []));
+  const named = replace === undefined ? [] : where((present) => squeeze(present) === squeeze(replace));
+  if (named.length > 0) return named;
+
+  const syntax = syntaxOf(path);
+  const keyOf = (text: string): string | undefined => (isPamStack(path) ? pamKey(text) : syntax.key(text));
+  const key = isComment(line) ? undefined : keyOf(line);
+  // The line that ends the range can itself be the setting, as `-e 2` is.
+  const inRange = (index: number): boolean => index >= start && index <= end;
+  const equal = where((present, index) => inRange(index) && squeeze(present) === squeeze(line));
+  if (key === undefined) return equal.slice(0, 1);
+  const keyed = where((present, index) => inRange(index) && !isComment(present) && keyOf(present) === key);
+  if (keyed.length < 2) return keyed;
+  // Deleting lines that only look alike would do harm that no check sees.
+  const spansSections = lines.slice(keyed[0], keyed.at(-1)).some((present) => /^\s*\[.*\]\s*$|[{}]\s*$/.test(present));
+  if (isPamStack(path) || spansSections) return equal.length > 0 ? equal.slice(0, 1) : keyed.slice(0, 1);
+  return syntax.guessed && !/^\s*[^\s=]+\s*=/.test(line) ? equal.slice(0, 1) : keyed;
+}
