@@ -1,0 +1,77 @@
+import { sha256 } from '../../../appliance/digest.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { benchmarksIn, idOf, noBenchmark, rulesOf, type Benchmark } from './benchmark.js';
+import { borrowFixes } from './borrow.js';
+import { checkOf } from './checks.js';
+import { holding, readInput, type Input } from './input.js';
+import { applyProfile, chooseProfile, idrefs } from './profile.js';
+import { buildRule } from './rule.js';
+import { slice } from './slice.js';
+import { tailor } from './tailoring.js';
+import type { Content, Rule } from './types.js';
+import { childText } from './xml.js';
+
+export { findRule, requireRule } from './find.js';
+
+export interface ContentFiles {
+  file: string;
+  profile?: string;
+  tailoring?: string;
+  /** SSG's data stream, whose STIG profile lends fixes to the rules that have none. */
+  fixesFrom?: string;
+}
+
+/** The benchmark that the scanner takes by default. */
+function scannable(input: Input): Benchmark {
+  const [benchmark] = benchmarksIn(input);
+  if (!benchmark) throw noBenchmark(input.source);
+  if (benchmark.stream) return benchmark;
+  const automated = rulesOf(benchmark).some(({ node }) => checkOf(benchmark.expand(node)));
+  throw new Refusal(
+    automated
+      ? `${input.source} is a bare XCCDF file, whose checks lie in other files.`
+      : `${input.source} is a manual STIG: it has no automated checks, so nothing can be scanned with it.`,
+    "Give a SCAP data stream: DISA's Benchmark zip, or SCAP Security Guide's ssg-*-ds.xml. A manual STIG goes to --manual, for checklists.",
+  );
+}
+
+async function donorsIn(file: string): Promise<Rule[]> {
+  const benchmark = scannable(await readInput(file, holding('Benchmark')));
+  const settings = applyProfile(benchmark, chooseProfile(benchmark, undefined));
+  // Without its stream no OVAL is parsed, and a donor needs none.
+  return settings.rules.map((item) => buildRule({ ...benchmark, stream: undefined }, settings, item));
+}
+
+export async function loadContent(files: ContentFiles): Promise<Content> {
+  const input = await readInput(files.file, holding('Benchmark'));
+  const benchmark = scannable(input);
+  const tailored = files.tailoring
+    ? tailor(benchmark, await readInput(files.tailoring, holding('Tailoring')), files.profile)
+    : undefined;
+  const profile = tailored?.profile ?? chooseProfile(benchmark, files.profile);
+  const settings = applyProfile(benchmark, profile);
+  if (settings.rules.length === 0) {
+    throw new Refusal(
+      `Profile ${profile.id} selects no rule.`,
+      'Name another profile, or select rules in the tailoring.',
+    );
+  }
+  const rules = settings.rules.map((item) => buildRule(benchmark, settings, item));
+  const xml = Buffer.from(input.text);
+  const { node } = benchmark;
+  return {
+    xml,
+    digest: sha256(xml),
+    scapVersion: benchmark.stream?.version ?? '',
+    benchmark: {
+      id: idOf(node),
+      title: childText(node, 'title'),
+      version: childText(node, 'version'),
+      platforms: idrefs(node, 'platform').flat(),
+    },
+    profile: { id: profile.id, title: profile.title },
+    tailoring: tailored?.xml,
+    rules: files.fixesFrom ? borrowFixes(rules, await donorsIn(files.fixesFrom), files.fixesFrom) : rules,
+    slice: (ruleIds) => slice(benchmark, settings, ruleIds),
+  };
+}
