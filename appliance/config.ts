@@ -8,6 +8,7 @@ import { limitsConfig } from './loop/limits.js';
 import { modelConfig } from './model/open.js';
 import { scheduleConfig } from './schedule.js';
 import { type Table, badSettings, isTable, parseConfig, unknownKey } from './settings.js';
+import { decodeText } from './text.js';
 
 export { parseConfig };
 
@@ -50,17 +51,9 @@ export interface Config extends Omit<z.output<typeof sharedConfig>, 'targets'> {
   targets: TargetConfig[];
 }
 
-/** Windows editors add a byte-order mark, or write UTF-16 with or without one. */
-function decode(bytes: Buffer): string {
-  const startsWith = (first: number, second: number): boolean => bytes[0] === first && bytes[1] === second;
-  const bigEndian = startsWith(0xfe, 0xff) || bytes[0] === 0;
-  const littleEndian = startsWith(0xff, 0xfe) || bytes[1] === 0;
-  return new TextDecoder(bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes);
-}
-
 function readToml(file: string): Table {
   try {
-    return parse(decode(readFileSync(file)).replace(/\r\n?/g, '\n'));
+    return parse(decodeText(readFileSync(file)));
   } catch (error) {
     if (error instanceof TomlError) {
       // The rest of the message quotes the file, which may hold a password.

@@ -39,3 +39,12 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
     .sort((a, b) => a.distance - b.distance);
   return best && best.distance <= Math.max(2, word.length / 3) ? best.candidate : undefined;
 }
+
+/** Reads a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ending. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  const bigEndian = first === 0 || (first === 0xfe && second === 0xff);
+  const littleEndian = second === 0 || (first === 0xff && second === 0xfe);
+  const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+}

@@ -1,0 +1,51 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { badSettings, parseConfig } from '../../appliance/settings.js';
+import { isInside } from './edits.js';
+
+/** A list is a program and its arguments; text is a line for the shell. */
+const command = z.union([
+  z
+    .string()
+    .min(1)
+    .transform((line) => ['sh', '-c', line]),
+  z.array(z.string()).min(1),
+]);
+
+const pattern = z.string().transform((source, context) => {
+  try {
+    if (source.includes('(?<file>') && source.includes('(?<message>')) return new RegExp(source);
+    context.addIssue('it needs the groups (?<file>...) and (?<message>...)');
+  } catch {
+    context.addIssue('it is not a regular expression');
+  }
+  return z.NEVER;
+});
+
+const innerPath = z.string().refine(isInside, 'give a path inside the repository, relative to its root');
+
+const repoConfig = z.strictObject({
+  path: z.string().default('.'),
+  check: command,
+  health: z.array(command).default([]),
+  pattern: pattern.optional(),
+  base: z.string().regex(/^[^-]/, 'name a branch, tag or commit').default('HEAD'),
+  branch: z
+    .string()
+    .regex(/^\w[\w./-]*$/, 'name a branch')
+    .default('stigwright/fixes'),
+  link: z.array(innerPath).default([]),
+  protect: z.array(innerPath).default([]),
+  fixes: z.string().default('fixes'),
+  timeout_seconds: z.number().positive().max(86_400).default(600),
+});
+
+export type RepoConfig = z.output<typeof repoConfig>;
+
+export function readConfig(table: unknown, configFile: string): RepoConfig {
+  const config = parseConfig(repoConfig, table, configFile, 'repo');
+  const path = resolve(dirname(configFile), config.path);
+  if (!existsSync(path)) throw badSettings(configFile, [`repo.path: there is no folder ${path}`]);
+  return { ...config, path: realpathSync(path), fixes: resolve(dirname(configFile), config.fixes) };
+}

@@ -1,0 +1,10 @@
+import type { Skill } from '../../appliance/skill.js';
+
+/** Mends the findings of a check command in a git repository, on a branch of its own. */
+const skill: Skill = {
+  name: 'repo',
+  api: 1,
+  open: async (opening) => (await import('./workspace.js')).openWorkspace(opening),
+};
+
+export default skill;
