@@ -17,6 +17,8 @@ export interface ModelInfo {
   contextTokens: number;
   /** How many requests it serves at the same time. */
   sequences: number;
+  /** Bytes that the weights and the context take; an endpoint does not tell them. */
+  memory?: { ram: number; vram: number };
 }
 
 /** One fresh session: nothing is remembered from one request to the next. */

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { Outage, Refusal } from '../../errors.js';
+import type { ModelConfig } from '../config.js';
+import type { Completion, Model, ModelInfo, Request } from '../model.js';
+import { defuse, refuseOverflow } from '../request.js';
+import { chat } from './chat.js';
+import { Http, readKey } from './http.js';
+
+/** `max_model_len` is vLLM's. */
+const modelList = z.object({ data: z.array(z.object({ id: z.string(), max_model_len: z.number().nullish() })) });
+const llamaServerProps = z.object({
+  default_generation_settings: z.object({ n_ctx: z.number().positive() }),
+  total_slots: z.number().positive(),
+});
+const tokenized = z.object({ tokens: z.array(z.unknown()) });
+
+/** For a server that cannot count: fewer than real text has, so that the estimate errs toward room to spare. */
+const BYTES_PER_TOKEN = 2.5;
+
+/** No model gives this answer unless the server makes it. */
+const PROBE: Request = {
+  system: 'Answer briefly.',
+  prompt: 'Say hello.',
+  schema: { type: 'object', properties: { q: { const: 7 } } },
+  maxTokens: 48,
+  temperature: 0,
+  seed: 0,
+};
+
+interface Server {
+  http: Http;
+  info: ModelInfo;
+}
+
+/** Takes a bare host, the API's root, or the address of its chat route. */
+function apiRoot(endpoint: string): string {
+  const { origin, pathname } = new URL(endpoint);
+  return origin + (pathname.replace(/(\/chat\/completions)?\/*$/, '') || '/v1');
+}
+
+/** For routes that only some servers have. */
+function absent(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
+  return undefined;
+}
+
+/** A model behind an OpenAI-compatible server, such as vLLM or llama-server. The server queues the requests. */
+export class EndpointModel implements Model {
+  private server: Server | undefined;
+
+  constructor(
+    private readonly endpoint: string,
+    private readonly config: ModelConfig,
+    private readonly baseDir: string,
+  ) {}
+
+  info(signal: AbortSignal): Promise<ModelInfo> {
+    return this.withServer(signal, ({ info }) => Promise.resolve(info));
+  }
+
+  countTokens(text: string, signal: AbortSignal): Promise<number> {
+    return this.withServer(signal, async ({ http, info }) => {
+      // llama-server reads `content`, and vLLM `prompt`.
+      const body = { model: info.name, content: defuse(text), prompt: defuse(text), add_special_tokens: false };
+      const answer = tokenized.safeParse(await http.json('../tokenize', body, signal).catch(absent));
+      return answer.data?.tokens.length ?? Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+    });
+  }
+
+  complete(request: Request, signal: AbortSignal): Promise<Completion> {
+    return this.withServer(signal, async ({ http, info }) => {
+      const promptTokens = await this.countTokens(`${request.system}\n${request.prompt}`, signal);
+      refuseOverflow(promptTokens, request.maxTokens, info.contextTokens);
+      return chat(http, info.name, request, promptTokens, signal);
+    });
+  }
+
+  close(): Promise<void> {
+    this.server = undefined;
+    return Promise.resolve();
+  }
+
+  private async withServer<Value>(signal: AbortSignal, use: (server: Server) => Promise<Value>): Promise<Value> {
+    signal.throwIfAborted();
+    try {
+      return await use((this.server ??= await this.discover(signal)));
+    } catch (error) {
+      // It may come back with another model or context.
+      if (error instanceof Outage) this.server = undefined;
+      throw error;
+    }
+  }
+
+  private async discover(signal: AbortSignal): Promise<Server> {
+    const http = new Http(apiRoot(this.endpoint), readKey(this.config, this.baseDir));
+    const served = await this.chooseModel(http, signal);
+    const props = llamaServerProps.safeParse(await http.json('../props', undefined, signal).catch(absent)).data;
+    const limits = [this.config.context_tokens, served.max_model_len, props?.default_generation_settings.n_ctx];
+    const contextTokens = Math.min(...limits.map((limit) => limit ?? Infinity));
+    if (contextTokens === Infinity) {
+      throw new Refusal(`${http.base} does not tell the size of its context.`, 'Set context_tokens under [model].');
+    }
+    if ((await chat(http, served.id, PROBE, 0, signal)).stop !== 'done') {
+      throw new Refusal(
+        `${http.base} does not hold its replies to a JSON schema.`,
+        'Use a server that supports response_format json_schema, such as vLLM or llama-server, with thinking off.',
+      );
+    }
+    const sequences = this.config.sequences ?? props?.total_slots ?? 1;
+    return { http, info: { name: served.id, device: `endpoint at ${http.base}`, contextTokens, sequences } };
+  }
+
+  private async chooseModel(http: Http, signal: AbortSignal): Promise<z.output<typeof modelList>['data'][number]> {
+    const models = modelList.safeParse(await http.json('models', undefined, signal)).data?.data ?? [];
+    if (models.length === 0) {
+      throw new Refusal(`${http.base} lists no model.`, 'Set endpoint under [model] to an OpenAI-compatible server.');
+    }
+    const { name } = this.config;
+    const [chosen, another] = models.filter(({ id }) => name === undefined || id === name);
+    if (chosen && !another) return chosen;
+    throw new Refusal(
+      name === undefined ? `${http.base} serves several models.` : `${http.base} does not serve "${name}".`,
+      `Set name under [model] to one of: ${http.quote(models.map(({ id }) => id).join(', '))}.`,
+    );
+  }
+}

@@ -1,0 +1,109 @@
+/** Answers one request at a time with a loaded model. Runs only in the child process. */
+import { type LlamaContext, type LlamaContextSequence, LlamaGrammarEvaluationState, type Token } from 'node-llama-cpp';
+import type { Completion, Request } from '../model.js';
+import { isRepeating } from '../repetition.js';
+import { refuseOverflow } from '../request.js';
+import { toGrammar } from './grammar.js';
+import { describe, loadContext } from './load.js';
+import { Slots, rewind } from './prefix.js';
+import type { Loaded, Loading } from './protocol.js';
+import { type Layout, layoutOf, plainTokens } from './template.js';
+import { ThreadGovernor } from './threads.js';
+
+/** On a CPU the prompt is read in small pieces, so that a cancellation or a busy core is noticed within seconds. */
+const CPU_BATCH = 128;
+
+type Reply = Pick<Completion, 'text' | 'stop' | 'completionTokens'> & { firstTokenAt: number };
+
+/** Knowing that the reply is whole saves the pass in which the model would say so. */
+function isWhole(text: string): boolean {
+  if (!text.endsWith('}')) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export class Engine {
+  private readonly layout: Layout;
+  private readonly slots: Slots;
+
+  private constructor(
+    private readonly context: LlamaContext,
+    private readonly governor: ThreadGovernor | undefined,
+    readonly loaded: Loaded,
+  ) {
+    this.layout = layoutOf(context.model);
+    this.slots = new Slots(context);
+  }
+
+  static async load(loading: Loading): Promise<Engine> {
+    const context = await loadContext(loading);
+    const governor = loading.threads ? undefined : new ThreadGovernor(context.idealThreads);
+    return new Engine(context, governor, await describe(context, loading));
+  }
+
+  countTokens(text: string): number {
+    return plainTokens(this.context.model, text).length;
+  }
+
+  async complete(request: Request, signal: AbortSignal): Promise<Completion> {
+    signal.throwIfAborted();
+    const startedAt = performance.now();
+    const prompt = this.layout(request.system, request.prompt);
+    refuseOverflow(prompt.length, request.maxTokens, this.context.contextSize);
+    const sequence = this.slots.take(request.system);
+    const unread = await rewind(sequence, prompt);
+    const batch = this.context.model.gpuLayers > 0 ? this.context.batchSize : CPU_BATCH;
+    while (unread.length > batch) {
+      this.beforeStep(signal);
+      await sequence.evaluateWithoutGeneratingNewTokens(unread.splice(0, batch));
+    }
+    const { firstTokenAt, ...reply } = await this.write(sequence, unread, request, signal);
+    return {
+      ...reply,
+      promptTokens: prompt.length,
+      promptMs: Math.round(firstTokenAt - startedAt),
+      completionMs: Math.round(performance.now() - firstTokenAt),
+    };
+  }
+
+  private beforeStep(signal: AbortSignal): void {
+    signal.throwIfAborted();
+    if (this.governor) this.context.model.llama.maxThreads = this.governor.next();
+  }
+
+  private async write(
+    sequence: LlamaContextSequence,
+    unread: Token[],
+    { schema, maxTokens, temperature, seed }: Request,
+    signal: AbortSignal,
+  ): Promise<Reply> {
+    const { model } = this.context;
+    const grammar = await model.llama.createGrammar({ grammar: toGrammar(schema) });
+    const grammarEvaluationState = new LlamaGrammarEvaluationState({ model, grammar });
+    const tokens: Token[] = [];
+    let text = '';
+    let firstTokenAt: number | undefined;
+    const reply = (stop: Completion['stop']): Reply => ({
+      text,
+      stop,
+      completionTokens: tokens.length,
+      firstTokenAt: firstTokenAt ?? performance.now(),
+    });
+
+    this.beforeStep(signal);
+    for await (const token of sequence.evaluate(unread, { grammarEvaluationState, temperature, seed: seed >>> 0 })) {
+      firstTokenAt ??= performance.now();
+      tokens.push(token);
+      text = model.detokenize(tokens, true);
+      if (isWhole(text)) break;
+      if (isRepeating(text)) return reply('repeating');
+      if (tokens.length >= maxTokens) return reply('length');
+      this.beforeStep(signal);
+    }
+    return reply('done');
+  }
+}

@@ -1,0 +1,21 @@
+import type { ModelConfig } from './config.js';
+import { EndpointModel } from './endpoint/client.js';
+import { readKey } from './endpoint/http.js';
+import { LlamaProcess } from './llama/client.js';
+import type { Model } from './model.js';
+import { findWeights } from './weights/find.js';
+
+export { type ModelConfig, modelConfig } from './config.js';
+
+/** Starts nothing until the first call. Paths in `config` are relative to `baseDir`. */
+export function openModel(config: ModelConfig, baseDir: string): Model {
+  return config.endpoint === undefined
+    ? new LlamaProcess(config, baseDir)
+    : new EndpointModel(config.endpoint, config, baseDir);
+}
+
+/** Refuses missing or damaged weights, or an endpoint's missing key file, without loading a model or connecting. */
+export async function checkModelFile(config: ModelConfig, baseDir: string): Promise<void> {
+  if (config.endpoint === undefined) await findWeights(config, baseDir);
+  else readKey(config, baseDir);
+}
