@@ -35,7 +35,7 @@ export interface TestView {
   result: Truth;
   /** False under an odd number of negations. */
   wanted: boolean;
-  /** It is one of the reasons why the check does not pass. With no results, every test is. */
+  /** It is one of the reasons why the check does not pass. With no results, so is each that needs the target. */
   unmet: boolean;
   /** The unmet ORs above it, outermost first. One option of each `choice` is enough; option 0 is the likeliest. */
   alternatives: { choice: number; option: number }[];
@@ -82,8 +82,8 @@ export interface Reads {
 
 /** What is left out stays as the scanner recorded it. */
 export interface FileChange {
-  /** The whole new text. */
-  text?: string;
+  /** The whole new text; null where it changes in a way that is not known. */
+  text?: string | null;
   /** Permission bits, such as 0o640. */
   mode?: number;
   /** Null for an owner that changes to a name whose number is not known. */

@@ -1,0 +1,61 @@
+import type { OvalCheck } from '../content/types.js';
+import type { Element } from '../content/xml.js';
+import { criteriaOf, testsIn, type TestNode } from './criteria.js';
+import { objectOf, objectsBehind, type Entity, type Query } from './document.js';
+import { Evaluation } from './evaluation.js';
+import { verdict } from './logic.js';
+import { recordedFor } from './recorded.js';
+import type { EntityView, Finding, ObjectView, TestView } from './types.js';
+import { UnmetPath } from './unmet.js';
+import { VOCABULARY } from './vocabulary.js';
+import { testWords } from './words.js';
+
+function entityView({ name, operation, datatype, values, variable, nil }: Entity): EntityView {
+  return { name, operation, datatype, values, ...(variable && { variable }), ...(nil && { nil }) };
+}
+
+function objectView({ entities, behaviors, filters }: Query): ObjectView {
+  return {
+    entities: entities.map(entityView),
+    behaviors,
+    filters: filters.map(({ action, state }) => ({ action, entities: state.entities.map(entityView) })),
+  };
+}
+
+function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): TestView {
+  const { id, wanted } = node;
+  const { states, ...test } = evaluation.test(id);
+  const object = objectOf(evaluation.element(id));
+  const members = evaluation.members(object);
+  const own = new Set(members.map((member) => member.id));
+  const sources = (objectsBehind(evaluation.check.document, id) ?? []).filter((source) => !own.has(source));
+  return {
+    ...test,
+    id,
+    comment: evaluation.element(id)?.attributes.comment ?? '',
+    result: evaluation.result(id),
+    wanted,
+    unmet: path.tests.has(node),
+    alternatives: path.tests.get(node) ?? [],
+    escape: path.escapes.has(node),
+    raw: !VOCABULARY[test.type],
+    objects: members.map(objectView),
+    sources: sources.map((source) => evaluation.query(source)).map((q) => ({ ...objectView(q), type: q.type })),
+    states: states.map((state) => state.entities.map(entityView)),
+    items: evaluation.object(object).items,
+    words: testWords(evaluation, node),
+  };
+}
+
+/** Why a check has its result. With no results, it describes what the check asks for. */
+export function explain(check: OvalCheck, results: Element[]): Finding {
+  const evaluation = new Evaluation(check, recordedFor(check.definition, results));
+  const root = criteriaOf(evaluation);
+  const path = new UnmetPath(evaluation, root, ['false', 'unknown']);
+  const recorded = evaluation.recorded.definition(check.definition);
+  return {
+    result: recorded === 'true' || recorded === 'false' ? verdict(root.met) : 'unknown',
+    tests: testsIn(root).map((node) => testView(evaluation, node, path)),
+    unmet: path.lines,
+  };
+}

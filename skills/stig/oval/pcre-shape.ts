@@ -1,0 +1,82 @@
+import { parsePattern, type Ranges, type Syntax } from './pcre-syntax.js';
+import { matches } from './pcre.js';
+
+const holds = (ranges: Ranges, character: string): boolean =>
+  ranges.some(([first, last]) => first <= character.charCodeAt(0) && character.charCodeAt(0) <= last);
+
+/** The one character that a class stands for, case aside. */
+function literal(ranges: Ranges): string | undefined {
+  const ends = ranges.flat().map((point) => String.fromCodePoint(point));
+  return ends.every((end) => end.toLowerCase() === ends[0]?.toLowerCase()) ? ends[0] : undefined;
+}
+
+/** `text` can be tried against the pattern; `shown` has an ellipsis where it was free to choose. */
+interface Example {
+  text: string;
+  shown: string;
+}
+
+const fixed = (text: string): Example => ({ text, shown: text });
+const joined = (parts: Example[]): Example => ({
+  text: parts.map((part) => part.text).join(''),
+  shown: parts.map((part) => part.shown).join(''),
+});
+
+function exampleCharacter(ranges: Ranges): Example {
+  const only = literal(ranges);
+  if (only !== undefined) return fixed(only);
+  const free = [...'x1X'].find((character) => holds(ranges, character));
+  if (free) return { text: free, shown: '…' };
+  const first = String.fromCodePoint(ranges[0]?.[0] ?? 32);
+  if (/\d/.test(first)) return { text: first, shown: '…' };
+  return fixed([...' \n'].find((character) => holds(ranges, character)) ?? first);
+}
+
+function example(node: Syntax): Example {
+  if (node.kind === 'characters') return exampleCharacter(node.ranges);
+  if (node.kind === 'repeat') {
+    const once = example(node.body);
+    if (node.min > 0) return joined(Array<Example>(Math.min(node.min, 200)).fill(once));
+    if (node.body.kind !== 'characters' || node.max === 1) return fixed('');
+    // Where anything may stand, a space keeps the words on either side apart.
+    const spaced = holds(node.body.ranges, ' ');
+    return once.shown === '…' ? { text: spaced ? ' ' : '', shown: '…' } : fixed('');
+  }
+  if (node.kind !== 'group' || !':>'.includes(node.form)) return fixed('');
+  return joined((node.branches[0] ?? []).map(example));
+}
+
+/** A line that the pattern matches, with "…" for its free parts; undefined where no telling one is found. */
+export function sketch(pcre: string, flags: string): string | undefined {
+  const syntax = parsePattern(pcre, flags);
+  if (!syntax) return undefined;
+  const { text, shown } = example(syntax);
+  if (!/\w\w/.test(shown) || !matches(pcre, text, flags)) return undefined;
+  return shown.replace(/…+/g, '…').replace(/\s+/g, ' ').trim();
+}
+
+interface Start {
+  text: string;
+  /** More literal text can follow. */
+  open: boolean;
+}
+
+function extend(starts: Start[], node: Syntax): Start[] {
+  const open = starts.filter((start) => start.open);
+  const closed = starts.filter((start) => !start.open);
+  if (node.kind === 'anchor' || open.length === 0) return starts;
+  if (node.kind === 'group' && ':>'.includes(node.form) && starts.length < 50) {
+    return [...closed, ...node.branches.flatMap((branch) => branch.reduce(extend, open))];
+  }
+  if (node.kind === 'repeat' && node.max === 1) {
+    return [...closed, ...(node.min === 0 ? open : []), ...extend(open, node.body)];
+  }
+  const next = node.kind === 'characters' && node.ranges.length === 1 ? literal(node.ranges) : undefined;
+  return [...closed, ...open.map(({ text }) => ({ text: text + (next ?? ''), open: next !== undefined }))];
+}
+
+/** The literal texts that a match of an anchored pattern starts with; '' where it can start with anything. */
+export function literalStarts(pcre: string): string[] {
+  const syntax = /^\(*\^/.test(pcre) ? parsePattern(pcre) : undefined;
+  return syntax ? extend([{ text: '', open: true }], syntax).map((start) => start.text) : [''];
+}
