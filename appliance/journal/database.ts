@@ -1,0 +1,44 @@
+import Database from 'better-sqlite3';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf, Refusal } from '../errors.js';
+
+/**
+ * Opens a database whose format version is the number of migrations applied to it. Other processes can read and
+ * write it at the same time, and a finished write outlives a power cut.
+ */
+export function openDatabase(file: string, migrations: string[], readonly = false): Database.Database {
+  let db: Database.Database | undefined;
+  try {
+    if (!readonly) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    db = new Database(file, { readonly, timeout: 30_000 });
+    migrate(db, migrations);
+    return db;
+  } catch (error) {
+    db?.close();
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      `Cannot open ${file}: ${messageOf(error)}.`,
+      'Check its permissions and the free space. If it is damaged, restore it from a backup or move it aside.',
+    );
+  }
+}
+
+function migrate(db: Database.Database, migrations: string[]): void {
+  const version = (): number => db.pragma('user_version', { simple: true }) as number;
+  if (version() > migrations.length) {
+    throw new Refusal(
+      `${db.name} has format ${version()}, and this release reads up to ${migrations.length}.`,
+      'Use the release of stigwright that wrote it, or a later one.',
+    );
+  }
+  if (!db.readonly) {
+    db.pragma('journal_mode = WAL');
+    db.pragma('synchronous = FULL');
+  }
+  if (version() === migrations.length) return;
+  db.transaction(() => {
+    for (const migration of migrations.slice(version())) db.exec(migration);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}

@@ -1,0 +1,185 @@
+/** Everything that can be written in a journal. Times are milliseconds since 1970; `by` names a person or a schedule. */
+import type { Completion, ModelInfo, Request } from '../model/model.js';
+import type { Applied, Change, Check, Grading, Obstacle, Origin, Severity, Subject } from '../skill.js';
+
+export interface RunOptions {
+  /** Items to fix, by any of their names; ids once journalled. Everything else is still watched for regressions. */
+  only?: string[];
+  severities?: Severity[];
+  noModel?: boolean;
+  noUpstream?: boolean;
+  /** Withholds proven fixes and the lessons of other items. */
+  noMemory?: boolean;
+  /** For benchmarks: the Reflector is never asked. */
+  noReflection?: boolean;
+  /** Surveys, says what would be tried first, and starts no run. */
+  dryRun?: boolean;
+  /** When the run must be over, its last proof included. */
+  until?: number;
+  /** `model` holds each plan that a model wrote until it is approved. */
+  approval?: 'none' | 'model';
+  by?: string;
+}
+
+/** The next `run` resumes one that ended `stopped`, `halted` or `gated`, and one that never wrote its end. */
+export type RunOutcome = 'complete' | 'deadline' | 'gated' | 'stopped' | 'halted' | 'rolled_back' | 'abandoned';
+
+export type Phase = 'survey' | 'brief' | 'apply' | 'grade' | 'health' | 'checkpoint' | 'revert' | 'restart' | 'model';
+
+/** Why an attempt was charged to its item. */
+export type Triage =
+  | 'health_failure'
+  /** Healthy and applied without error, but still failing. */
+  | 'evaluator_gap'
+  | 'clean_failure'
+  /** It hung or flooded. */
+  | 'stopped'
+  | 'inconclusive'
+  | 'not_applicable'
+  | 'regression'
+  /** It passed when applied, and not at the proof. */
+  | 'failed_proof';
+
+/** `none`: it had touched nothing. `take_back`: taken out from under changes that were kept. */
+export type Tier = 'none' | 'undo' | 'take_back' | 'checkpoint';
+
+export type BlockerKind =
+  /** From `WorkQueue.obstacle`. */
+  | 'obstacle'
+  /** From `Executor.apply`. */
+  | 'external'
+  | 'dead_letter'
+  | 'approval'
+  | 'dependency'
+  | 'undone'
+  /** Holds for this run only: a withheld rung, the deadline, a full disk, a missing model. */
+  | 'deferred'
+  | 'sign'
+  | 'gate'
+  | 'breaker';
+
+export interface Blocker extends Obstacle {
+  kind: BlockerKind;
+  scope: 'item' | 'service' | 'run';
+  /** Of a Sign, or of a gate. */
+  level?: 'WARNING' | 'BLOCK' | 'CRITICAL' | 'HOLD' | 'FAIL';
+  /** The item whose success resolves this Sign. */
+  about?: string;
+  /** When a Sign's window closes, or a breaker goes half-open. */
+  until?: number;
+  /** Someone should be told now, and not in the morning. */
+  alarm?: boolean;
+}
+
+export interface ModelCall {
+  item: string;
+  role: 'worker' | 'reflector' | 'architect';
+  model: ModelInfo;
+  request: Request;
+  completion: Completion;
+}
+
+/** What a proof found that no single item answers for. */
+export interface Trouble {
+  /** Failed checks, the restart among them. */
+  checks: Check[];
+  /** Items that passed at the last proven checkpoint and fail now. */
+  victims: string[];
+  diagnostics: string;
+}
+
+export interface Proposal {
+  /** Numbers attempts through the whole journal. */
+  attempt: number;
+  item: string;
+  origin: Origin;
+  change: Change;
+  /** How many commits the target had seen when the change was written. */
+  basis: number;
+  /** Ids of the lessons in its prompt. */
+  lessons?: number[];
+  /** Set where it mends a regression that these attempts caused. */
+  repairs?: number[];
+}
+
+export interface Failure {
+  attempt: number;
+  triage: Triage;
+  reason: string;
+  victims?: string[];
+  diagnostics?: string;
+}
+
+export type Advice = 'continue' | 'pivot' | 'needs_prerequisite' | 'escalate';
+
+export type Event =
+  // Runs
+  | { type: 'created'; journal: string }
+  | { type: 'run_started'; run: number; options: RunOptions; subject: Subject; limits: Record<string, number> }
+  | { type: 'run_resumed'; run: number; options: RunOptions; subject: Subject; limits: Record<string, number> }
+  | { type: 'run_refused'; reason: string }
+  /** The names in `only`, once the survey has shown which items they mean. */
+  | { type: 'scoped'; only: string[] }
+  | { type: 'run_ended'; outcome: RunOutcome; reason: string }
+  | { type: 'surveyed'; purpose: 'scan' | 'opening' | 'proof'; grading: Grading; subject: Subject }
+  | { type: 'spent'; phase: Phase; ms: number }
+  // Finding a change
+  | ({ type: 'proposed' } & Proposal)
+  | { type: 'needs_model'; item: string }
+  | ({ type: 'model_called' } & ModelCall)
+  /** A reply that never reached the target. `last` ends the round. */
+  | { type: 'plan_refused'; item: string; refused: string; reason: string; reply: string; last: boolean }
+  /** Without `text`, the Reflector gave nothing of use. */
+  | { type: 'reflected'; attempt: number; text?: string; lesson?: number }
+  | { type: 'advised'; item: string; advice: Advice; text: string; prerequisite?: string }
+  // The transaction. From `began` until a commit or a revert, the target is not to be trusted.
+  | { type: 'checkpointed'; checkpoint: string }
+  | { type: 'began'; work: 'attempt' | 'proof' | 'probe' | 'withdrawal'; attempts: number[] }
+  | { type: 'applied'; attempt: number; applied: Applied }
+  | { type: 'checked'; when: 'before' | 'after' | 'reverted'; checks: Check[] }
+  | { type: 'graded'; grading: Grading }
+  | { type: 'taken_back'; attempt: number; applied: Applied }
+  | { type: 'committed'; attempts: number[]; checkpoint: string; grading: Grading }
+  | { type: 'reverted'; tier: Tier; checkpoint: string }
+  | ({ type: 'failed' } & Failure)
+  /** Ends an attempt at no cost to its item. */
+  | { type: 'released'; attempt: number; reason: string }
+  /** The members of a failed batch, to be tried again in these groups. */
+  | { type: 'split'; groups: number[][]; reason: string }
+  | { type: 'pruned'; checkpoints: string[] }
+  // Proof, and late trouble
+  | { type: 'restarted'; check: Check }
+  | { type: 'proof_ended'; checkpoint: string }
+  | ({ type: 'trouble_found' } & Trouble)
+  | { type: 'probed'; attempts: number[]; bad: boolean }
+  | { type: 'trouble_closed'; finding: 'culprit' | 'there_before' | 'not_reproduced' }
+  /** Commits the removal of committed changes. With `by`, an operator asked for it. */
+  | { type: 'withdrawn'; attempts: number[]; checkpoint: string; grading: Grading; by?: string }
+  /** The last proven checkpoint is the committed one again, and the changes since are to be replayed. */
+  | { type: 'rewound' }
+  // Blockers
+  | { type: 'blocked'; blocker: Blocker; items: string[] }
+  | { type: 'unblocked'; key: string; reason: string }
+  | { type: 'woken'; item: string; reason: string }
+  /** `attempts` were being applied or graded when it struck. `restore`: it has lasted, so the target may be hung. */
+  | { type: 'outage'; service: string; message: string; until: number; attempts: number[]; restore: boolean }
+  // Operators
+  | { type: 'reopened'; item: string; by: string }
+  | { type: 'approved'; item: string; attempt: number; by: string }
+  | { type: 'rejected'; item: string; attempt: number; by: string; reason: string }
+  | { type: 'lifted'; key: string; by: string }
+  | { type: 'lesson_retired'; lesson: number; by: string }
+  | { type: 'stop_requested'; by: string }
+  | { type: 'rolled_back'; run: number; checkpoint: string; by: string }
+  | { type: 'abandoned'; by: string; reason: string };
+
+export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
+
+export interface Entry {
+  /** Counts from 1, without gaps. */
+  seq: number;
+  at: number;
+  /** Covers this entry and, through the hash before it, all earlier ones. */
+  hash: string;
+  event: Event;
+}

@@ -1,0 +1,142 @@
+import type { EventOf, RunOutcome } from '../events.js';
+import { emptyState, recordOf, resumable, runOf } from '../state.js';
+import type { Run, State } from '../state.js';
+import { resultsOf } from '../views.js';
+import { openAttempts, openProof, returnTo } from './attempts.js';
+import { unblocked } from './blockers.js';
+import { admit, endRound, move, observe, release, requeue, rescope } from './items.js';
+
+export function runStarted(state: State, { run: id, options, subject, limits }: EventOf<'run_started'>): void {
+  state.run = {
+    id,
+    options,
+    subject,
+    limits,
+    startedAt: state.at,
+    openedAt: state.at,
+    firstSeq: state.seq,
+    lastSeq: state.seq,
+    needsSurvey: true,
+    proofs: [],
+    warnings: new Map(),
+    spent: {},
+    tokens: { prompt: 0, completion: 0, calls: 0, promptMs: 0, completionMs: 0 },
+    completions: { good: 0, bad: 0 },
+    signs: { good: 0, bad: 0, open: new Set() },
+  };
+  state.runs.push(state.run);
+  opened(state, state.run);
+}
+
+export function runResumed(state: State, { options, subject, limits }: EventOf<'run_resumed'>): void {
+  const run = runOf(state);
+  run.needsSurvey ||= JSON.stringify(subject) !== JSON.stringify(run.subject);
+  Object.assign(run, { options, subject, limits, openedAt: state.at });
+  run.endedAt = run.outcome = run.reason = run.results = run.stopRequestedBy = undefined;
+  opened(state, run);
+}
+
+/** The options and the operator's fixes may differ from last time, so each item's next rung is chosen anew. */
+function opened(state: State, run: Run): void {
+  state.refused = undefined;
+  state.untidy = true;
+  for (const blocker of [...state.blockers.values()]) {
+    if (blocker.kind === 'deferred') unblocked(state, blocker.key, 'A run has begun');
+    else if (blocker.scope === 'run') {
+      for (const item of [...blocker.items]) requeue(state, recordOf(state, item), 'A run has begun');
+    }
+  }
+  for (const record of state.items.values()) {
+    const { candidate } = record;
+    const drafted = candidate?.origin === 'model' && !run.options.noModel && run.options.approval !== 'model';
+    record.needsModel = false;
+    if (!drafted && !candidate?.replay && !candidate?.approvedBy && !record.blocker) {
+      release(state, candidate, 'The run was interrupted');
+    }
+  }
+  rescope(state, state.items.values());
+}
+
+export function runEnded(state: State, outcome: RunOutcome, reason: string): void {
+  const run = runOf(state);
+  Object.assign(run, { endedAt: state.at, lastSeq: state.seq, outcome, reason, results: resultsOf(state) });
+  // A run that kept no change needs no checkpoint.
+  if (!resumable(run) && !state.open && state.ledger.size === 0 && run.baseline && state.rollback?.run !== run.id) {
+    state.head = state.proven = undefined;
+    state.untidy = true;
+  }
+}
+
+export function surveyed(state: State, { purpose, grading, subject }: EventOf<'surveyed'>): void {
+  const survey = { at: state.at, grading, subject };
+  const proof = openProof(state);
+  state.survey = survey;
+  if (purpose !== 'scan') runOf(state).after = survey;
+  if (purpose === 'proof' && proof) return void (proof.survey = survey);
+  if (purpose === 'opening') {
+    runOf(state).before ??= survey;
+    runOf(state).needsSurvey = false;
+  }
+  const listed = new Set(grading.items.map((item) => item.id));
+  for (const [record, grade] of admit(state, grading)) observe(state, record, grade, 'survey');
+  const gone = [...state.items.values()].filter((r) => !listed.has(r.item.id) && r.state !== 'AWAITING_PROOF');
+  for (const record of gone) {
+    record.listed = false;
+    release(state, record.candidate, 'The item is no longer listed');
+    if (record.state !== 'FIXED') move(state, record, undefined, 'It is no longer listed');
+  }
+  rescope(state, gone);
+}
+
+export function spent(state: State, { phase, ms }: EventOf<'spent'>): void {
+  if (phase === 'survey') state.surveyMs = ms;
+  if (state.run && !state.run.outcome) state.run.spent[phase] = (state.run.spent[phase] ?? 0) + ms;
+  if (phase === 'model') return;
+  const members = openAttempts(state);
+  for (const { item } of members) recordOf(state, item).budget.ms += ms / members.length;
+}
+
+export function modelCalled(state: State, call: EventOf<'model_called'>): void {
+  const record = recordOf(state, call.item);
+  const { tokens } = runOf(state);
+  const { promptTokens, completionTokens, promptMs, completionMs } = call.completion;
+  record.calls.push(call);
+  record.budget.tokens += promptTokens + completionTokens;
+  record.budget.ms += promptMs + completionMs;
+  tokens.calls++;
+  tokens.prompt += promptTokens;
+  tokens.completion += completionTokens;
+  tokens.promptMs += promptMs;
+  tokens.completionMs += completionMs;
+}
+
+export function planRefused(state: State, event: EventOf<'plan_refused'>): void {
+  const record = recordOf(state, event.item);
+  record.refusals.push(event);
+  record.budget.refusal = event;
+  if (event.refused === 'banned') record.budget.ban = event.reason;
+  if (!event.last) return;
+  endRound(record, Infinity);
+  if (record.state === 'QUEUED') requeue(state, record, `No plan got past review: ${event.reason}`);
+}
+
+export function rolledBack(state: State, { by }: EventOf<'rolled_back'>): void {
+  const point = state.rollback;
+  if (!point) throw new Error('The journal rolls back to no checkpoint');
+  const fixes = [...state.items.values()].flatMap((record) => record.fix ?? []);
+  returnTo(state, point, `Rolled back by ${by}`);
+  for (const fix of fixes) {
+    if (recordOf(state, fix.item).fix !== fix) Object.assign(fix, { outcome: 'undone', reverted: 'checkpoint' });
+  }
+  state.proven = state.rollback = undefined;
+  state.needsProof = false;
+  if (resumable(state.run)) runEnded(state, 'rolled_back', `Rolled back by ${by}`);
+}
+
+/** The target is a different one now, so only the history stays. */
+export function abandoned(state: State, { by, reason }: EventOf<'abandoned'>): void {
+  if (resumable(state.run)) runEnded(state, 'abandoned', `${reason} (${by})`);
+  const { journal, seq, at, runs, attempts, judged, commits, surveyMs } = state;
+  Object.assign(state, emptyState(), { journal, seq, at, runs, attempts, judged, commits, surveyMs });
+  state.open = state.head = state.proven = state.rollback = state.trouble = state.survey = state.refused = undefined;
+}

@@ -1,0 +1,56 @@
+/** Questions that commands, reports and pages ask of the state. */
+import { Refusal } from '../errors.js';
+import type { Verdict } from '../skill.js';
+import type { ItemRecord, ItemResult, Run, State, Survey } from './state.js';
+
+/** The items of a run, by default the latest: those in its scope that were ever open, and those it fixed in passing. */
+export function resultsOf(state: State, run: Run | undefined = state.run): ItemResult[] {
+  if (run?.results && (run !== state.run || state.items.size === 0)) return run.results;
+  return [...state.items.values()].flatMap((record) => {
+    const inPassing = record.origin !== undefined && record.movedIn === run?.id;
+    return (record.inScope || inPassing ? resultOf(state, record) : undefined) ?? [];
+  });
+}
+
+export function resultOf(state: State, record: ItemRecord): ItemResult | undefined {
+  if (!record.state) return undefined;
+  const { id, name, title, severity } = record.item;
+  const blocker = state.blockers.get(record.blocker ?? '');
+  return {
+    id,
+    name,
+    title,
+    severity,
+    state: record.state,
+    origin: record.origin ?? null,
+    attempts: record.attempts.filter((a) => ['committed', 'proven', 'failed', 'undone'].includes(a.outcome)).length,
+    reason: record.reason,
+    verdict: record.grade.verdict,
+    ...(blocker && { blocker: blocker.key, owner: blocker.owner, wake: blocker.wake }),
+  };
+}
+
+export function tally(survey: Survey | undefined): Record<Verdict, number> {
+  const counts = { pass: 0, pending: 0, fail: 0, not_applicable: 0, not_checked: 0, inconclusive: 0 };
+  for (const grade of survey?.grading.grades ?? []) counts[grade.verdict]++;
+  return counts;
+}
+
+/** Finds an item by its id, name or alias, in any letter case. Refuses a name that means none, or several. */
+export function findItem(state: State, name: string): ItemRecord {
+  const exact = state.items.get(name);
+  if (exact) return exact;
+  const wanted = name.trim().toLowerCase();
+  const all = [...state.items.values()].filter(({ item }) =>
+    [item.id, item.name, ...item.aliases].some((known) => known.toLowerCase() === wanted),
+  );
+  const listed = all.filter((record) => record.listed);
+  const [found, ...more] = listed.length > 0 ? listed : all;
+  if (!found) {
+    const cure = state.items.size > 0 ? 'Check the spelling; `scan` lists the names.' : 'Begin with `scan` or `run`.';
+    throw new Refusal(`Nothing on this target is called "${name}".`, cure);
+  }
+  if (more.length === 0) return found;
+  const names = [found, ...more].map((record) => record.item.name).join(', ');
+  throw new Refusal(`"${name}" can mean several things: ${names}.`, 'Give one of those names.');
+}

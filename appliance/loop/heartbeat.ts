@@ -1,0 +1,38 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Clock } from '../clock.js';
+
+const heartbeatSchema = z.object({ version: z.literal(1), at: z.number(), pid: z.int(), everyMs: z.number() });
+
+export type Heartbeat = z.infer<typeof heartbeatSchema>;
+
+const fileIn = (folder: string): string => join(folder, 'heartbeat.json');
+
+/** Beats in a journal's folder, on a timer, until the returned function is called. */
+export function startHeartbeat(folder: string, everyMs: number, clock: Clock): () => void {
+  const beat = (): void => {
+    const heartbeat: Heartbeat = { version: 1, at: clock.now(), pid: process.pid, everyMs };
+    try {
+      writeFileSync(`${fileIn(folder)}.new`, JSON.stringify(heartbeat));
+      renameSync(`${fileIn(folder)}.new`, fileIn(folder));
+    } catch {
+      // A beat that cannot be written goes stale, which is just what the watchdog alarms on.
+    }
+  };
+  beat();
+  const timer = setInterval(beat, everyMs).unref();
+  return () => {
+    clearInterval(timer);
+    rmSync(fileIn(folder), { force: true });
+  };
+}
+
+/** Nothing where no run is going on. A run that was killed or suspended leaves its last beat. */
+export function readHeartbeat(folder: string): Heartbeat | undefined {
+  try {
+    return heartbeatSchema.parse(JSON.parse(readFileSync(fileIn(folder), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,77 @@
+/** What an operator does through the journal alone. A run in another process sees it before its next action. */
+import { Refusal } from '../errors.js';
+import type { Attempt, State } from '../journal/state.js';
+import type { Journal } from '../journal/store.js';
+import { findItem } from '../journal/views.js';
+import type { Memory } from '../memory/memory.js';
+
+/** Puts a blocked item back in the queue with a fresh budget. Returns its id. */
+export function reopen(journal: Journal, name: string, by: string): string {
+  journal.update((state) => {
+    const { item, blocker, state: now } = findItem(state, name);
+    if (blocker) return [{ type: 'reopened', item: item.id, by }];
+    const cure = now === 'FIXED' ? '`undo` takes a fix back.' : '`blockers` lists what can be reopened.';
+    throw new Refusal(`${item.name} is ${now ?? 'no finding'}, so there is nothing to reopen.`, cure);
+  });
+  return findItem(journal.state, name).item.id;
+}
+
+/** Lets a held plan be applied, and returns it. With `attempt`, only if that is still the plan that is held. */
+export function approve(journal: Journal, name: string, by: string, attempt?: number): Attempt {
+  const held = heldPlan(journal.refresh(), name, attempt);
+  journal.update((state) => [
+    { type: 'approved', item: held.item, attempt: heldPlan(state, name, held.attempt).attempt, by },
+  ]);
+  return held;
+}
+
+/** Turns a held plan down. The Worker reads the reason when it drafts the next. */
+export function reject(journal: Journal, name: string, by: string, reason = '', attempt?: number): Attempt {
+  const held = heldPlan(journal.refresh(), name, attempt);
+  journal.update((state) => [
+    { type: 'rejected', item: held.item, attempt: heldPlan(state, name, held.attempt).attempt, by, reason },
+  ]);
+  return held;
+}
+
+function heldPlan(state: State, name: string, attempt: number | undefined): Attempt {
+  const { item, candidate, blocker } = findItem(state, name);
+  if (!candidate || state.blockers.get(blocker ?? '')?.kind !== 'approval') {
+    throw new Refusal(`No plan for ${item.name} waits for approval.`, '`blockers` lists those that do.');
+  }
+  if (attempt !== undefined && attempt !== candidate.attempt) {
+    throw new Refusal(`The plan held for ${item.name} is no longer the one that you saw.`, 'Read the new one first.');
+  }
+  return candidate;
+}
+
+/** Lifts a gate or a Sign, by the key of its blocker. */
+export function lift(journal: Journal, key: string, by: string): void {
+  journal.update((state) => {
+    if (state.blockers.get(key)?.level) return [{ type: 'lifted', key, by }];
+    const keys = [...state.blockers.values()].filter((blocker) => blocker.level).map((blocker) => blocker.key);
+    const cure = keys.length > 0 ? `These can be lifted: ${keys.join(', ')}.` : 'None is raised at present.';
+    throw new Refusal(`"${key}" is neither a gate nor a Sign.`, cure);
+  });
+}
+
+export function retireLesson(journal: Journal, memory: Memory, lesson: number, by: string): void {
+  memory.retire(lesson, by);
+  journal.append({ type: 'lesson_retired', lesson, by });
+}
+
+/** Asks the run, in whichever process, to stop once its present action is over. */
+export function requestStop(journal: Journal, by: string): void {
+  journal.update((state) => {
+    if (state.run && !state.run.outcome) return [{ type: 'stop_requested', by }];
+    throw new Refusal('No run is going on.', '`status` shows how the last one ended.');
+  });
+}
+
+/**
+ * For a target that was reset from outside: ends the open run and all blockers, and forgets items and checkpoints.
+ * Past runs keep their results. Hold the target's lock (`withLock`) around the reset and this call.
+ */
+export function abandon(journal: Journal, by: string, reason = 'The target was reset'): void {
+  journal.append({ type: 'abandoned', by, reason });
+}
