@@ -1,0 +1,152 @@
+#!/bin/bash
+# The root shell that stays on the guest and runs one command after another.
+# Starting a process is costly under emulation, so this uses builtins wherever one serves.
+#
+# Request: two empty lines, "ID SECONDS KEEP FLOOD SCRIPT_BYTES INPUT_BYTES", the script, the input.
+# Reply:   "ID:out", up to KEEP bytes, "ID:err", up to KEEP bytes, "ID:status", "CODE STOPPED", "ID:end".
+unset TMOUT BASH_ENV ENV CDPATH
+export LC_ALL=C PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+umask 022
+cd / || exit
+exec 2>/dev/null
+dir='' pid=''
+
+# In memory, so that commands still run when the disk is full.
+make_pipes() {
+  [[ -z $dir ]] || rm -rf "$dir"
+  dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && mkfifo "$dir/out.pipe" "$dir/err.pipe"
+}
+
+# Hundredths of a second since boot. Setting the clock does not move it.
+read_clock() {
+  read -r now _ </proc/uptime
+  now=$((10#${now/./}))
+}
+
+# Ends the command's session, and children that have left it for sessions of their own, as dpkg does.
+kill_command() {
+  local -A doomed=(["$pid"]=1)
+  local grew=1 file stat parent session process
+  kill -STOP -- "$pid" "-$pid"
+  while ((grew)); do
+    grew=0
+    for file in /proc/[0-9]*/stat; do
+      read -r stat <"$file" || continue
+      process=${stat%% *} stat=${stat##*) ? }
+      parent=${stat%% *} stat=${stat#* * }
+      session=${stat%% *}
+      if [[ -z ${doomed[$process]} && -n ${doomed[$parent]}${doomed[$session]} ]]; then
+        kill -STOP "$process"
+        doomed[$process]=1 grew=1
+      fi
+    done
+  done
+  kill -KILL -- "-$pid" "${!doomed[@]}"
+}
+
+# The appliance sends nothing while a command runs, so a read that ends early means that it has gone.
+nap() {
+  read -r -t "$1" _
+  (($? > 128)) || exit
+}
+
+# A restored snapshot brings back shells whose connection is long gone, and they count against `maxlogins`.
+# Writing now and then makes such a connection fail.
+next_request() {
+  until read -r -t 10 _; do
+    (($? > 128)) && echo || return
+  done
+  id=
+  until [[ -n $id ]]; do
+    read -r id seconds keep flood script_bytes input_bytes || return
+  done
+  [[ -p $dir/out.pipe ]] || make_pipes || return
+  read -r -N "$script_bytes" script && printf %s "$script" >"$dir/script" || return
+  input=/dev/null
+  ((input_bytes == 0)) || { input=$dir/input && head -c "$input_bytes" >"$input"; }
+}
+
+# Copies one stream to a file, and fails when the file reaches the flood limit.
+relay() {
+  trap '' XFSZ
+  ulimit -f $((flood / 1024))
+  exec cat <"$dir/$1.pipe" >"$dir/$1"
+}
+
+flooded() {
+  local index
+  for index in "${!relays[@]}"; do
+    kill -0 "${relays[index]}" && continue
+    wait "${relays[index]}" || return 0
+    unset 'relays[index]'
+  done
+  return 1
+}
+
+relays_idle() {
+  local relay stat
+  for relay in "${relays[@]}"; do
+    read -r stat <"/proc/$relay/stat" && [[ $stat == *'(cat) S '* ]] || return
+  done
+}
+
+run_command() {
+  relay out &
+  relays=($!)
+  relay err &
+  relays+=($!)
+  (
+    trap - INT QUIT
+    exec setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe"
+  ) &
+  pid=$! stopped=no
+  read_clock
+  local began=$now
+  while kill -0 "$pid"; do
+    read_clock
+    if flooded; then
+      stopped=flood
+    elif ((now - began >= seconds * 100)); then
+      stopped='time'
+    else
+      if ((now - began < 100)); then nap 0.03; else nap 0.2; fi
+      continue
+    fi
+    kill_command
+    break
+  done
+  wait "$pid"
+  code=$? pid=
+}
+
+# A daemon may hold a stream open for good. Its relay is left to it, and the next command gets new pipes.
+drain() {
+  read_clock
+  local began=$now
+  until flooded; do
+    read_clock
+    ((${#relays[@]} == 0 || now - began > 1000)) && return
+    ((now - began > 50)) && relays_idle && return
+    nap 0.01
+  done
+  [[ $stopped != no ]] || stopped=flood
+}
+
+reply() {
+  local stream file
+  for stream in out err; do
+    printf %s "$id:$stream"
+    [[ ! -s $dir/$stream ]] || head -c "$keep" "$dir/$stream" || exit
+  done
+  for file in script input out err; do : >"$dir/$file"; done
+  ((${#relays[@]} == 0)) || make_pipes
+  printf %s "$id:status$code $stopped$id:end"
+}
+
+trap '[[ -z $pid ]] || kill_command; rm -rf "$dir"' EXIT
+trap exit HUP PIPE TERM
+while next_request; do
+  run_command
+  drain
+  reply
+done

@@ -1,0 +1,153 @@
+/** One root shell on one channel: sudo once, then the appliance's side of agent.sh. */
+import { randomBytes } from 'node:crypto';
+import type { ClientChannel } from 'ssh2';
+import { asset } from '../../../appliance/assets.js';
+import { Outage, messageOf } from '../../../appliance/errors.js';
+import { type Connection, LoginFailure, quote } from './connection.js';
+import { Inbox } from './inbox.js';
+import type { Command, Outcome } from './target.js';
+import { within } from './waiting.js';
+
+const DEFAULT_BYTES = 64 * 1024;
+/** How far past `maxBytes` a stream may run before it counts as a flood. */
+const FLOOD_BYTES = 16 * 1024 * 1024;
+const NOISE_BYTES = 1024 * 1024;
+const SUDO_SECONDS = 90;
+/** The guest enforces the time limit. This is for a shell that cannot, because it is stuck itself. */
+const GRACE_SECONDS = 120;
+const SLOWEST_BYTES_A_SECOND = 100_000;
+
+const AGENT = asset(import.meta.url, 'agent.sh');
+const RAW = 'stty raw -echo -iexten';
+/** On a terminal, bash's `read` would turn signal keys back on, so it reads through a pipe. */
+const BOOT = `[ -t 0 ] && ${RAW} && exec < <(exec cat); echo "$0:uid=$EUID;"; read -r -N "$1" agent && eval "$agent"`;
+
+export interface Account {
+  user: string;
+  password: string | undefined;
+}
+
+function nonce(): string {
+  return randomBytes(12).toString('hex');
+}
+
+/** On one line, so that the script's own line numbers hold. */
+function bashWord(word: string): string {
+  return `$'${word.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}'`;
+}
+
+export class RootShell {
+  private readonly inbox = new Inbox();
+  private ended = false;
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly channel: ClientChannel,
+  ) {
+    const end = (): void => {
+      this.ended = true;
+      this.inbox.end();
+    };
+    channel.on('data', (chunk: Buffer) => this.inbox.push(chunk));
+    channel.stderr.on('data', (chunk: Buffer) => this.inbox.push(chunk));
+    channel.on('close', end).on('error', end);
+    void connection.lost.then(end);
+  }
+
+  /** Throws a `LoginFailure` unless the account gets to be root. */
+  static async open(connection: Connection, account: Account, signal: AbortSignal): Promise<RootShell> {
+    const late = (): Error => new LoginFailure('ssh', 'sudo', `sudo gave no shell in ${SUDO_SECONDS} seconds.`);
+    const attempt = (pty: boolean): Promise<RootShell> =>
+      within(RootShell.start(connection, account, pty), SUDO_SECONDS, late, signal);
+    try {
+      return await attempt(false).catch((error: unknown) => {
+        if (messageOf(error).includes('must have a tty')) return attempt(true);
+        throw error;
+      });
+    } catch (error) {
+      if (signal.aborted || (connection.open && error instanceof LoginFailure)) throw error;
+      const stage = connection.open ? 'sudo' : 'connect';
+      throw new LoginFailure('ssh', stage, `The session ended before sudo: ${messageOf(error)}`);
+    }
+  }
+
+  private static async start(connection: Connection, account: Account, pty: boolean): Promise<RootShell> {
+    const tag = nonce();
+    // -k: a cached credential would prove nothing about the password.
+    const sudo = account.user === 'root' ? '' : `sudo -k -S -p ${tag}:password -- `;
+    const bash = `bash -c ${quote(BOOT)} ${tag} ${Buffer.byteLength(AGENT)}`;
+    const channel = await connection.exec(`${pty ? `${RAW}; ` : ''}exec env LC_ALL=C ${sudo}${bash}`, pty);
+    const shell = new RootShell(connection, channel);
+    await shell.becomeRoot(tag, account);
+    channel.write(AGENT);
+    return shell;
+  }
+
+  /** The password goes out only on sudo's prompt, and only once: more tries would lock the account. */
+  private async becomeRoot(tag: string, { user, password }: Account): Promise<void> {
+    const [prompt, root] = [`${tag}:password`, `${tag}:uid=0;`];
+    const refused = (why: string): Error => new LoginFailure('ssh', 'sudo', `${user} cannot become root: ${why}`);
+    let heard = await this.inbox.until([prompt, root], NOISE_BYTES);
+    if (heard.marker === prompt) {
+      if (password === undefined) throw refused('sudo asks for a password, and sudo_password_file is not set.');
+      this.channel.write(`${password}\n`);
+      heard = await this.inbox.until([prompt, root], NOISE_BYTES);
+    }
+    if (heard.marker === root) return;
+    const text = heard.before.toString();
+    const said = (password === undefined ? text : text.replaceAll(password, '[password]')).trim().slice(-500);
+    throw refused(heard.marker === prompt ? `sudo did not accept the password. ${said}` : said || 'the session ended.');
+  }
+
+  get alive(): boolean {
+    return !this.ended && this.connection.open;
+  }
+
+  /** After a throw the shell is out of step, and must be closed. */
+  run(command: Command, signal: AbortSignal): Promise<Outcome> {
+    const { args = [], maxBytes = DEFAULT_BYTES } = command;
+    const id = nonce();
+    const script = Buffer.from(`exec 3<&-; set -- ${args.map(bashWord).join(' ')}; ${command.script}\n`);
+    if (script.includes(0)) {
+      const stderr = Buffer.from('A script or an argument cannot hold a NUL character.\n');
+      return Promise.resolve({ code: 126, stdout: Buffer.alloc(0), stderr, truncated: false });
+    }
+    const input = Buffer.from(command.input ?? '');
+    const seconds = Math.min(Math.ceil(command.seconds), 2 ** 31);
+    // One byte more than is wanted shows whether there was more.
+    const header = [id, seconds, maxBytes + 1, maxBytes + FLOOD_BYTES, script.length, input.length].join(' ');
+    this.channel.write(Buffer.concat([Buffer.from(`\n\n${header}\n`), script, input]));
+    const patience = seconds + GRACE_SECONDS + (input.length + maxBytes) / SLOWEST_BYTES_A_SECOND;
+    const late = (): Error => new Outage('ssh', 'The guest did not stop a command at its time limit.');
+    return within(this.reply(id, maxBytes), patience, late, signal);
+  }
+
+  private async reply(id: string, maxBytes: number): Promise<Outcome> {
+    await this.upTo(`${id}:out`, NOISE_BYTES);
+    const stdout = await this.upTo(`${id}:err`, maxBytes + NOISE_BYTES);
+    const stderr = await this.upTo(`${id}:status`, maxBytes + NOISE_BYTES);
+    const status = /^(\d+) (no|time|flood)$/.exec((await this.upTo(`${id}:end`, 100)).toString());
+    if (!status) throw new Outage('ssh', "The guest's reply to a command was garbled.");
+    const [, code, stopped] = status;
+    return {
+      // A command that was cut short never counts as a success.
+      code: Number(code) || (stopped === 'no' ? 0 : 137),
+      stdout: stdout.subarray(0, maxBytes),
+      stderr: stderr.subarray(0, maxBytes),
+      truncated: Math.max(stdout.length, stderr.length) > maxBytes,
+      ...(stopped === 'time' || stopped === 'flood' ? { stopped } : {}),
+    };
+  }
+
+  private async upTo(marker: string, limit: number): Promise<Buffer> {
+    const heard = await this.inbox.until([marker], limit);
+    if (heard.marker) return heard.before;
+    const why = this.connection.open ? 'its root shell ended' : (await this.connection.lost).message;
+    throw new Outage('ssh', `Lost the guest during a command: ${why}.`);
+  }
+
+  /** The agent sees the end of its input, and kills the command that it runs. */
+  close(): void {
+    this.connection.close();
+  }
+}
