@@ -4,7 +4,7 @@ import type { Completion, Request } from '../model.js';
 import { isRepeating } from '../repetition.js';
 import { defuse } from '../request.js';
 import type { Http } from './http.js';
-import { fits, toJsonSchema } from './schema.js';
+import { fits, toJsonSchema } from '../json-schema.js';
 
 const chunk = z.object({
   choices: z.array(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Schema } from '../model.js';
+import type { Schema } from './model.js';
 
 /** Spells out what `Schema` takes for granted, in the strict form that OpenAI-compatible servers expect. */
 export function toJsonSchema(schema: Schema): Record<string, unknown> {
