@@ -73,7 +73,6 @@ function collectPath(scan: FileScan, path: string, change: FileChange): Collecti
   if (covered === 'false') return undefined;
   if (covered === 'unknown') return UNKNOWN;
   if (query.type === 'file') {
-    if (type === 'directory' && !entityNamed(query, 'filename')) return UNKNOWN;
     return filtered({ items: [fileItem(path, change, recorded.file(path), type)], partial: false }, query.filters);
   }
   if (query.type === 'symlink' && change.type && change.type !== 'symbolic link') return NOTHING;

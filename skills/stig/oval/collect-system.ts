@@ -19,7 +19,10 @@ function replaced(
   if (chosen.length === 0) return undefined;
   if (chosen.some((name) => selects(entity, name) === 'unknown')) return UNKNOWN;
   const allChosen = entity?.operation === 'equals' && literals(entity).every((name) => chosen.includes(name));
-  const fresh = filtered({ items: chosen.flatMap((name) => changes.get(name) ?? []), partial: false }, query.filters);
+  const fresh = filtered(
+    { items: chosen.map((name) => changes.get(name)).filter((item) => !!item), partial: false },
+    query.filters,
+  );
   return {
     items: [...before.items.filter((item) => !chosen.includes(item[key]?.[0] ?? '')), ...fresh.items],
     partial: fresh.partial || (before.partial && !allChosen),
@@ -35,9 +38,9 @@ function packages(query: Query, before: Collection, world: World): Collection | 
 }
 
 function sysctls(query: Query, before: Collection, world: World): Collection | undefined {
-  const changes = Object.entries(world.sysctls ?? {}).map(([key, value]) => {
+  const changes = Object.entries(world.sysctls ?? {}).map(([key, value]): [string, Item] => {
     const name = key.replaceAll('/', '.');
-    return [name, { name: [name], value: [value] }] as const;
+    return [name, { name: [name], value: [value] }];
   });
   return replaced(query, before, 'name', new Map(changes));
 }
@@ -58,11 +61,11 @@ const unitChanges = (world: World): [string, UnitChange][] =>
 function unitProperties(query: Query, before: Collection, world: World): Collection | undefined {
   const [property = '', ...others] = literals(entityNamed(query, 'property'));
   if (!property || others.length > 0) return undefined;
-  const changes = unitChanges(world).map(([unit, change]) => {
+  const changes = unitChanges(world).map(([unit, change]): [string, Item] => {
     // Masking, and nothing else, changes LoadState; any other property may follow from a restart or a reboot.
     const recorded = property === 'LoadState' ? before.items.find((item) => item.unit?.[0] === unit) : undefined;
     const value = propertyValue(property, change) ?? recorded?.value?.[0];
-    return [unit, { unit: [unit], property: [property], value: value === undefined ? [] : [value] }] as const;
+    return [unit, { unit: [unit], property: [property], value: value === undefined ? [] : [value] }];
   });
   return replaced(query, before, 'unit', new Map(changes));
 }

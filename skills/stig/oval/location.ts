@@ -65,7 +65,7 @@ export function roots(query: Query): string[] {
   if (place.unresolved) return ['/'];
   if (place.operation === 'equals') return place.values.map(tidy);
   const starts = place.operation === 'pattern match' ? place.values.flatMap(literalStarts) : [''];
-  return starts.map((start) => start.slice(0, Math.max(start.lastIndexOf('/'), 0)) || '/');
+  return starts.map((start) => (start.startsWith('/') ? posix.dirname(`${start}x`) : '/'));
 }
 
 /** PCRE's letters for the behaviours of a textfilecontent54 object. */

@@ -33,9 +33,11 @@ function exampleCharacter(ranges: Ranges): Example {
 }
 
 function example(node: Syntax): Example {
-  if (node.kind === 'characters') return exampleCharacter(node.ranges);
+  // Authors often leave the dots of a name unescaped.
+  if (node.kind === 'characters')
+    return holds(node.ranges, '.') && holds(node.ranges, ' ') ? fixed('.') : exampleCharacter(node.ranges);
   if (node.kind === 'repeat') {
-    const once = example(node.body);
+    const once = node.body.kind === 'characters' ? exampleCharacter(node.body.ranges) : example(node.body);
     if (node.min > 0) return joined(Array<Example>(Math.min(node.min, 200)).fill(once));
     if (node.body.kind !== 'characters' || node.max === 1) return fixed('');
     // Where anything may stand, a space keeps the words on either side apart.
@@ -75,8 +77,8 @@ function extend(starts: Start[], node: Syntax): Start[] {
   return [...closed, ...open.map(({ text }) => ({ text: text + (next ?? ''), open: next !== undefined }))];
 }
 
-/** The literal texts that a match of an anchored pattern starts with; '' where it can start with anything. */
+/** The literal texts that a path's pattern starts with; '' for anything. OpenSCAP anchors such a pattern itself. */
 export function literalStarts(pcre: string): string[] {
-  const syntax = /^\(*\^/.test(pcre) ? parsePattern(pcre) : undefined;
+  const syntax = parsePattern(pcre);
   return syntax ? extend([{ text: '', open: true }], syntax).map((start) => start.text) : [''];
 }

@@ -11,11 +11,11 @@ export interface Vocabulary {
   sought(query: Query): string[];
   subject(item: Item): string;
   /** These two follow a subject. */
-  missing(queries: Query[]): string;
+  missing: string;
   present(item: Item): string;
   /** These two follow "wanted". */
-  some: string;
-  none: string;
+  some(queries: Query[]): string;
+  none(queries: Query[]): string;
   /** The name of an entity, where the general one will not do. */
   label?(entity: string, item: Item | undefined, queries: Query[]): string | undefined;
 }
@@ -26,10 +26,10 @@ function named(noun: string, entity: string, [missing, present, some, none]: str
   return {
     sought: (query) => names(entityNamed(query, entity)).map((name) => `${noun} ${short(name)}`),
     subject: (item) => `${noun} ${short(first(item, entity))}`,
-    missing: () => ` ${missing ?? 'does not exist'}`,
+    missing: ` ${missing ?? 'does not exist'}`,
     present: () => ` ${present ?? 'exists'}`,
-    some: some ?? 'it to exist',
-    none: none ?? 'none',
+    some: () => some ?? 'it to exist',
+    none: () => none ?? 'it absent',
   };
 }
 
@@ -58,23 +58,25 @@ function settingName(item: Item | undefined): string | undefined {
 
 const TEXT: Vocabulary = {
   ...FILE,
-  missing: (queries) => `: no line ${listed(queries.flatMap(soughtLine), ' or ')}`,
+  missing: ': not set',
   present: (item) => `: has "${short(first(item, 'text'))}"`,
-  some: 'one',
-  none: 'no such line',
+  some: (queries) => `a line ${listed(queries.flatMap(soughtLine), ' or ')}`,
+  none: (queries) => `no line ${listed(queries.flatMap(soughtLine), ' or ')}`,
   label: (entity, item) => (entity === 'subexpression' ? settingName(item) : undefined),
 };
+
+const xpaths = (queries: Query[]): string => listed(queries.flatMap((query) => names(entityNamed(query, 'xpath'))));
 
 export const VOCABULARY: Record<string, Vocabulary> = {
   textfilecontent54: TEXT,
   xmlfilecontent: {
     ...TEXT,
-    missing: (queries) => `: nothing at ${listed(queries.flatMap((query) => names(entityNamed(query, 'xpath'))))}`,
+    some: (queries) => `something at ${xpaths(queries)}`,
     present: (item) => `: has something at ${first(item, 'xpath')}`,
-    none: 'nothing there',
+    none: (queries) => `nothing at ${xpaths(queries)}`,
   },
   file: FILE,
-  symlink: { ...FILE, missing: () => ' is not a symbolic link', present: () => ' is a symbolic link', some: 'one' },
+  symlink: { ...FILE, missing: ' is not a symbolic link', present: () => ' is a symbolic link', some: () => 'one' },
   selinuxsecuritycontext: { ...FILE, label: (entity) => (entity === 'type' ? 'SELinux type' : undefined) },
   dpkginfo: PACKAGE,
   rpminfo: PACKAGE,
@@ -84,7 +86,11 @@ export const VOCABULARY: Record<string, Vocabulary> = {
   },
   systemdunitdependency: named('unit', 'unit', []),
   sysctl: { ...named('kernel parameter', 'name', []), label: () => 'the running value' },
-  partition: named('mount', 'mount_point', ['is not a file system of its own', 'is a file system of its own', 'one']),
+  partition: named('mount', 'mount_point', [
+    'is not a file system of its own',
+    'is a file system of its own',
+    'its own file system',
+  ]),
   password: ACCOUNT,
   shadow: ACCOUNT,
   interface: named('interface', 'name', []),
@@ -102,6 +108,8 @@ const LABELS: Record<string, string> = {
   group_id: 'gid',
   canonical_path: 'its target',
   evr: 'version',
+  flag: 'flags',
+  filepath: 'path',
   chg_req: 'maximum password age',
   chg_allow: 'minimum password age',
   stdout_line: 'output',

@@ -1,6 +1,6 @@
 import { meets } from './compare.js';
 import type { TestNode } from './criteria.js';
-import { isTrue, objectOf, objectsBehind, type Entity, type Query, type State } from './document.js';
+import { isTrue, objectOf, objectsBehind, type Entity, type Filter, type Query, type State } from './document.js';
 import { itemResult, type Evaluation, type Test } from './evaluation.js';
 import { MODE_BITS, modeOf, octal } from './mode.js';
 import { condition, listed, short, shown } from './phrases.js';
@@ -41,15 +41,19 @@ function modeWanted(demands: Demand[], mode = 0): string | undefined {
   return limits.length > 0 ? limits.join(' and ') : undefined;
 }
 
+const isList = ({ name, operation }: Entity): boolean =>
+  ['mount_options', 'dependency', 'flag'].includes(name) && operation === 'equals';
+
+const listWanted = (entity: Entity, positive: boolean): string =>
+  `${positive === (entity.entityCheck !== 'none satisfy') ? 'to include' : 'not to include'} ${condition(entity, true)}`;
+
 function entityWords(test: Case, item: Item, entity: Entity, positive: boolean): string {
   const values = item[entity.name] ?? [];
   const wanted = condition(entity, positive);
   const name = label(test, entity.name, item);
   if (entity.name === 'password') return `the password field is not shown, wanted ${wanted}`;
-  if (entity.entityCheck === 'at least one' && values.length > 1 && entity.operation === 'equals') {
-    const has = meets(item, entity) === 'true';
-    return `${name} ${has ? 'include' : 'lack'} ${condition(entity, true)}, wanted ${positive ? 'with' : 'without'} it`;
-  }
+  if (isList(entity))
+    return `${name} are ${values.length > 12 ? `${values.length} in all` : values.join(',')}, wanted ${listWanted(entity, positive)}`;
   return `${name} is ${listed(values.map(shown)) || 'not set'}, wanted ${wanted}`;
 }
 
@@ -74,21 +78,21 @@ function demandWords(test: Case, demands: Demand[], joiner: string): string {
     state.entities.map((entity) =>
       MODE_BITS.has(entity.name)
         ? `mode ${modeWanted(demands)}`
-        : `${label(test, entity.name)} ${condition(entity, positive)}`,
+        : `${label(test, entity.name)} ${isList(entity) ? listWanted(entity, positive) : condition(entity, positive)}`,
     ),
   );
   return [...new Set(parts)].join(joiner);
 }
 
-/** Where no item may be left, the filters say what an acceptable one is like. Those that only set the scope are left out. */
-function filterDemands({ queries, type }: Case): Demand[] {
+/** What the filters ask of an item that is to be kept (include) or dropped (exclude). Mere scope is left out. */
+function filterDemands({ queries, type }: Case, fate: Filter['action']): Demand[] {
   const isScope = ({ name }: Entity): boolean =>
     ['filepath', 'path', 'filename', 'username'].includes(name) || (name === 'type' && type === 'file');
   return queries
     .flatMap((query) => query.filters)
     .map(({ action, state }) => ({
       state: { ...state, entities: state.entities.filter((entity) => !isScope(entity)) },
-      positive: action === 'exclude',
+      positive: action === fate,
     }))
     .filter(({ state }) => state.entities.length > 0);
 }
@@ -101,20 +105,16 @@ function eachItem(items: Item[], describe: (item: Item) => string): string {
 
 function absenceWords(test: Case, sought: string): string {
   const { items, vocabulary, partial, queries } = test;
-  const demands = filterDemands(test);
+  const demands = filterDemands(test, 'exclude');
   if (items.length > 0 && demands.length > 0) return eachItem(items, (item) => itemWords(test, item, demands, ' or '));
-  if (items.length > 0) {
-    return `${eachItem(items, (item) => vocabulary.subject(item) + vocabulary.present(item))}, wanted ${vocabulary.none}`;
-  }
   if (demands.length > 0) return `${sought}: wanted ${demandWords(test, demands, ' or ')}`;
-  if (partial) return `${sought}: wanted ${vocabulary.none}${lineSought(test)}`;
-  return `${sought}${vocabulary.missing(queries)}, wanted ${vocabulary.none}`;
+  const found =
+    items.length > 0 ? `${presentWords(test)},` : partial ? `${sought}:` : `${sought}${vocabulary.missing},`;
+  return `${found} wanted ${vocabulary.none(queries)}`;
 }
 
-/** Where it is not known what is there, what the object looks for is all that can be said. */
-function lineSought({ vocabulary, queries }: Case): string {
-  const missing = vocabulary.missing(queries);
-  return missing.startsWith(': ') ? ` (${missing.replace(/^: (no|nothing) /, '')})` : '';
+function presentWords({ items, vocabulary }: Case): string {
+  return eachItem(items, (item) => vocabulary.subject(item) + vocabulary.present(item));
 }
 
 function presenceWords(test: Case, sought: string): string {
@@ -123,17 +123,16 @@ function presenceWords(test: Case, sought: string): string {
   const demands = test.states.map((state) => ({ state, positive }));
   const either = test.stateOperator === 'OR' && test.states.length > 1;
   const joiner = (either || test.states[0]?.operator === 'OR') === positive ? ' or ' : ' and ';
+  const some = vocabulary.some(test.queries);
   if (items.length === 0) {
-    const wanted = vocabulary.some + (test.partial ? lineSought(test) : '');
-    const detail = demandWords(test, demands, joiner);
-    const found = test.partial ? ':' : `${vocabulary.missing(test.queries)},`;
-    if (detail && test.partial && !lineSought(test)) return `${sought}: wanted ${detail}`;
-    return `${sought}${found} wanted ${wanted}${detail && `, with ${detail}`}`;
+    const detail = demandWords(test, [...demands, ...filterDemands(test, 'include')], joiner);
+    if (test.partial && detail && !test.type.includes('content')) return `${sought}: wanted ${detail}`;
+    return `${sought}${test.partial ? ':' : `${vocabulary.missing},`} wanted ${some}${detail && `, with ${detail}`}`;
   }
-  const present = eachItem(items, (item) => vocabulary.subject(item) + vocabulary.present(item));
-  if (existence === 'only_one_exists' && items.length > 1)
-    return `${present}: ${items.length} found, wanted exactly one`;
-  if (demands.length === 0) return `${present}, wanted ${vocabulary.some}`;
+  if (existence === 'only_one_exists' && items.length > 1) {
+    return `${presentWords(test)}: ${items.length} found, wanted exactly one`;
+  }
+  if (demands.length === 0) return `${presentWords(test)}, wanted ${some}`;
   const wrong = items.filter((item) => itemResult(item, test) !== String(positive));
   const told = eachItem(wrong.length > 0 ? wrong : items, (item) => itemWords(test, item, demands, joiner));
   const quantity = { 'at least one': ' (one is enough)', 'only one': ' (for exactly one)' }[check];
