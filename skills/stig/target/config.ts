@@ -36,3 +36,8 @@ export const vmConfig = z.strictObject({
 export type EndpointConfig = z.output<typeof endpointConfig>;
 export type SshConfig = z.output<typeof sshConfig>;
 export type VmConfig = z.output<typeof vmConfig>;
+
+/** Whoever changes the domain holds this lock. */
+export function lockKey(vm: VmConfig): string {
+  return `libvirt ${vm.ssh?.host ?? 'localhost'} ${vm.uri} ${vm.domain}`;
+}

@@ -5,7 +5,7 @@ import ssh2, { type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
 import { Outage, Refusal } from '../../../appliance/errors.js';
 import type { EndpointConfig } from './config.js';
 import { locate, readPrivateKey } from './credentials.js';
-import { pause, within } from './waiting.js';
+import { pause, within } from './timing.js';
 
 /** `ufw limit` rejects the sixth connection within 30 seconds. */
 export const RATE_LIMIT = { connections: 5, seconds: 32 };

@@ -1,10 +1,9 @@
-import { Outage } from '../../../appliance/errors.js';
 import type { SshConfig } from './config.js';
 import { Endpoint, LoginFailure, RATE_LIMIT, UnknownHostKey } from './connection.js';
 import { locate, readPassword } from './credentials.js';
 import { RootShell } from './shell.js';
 import type { Command, Guest, Login, Outcome } from './target.js';
-import { Queue, pause } from './waiting.js';
+import { Queue, pause } from './timing.js';
 
 export class SshGuest implements Guest {
   private readonly endpoint: Endpoint;
@@ -80,34 +79,4 @@ export class SshGuest implements Guest {
       throw error;
     }
   }
-}
-
-/** Returns once the guest runs commands, as after a boot or a restore. Throws `Outage('ssh')` if it does not in time. */
-export async function waitForGuest(guest: Guest, seconds: number, signal: AbortSignal): Promise<void> {
-  const deadline = performance.now() + seconds * 1000;
-  let sudoFailures = 0;
-  for (;;) {
-    try {
-      await guest.run({ script: ':', seconds: 60 }, signal);
-      return;
-    } catch (error) {
-      if (!(error instanceof Outage)) throw error;
-      // A shutdown can cut one sudo short. A third wrong password would lock the account.
-      if (error instanceof LoginFailure && error.stage === 'sudo' && ++sudoFailures === 2) throw error;
-      if (performance.now() > deadline) {
-        throw new Outage('ssh', `The guest was not back after ${Math.round(seconds)} seconds. ${error.message}`);
-      }
-    }
-    // Slowly enough to leave room under the rate limit for the login that follows.
-    await pause(RATE_LIMIT.seconds / (RATE_LIMIT.connections - 1), signal);
-  }
-}
-
-/** A restored guest wakes at the time of its snapshot. This sets it to the appliance's time. */
-export async function setClock(guest: Guest, signal: AbortSignal): Promise<void> {
-  // Connect first, or the time would be stale by the length of a login.
-  await guest.run({ script: ':', seconds: 60 }, signal);
-  const now = `@${(Date.now() / 1000).toFixed(3)}`;
-  const { code, stderr } = await guest.run({ script: 'exec date --set "$1"', args: [now], seconds: 60 }, signal);
-  if (code !== 0) throw new Outage('ssh', `Cannot set the guest's clock: ${stderr.toString().trim()}`);
 }

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { Outage, Refusal, messageOf } from '../../../appliance/errors.js';
 import { type Connection, type Endpoint, quote } from './connection.js';
-import { Queue, within } from './waiting.js';
+import { Queue, within } from './timing.js';
 
 const MAX_BYTES = 8 * 1024 * 1024;
 /** A shell's exit status for a program that it cannot find. */

@@ -1,7 +1,7 @@
 /** Collects a channel's bytes and hands them out up to a marker. One reader at a time. */
 export class Inbox {
   private chunks: Buffer[] = [];
-  private ended = false;
+  ended = false;
   private wake = (): void => {};
 
   push(chunk: Buffer): void {

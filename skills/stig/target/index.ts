@@ -1,4 +1,5 @@
 export { type SshConfig, type VmConfig, sshConfig, vmConfig } from './config.js';
-export { SshGuest, setClock, waitForGuest } from './guest.js';
+export { SshGuest } from './guest.js';
 export type * from './target.js';
 export { Virsh } from './virsh.js';
+export { setClock, waitForGuest } from './wait.js';

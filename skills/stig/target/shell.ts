@@ -1,35 +1,28 @@
 /** One root shell on one channel: sudo once, then the appliance's side of agent.sh. */
-import { randomBytes } from 'node:crypto';
 import type { ClientChannel } from 'ssh2';
 import { asset } from '../../../appliance/assets.js';
-import { Outage, messageOf } from '../../../appliance/errors.js';
-import { type Connection, LoginFailure, quote } from './connection.js';
-import { Inbox } from './inbox.js';
+import { Outage } from '../../../appliance/errors.js';
+import type { Connection } from './connection.js';
+import type { Inbox } from './inbox.js';
+import { ANNOUNCE, type Account, type Launch, NOISE_BYTES, nonce, runAsRoot } from './sudo.js';
 import type { Command, Outcome } from './target.js';
-import { within } from './waiting.js';
+import { within } from './timing.js';
 
 const DEFAULT_BYTES = 64 * 1024;
 /** How far past `maxBytes` a stream may run before it counts as a flood. */
 const FLOOD_BYTES = 16 * 1024 * 1024;
-const NOISE_BYTES = 1024 * 1024;
-const SUDO_SECONDS = 90;
 /** The guest enforces the time limit. This is for a shell that cannot, because it is stuck itself. */
 const GRACE_SECONDS = 120;
 const SLOWEST_BYTES_A_SECOND = 100_000;
 
 const AGENT = asset(import.meta.url, 'agent.sh');
 const RAW = 'stty raw -echo -iexten';
-/** On a terminal, bash's `read` would turn signal keys back on, so it reads through a pipe. */
-const BOOT = `[ -t 0 ] && ${RAW} && exec < <(exec cat); echo "$0:uid=$EUID;"; read -r -N "$1" agent && eval "$agent"`;
-
-export interface Account {
-  user: string;
-  password: string | undefined;
-}
-
-function nonce(): string {
-  return randomBytes(12).toString('hex');
-}
+const LAUNCH: Launch = {
+  // On a terminal, bash's `read` would turn signal keys back on, so it reads through a pipe.
+  script: `[ -t 0 ] && ${RAW} && exec < <(exec cat); ${ANNOUNCE}; read -r -N "$1" agent && eval "$agent"`,
+  argument: String(Buffer.byteLength(AGENT)),
+  withTerminal: (line) => ({ line: `${RAW}; ${line}`, pty: true }),
+};
 
 /** On one line, so that the script's own line numbers hold. */
 function bashWord(word: string): string {
@@ -37,70 +30,21 @@ function bashWord(word: string): string {
 }
 
 export class RootShell {
-  private readonly inbox = new Inbox();
-  private ended = false;
-
   private constructor(
     private readonly connection: Connection,
     private readonly channel: ClientChannel,
-  ) {
-    const end = (): void => {
-      this.ended = true;
-      this.inbox.end();
-    };
-    channel.on('data', (chunk: Buffer) => this.inbox.push(chunk));
-    channel.stderr.on('data', (chunk: Buffer) => this.inbox.push(chunk));
-    channel.on('close', end).on('error', end);
-    void connection.lost.then(end);
-  }
+    private readonly inbox: Inbox,
+  ) {}
 
   /** Throws a `LoginFailure` unless the account gets to be root. */
   static async open(connection: Connection, account: Account, signal: AbortSignal): Promise<RootShell> {
-    const late = (): Error => new LoginFailure('ssh', 'sudo', `sudo gave no shell in ${SUDO_SECONDS} seconds.`);
-    const attempt = (pty: boolean): Promise<RootShell> =>
-      within(RootShell.start(connection, account, pty), SUDO_SECONDS, late, signal);
-    try {
-      return await attempt(false).catch((error: unknown) => {
-        if (messageOf(error).includes('must have a tty')) return attempt(true);
-        throw error;
-      });
-    } catch (error) {
-      if (signal.aborted || (connection.open && error instanceof LoginFailure)) throw error;
-      const stage = connection.open ? 'sudo' : 'connect';
-      throw new LoginFailure('ssh', stage, `The session ended before sudo: ${messageOf(error)}`);
-    }
-  }
-
-  private static async start(connection: Connection, account: Account, pty: boolean): Promise<RootShell> {
-    const tag = nonce();
-    // -k: a cached credential would prove nothing about the password.
-    const sudo = account.user === 'root' ? '' : `sudo -k -S -p ${tag}:password -- `;
-    const bash = `bash -c ${quote(BOOT)} ${tag} ${Buffer.byteLength(AGENT)}`;
-    const channel = await connection.exec(`${pty ? `${RAW}; ` : ''}exec env LC_ALL=C ${sudo}${bash}`, pty);
-    const shell = new RootShell(connection, channel);
-    await shell.becomeRoot(tag, account);
+    const { channel, inbox } = await runAsRoot(connection, account, LAUNCH, signal);
     channel.write(AGENT);
-    return shell;
-  }
-
-  /** The password goes out only on sudo's prompt, and only once: more tries would lock the account. */
-  private async becomeRoot(tag: string, { user, password }: Account): Promise<void> {
-    const [prompt, root] = [`${tag}:password`, `${tag}:uid=0;`];
-    const refused = (why: string): Error => new LoginFailure('ssh', 'sudo', `${user} cannot become root: ${why}`);
-    let heard = await this.inbox.until([prompt, root], NOISE_BYTES);
-    if (heard.marker === prompt) {
-      if (password === undefined) throw refused('sudo asks for a password, and sudo_password_file is not set.');
-      this.channel.write(`${password}\n`);
-      heard = await this.inbox.until([prompt, root], NOISE_BYTES);
-    }
-    if (heard.marker === root) return;
-    const text = heard.before.toString();
-    const said = (password === undefined ? text : text.replaceAll(password, '[password]')).trim().slice(-500);
-    throw refused(heard.marker === prompt ? `sudo did not accept the password. ${said}` : said || 'the session ended.');
+    return new RootShell(connection, channel, inbox);
   }
 
   get alive(): boolean {
-    return !this.ended && this.connection.open;
+    return !this.inbox.ended && this.connection.open;
   }
 
   /** After a throw the shell is out of step, and must be closed. */

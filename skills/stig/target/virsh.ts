@@ -6,7 +6,7 @@ import { Endpoint } from './connection.js';
 import { consoleLog, memoryBytes, snapshotObstacles, snapshotStore } from './domain.js';
 import { type Hypervisor, NOT_FOUND, RemoteHypervisor, localHypervisor } from './hypervisor.js';
 import type { DomainFacts, Machine } from './target.js';
-import { pause } from './waiting.js';
+import { pause } from './timing.js';
 
 const QUERY_SECONDS = 120;
 /** A snapshot writes or reads all of the guest's memory. */

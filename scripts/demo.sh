@@ -1,0 +1,41 @@
+#!/bin/bash
+# Sets this machine up, builds the lab, and hardens a dozen of its rules: some by the model, the rest by the content.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+((EUID == 0)) || { echo "The lab needs root: sudo $0" >&2 && exit 1; }
+
+by_model=(
+  sshd_disable_x11_forwarding
+  accounts_minimum_age_login_defs
+  file_permissions_journalctl
+)
+by_content=(
+  sshd_do_not_permit_user_env
+  sshd_set_idle_timeout
+  sshd_set_keepalive
+  sshd_x11_use_localhost
+  accounts_umask_etc_login_defs
+  accounts_max_concurrent_login_sessions
+  accounts_tmout
+  kernel_module_usb-storage_disabled
+  disable_ctrlaltdel_reboot
+)
+tailoring=scap/demo-tailoring.xml
+
+stigwright() {
+  printf '\n[%d s] stigwright %s\n' "$SECONDS" "$*"
+  # 2 means that findings stay open, which the demo goes on to show.
+  node dist/appliance/cli/main.js "$@" || (($? == 2))
+}
+
+scripts/setup.sh
+stigwright lab up
+stigwright model pull smollm2-1.7b-instruct
+# A scan of the whole profile takes minutes under emulation.
+node scripts/tailoring.js scap/ssg-ubuntu2204-ds.xml "${by_model[@]}" "${by_content[@]}" >"$tailoring"
+
+stigwright run --tailoring "$tailoring" --profile demo --no-upstream "${by_model[@]/#/--rule=}"
+stigwright run --tailoring "$tailoring" --profile demo
+stigwright status
+stigwright explain "${by_model[0]}"
+printf '\nDone in %d minutes. The guest is still up: "npx stigwright lab down" stops it.\n' $((SECONDS / 60))

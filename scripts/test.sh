@@ -1,0 +1,33 @@
+#!/bin/bash
+# Sets this machine up and runs every check. With --fast, only those that need no VM and no model.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case ${1-} in
+--fast) scripts/setup.sh --tests --no-lab ;;
+'')
+  ((EUID == 0)) || { echo "The VM tests need root. Use sudo, or --fast to leave them out." >&2 && exit 1; }
+  scripts/setup.sh --tests
+  ;;
+*) echo "Usage: $0 [--fast]" >&2 && exit 1 ;;
+esac
+
+step() {
+  echo "== [${SECONDS} s] $*"
+  "$@"
+}
+
+check_shell() {
+  find .ci/run appliance scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
+}
+
+step npx eslint .
+step npx prettier --check --log-level warn .
+step check_shell
+step npx tsc --noEmit
+step npx vitest run --project fast
+if [[ ${1-} != --fast ]]; then
+  step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
+  step npx vitest run --project real
+fi
+echo "== [${SECONDS} s] All passed."

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { dirname } from 'node:path';
+import type { Host } from '../../../appliance/cli/host.js';
+import { print } from '../../../appliance/cli/output.js';
+import type { Target } from '../../../appliance/cli/target.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { Journal } from '../../../appliance/journal/store.js';
+import { withLock } from '../../../appliance/loop/lock.js';
+import { abandon } from '../../../appliance/loop/operations.js';
+import { lockKey } from '../target/config.js';
+import { readLabTables, writeConfig } from './config.js';
+import { LabGuest } from './guest.js';
+import { startLibvirt } from './host.js';
+import { ensureContent } from './image.js';
+import { passThrough } from './ssh.js';
+
+const DEFAULT_NAME = 'stigwright-lab';
+const DEFAULT_PORT = 2222;
+
+function requireRoot(): void {
+  if (process.getuid?.() === 0) return;
+  throw new Refusal("The lab's images and keys belong to root.", 'Run this command as root.');
+}
+
+async function configuredLab(host: Host): Promise<{ lab: LabGuest; target: Target }> {
+  requireRoot();
+  const target = await host.target({ skill: 'stig' });
+  const { domain } = readLabTables(target).vm;
+  await startLibvirt();
+  const lab = await LabGuest.find(domain);
+  if (!lab) throw new Refusal(`There is no lab guest ${domain}.`, '`lab up` makes it.');
+  return { lab, target };
+}
+
+export async function up(host: Host, options: { name?: string; port?: number }): Promise<void> {
+  requireRoot();
+  const file = host.configFile();
+  const inPlace = existsSync(file) ? readLabTables(await host.target({ skill: 'stig' })) : undefined;
+  const name = options.name ?? inPlace?.vm.domain ?? DEFAULT_NAME;
+  if (!/^[a-z\d][\w.-]{0,49}$/i.test(name)) {
+    throw new Refusal(`"${name}" cannot name a lab guest.`, 'Use up to 50 letters, digits, ".", "-" and "_".');
+  }
+  if (inPlace && (inPlace.vm.domain !== name || inPlace.ssh.host !== '127.0.0.1')) {
+    throw new Refusal(
+      `${file} is the config of ${inPlace.vm.domain} at ${inPlace.ssh.host}, not of the lab guest ${name}.`,
+      'Give this lab a config of its own, in another folder, with --config.',
+    );
+  }
+  await startLibvirt();
+  const found = await LabGuest.find(name);
+  if (found && options.port !== undefined && options.port !== found.port) {
+    throw new Refusal(`${name} exists, on port ${found.port}.`, 'Leave --port out, or run `lab down --delete` first.');
+  }
+  const content = await ensureContent(dirname(file));
+  const lab = found ?? (await LabGuest.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT));
+  // Before the boot, so that `lab reset` and `lab down` can reach a guest that does not come up.
+  writeConfig(file, lab, content, inPlace);
+  await lab.start();
+  print(`${name} is up, with SSH on 127.0.0.1:${lab.port}.`);
+}
+
+export async function reset(host: Host): Promise<void> {
+  const { lab, target } = await configuredLab(host);
+  await withLock(lockKey(readLabTables(target).vm), async () => {
+    // The journal first: a run must never resume on a guest that an interrupted reset has wiped.
+    if (existsSync(target.journalFile)) {
+      const journal = new Journal(dirname(target.journalFile));
+      try {
+        abandon(journal, process.env.SUDO_USER ?? userInfo().username, 'The lab was reset');
+      } finally {
+        journal.close();
+      }
+    }
+    await lab.reset();
+  });
+  print(`${lab.name} is pristine again.`);
+}
+
+export async function ssh(host: Host, command: string): Promise<void> {
+  const { lab } = await configuredLab(host);
+  process.exitCode = await passThrough(lab.ssh, command);
+}
+
+export async function down(host: Host, options: { delete?: boolean }): Promise<void> {
+  const { lab } = await configuredLab(host);
+  await (options.delete ? lab.delete() : lab.stop());
+  print(options.delete ? `${lab.name} is deleted.` : `${lab.name} is off. \`lab up\` starts it again.`);
+}

@@ -1,0 +1,35 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { type GlobalOptions, createHost } from '../../../appliance/cli/host.js';
+
+const actions = (): Promise<typeof import('./actions.js')> => import('./actions.js');
+
+function parsePort(text: string): number {
+  const port = Number(text);
+  if (/^\d+$/.test(text) && port >= 1024 && port <= 65535) return port;
+  throw new InvalidArgumentError('Give a number from 1024 to 65535.');
+}
+
+export function registerLab(program: Command, configFile: () => string): void {
+  const host = createHost(() => ({ ...program.opts<GlobalOptions>(), config: configFile() }));
+  const lab = program.command('lab').description('a throwaway guest to try stigwright on');
+  lab
+    .command('up')
+    .description('build and start the guest, fetch its content, and write the config if there is none')
+    .option('--name <domain>', "the libvirt domain (default: the config's, or stigwright-lab)")
+    .option('--port <port>', 'where its SSH listens on 127.0.0.1 (default: 2222)', parsePort)
+    .action(async (options: { name?: string; port?: number }) => (await actions()).up(host, options));
+  lab
+    .command('reset')
+    .description('restore the pristine guest, and end its open run and blockers')
+    .action(async () => (await actions()).reset(host));
+  lab
+    .command('ssh')
+    .description('run a shell command as root in the guest, by a new login and sudo')
+    .argument('<command...>', 'for `sh -c`; quote it, or put -- before it')
+    .action(async (words: string[]) => (await actions()).ssh(host, words.join(' ')));
+  lab
+    .command('down')
+    .description('shut the guest down')
+    .option('--delete', 'also delete its domain, disk and snapshots')
+    .action(async (options: { delete?: boolean }) => (await actions()).down(host, options));
+}

@@ -1,0 +1,48 @@
+#!/bin/bash
+# Defines the domain $2 on a new overlay of the base image in the folder $1, with SSH on 127.0.0.1:$3.
+set -euo pipefail
+base=$1 name=$2 port=$3
+disk=$(dirname "$base")/$name.qcow2
+read -r uuid </proc/sys/kernel/random/uuid
+
+# /dev/kvm can exist where the processor cannot virtualise.
+type=qemu cpu=
+if [[ -e /dev/kvm && $(uname -m) == x86_64 ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+  type=kvm cpu="<cpu mode='host-passthrough'/>"
+fi
+
+rm -f "$disk"
+(umask 077 && qemu-img create -q -f qcow2 -F qcow2 -b "$base/disk.qcow2" "$disk")
+
+# restrict=on leaves the guest no route out, not even to this host.
+virsh --quiet --connect qemu:///system define /dev/stdin <<END
+<domain type='$type' xmlns:qemu='http://libvirt.org/schemas/domain/qemu/1.0'>
+  <name>$name</name>
+  <uuid>$uuid</uuid>
+  <metadata><lab:guest xmlns:lab='urn:stigwright:lab:1' base='$base' port='$port'/></metadata>
+  <memory unit='MiB'>1536</memory>
+  <vcpu>1</vcpu>
+  $cpu
+  <os><type arch='x86_64' machine='pc'>hvm</type><boot dev='hd'/></os>
+  <features><acpi/><apic/></features>
+  <clock offset='utc'/>
+  <devices>
+    <disk type='file' device='disk'>
+      <driver name='qemu' type='qcow2'/>
+      <source file='$disk'/>
+      <target dev='vda' bus='virtio'/>
+    </disk>
+    <serial type='file'><source path='/var/log/libvirt/qemu/$name-console.log' append='on'/></serial>
+    <channel type='unix'><target type='virtio' name='org.qemu.guest_agent.0'/></channel>
+    <rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>
+    <controller type='usb' model='none'/>
+    <memballoon model='none'/>
+  </devices>
+  <qemu:commandline>
+    <qemu:arg value='-netdev'/>
+    <qemu:arg value='user,id=lab,restrict=on,hostfwd=tcp:127.0.0.1:$port-10.0.2.15:22'/>
+    <qemu:arg value='-device'/>
+    <qemu:arg value='virtio-net-pci,netdev=lab,addr=0x10,romfile='/>
+  </qemu:commandline>
+</domain>
+END

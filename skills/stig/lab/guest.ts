@@ -1,0 +1,129 @@
+/** One lab guest. Its domain's metadata marks it as a lab, and names its base image and its port. */
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { note } from '../../../appliance/cli/output.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { child, children } from '../content/xml.js';
+import { type SshConfig, SshGuest, Virsh, setClock, waitForGuest } from '../target/index.js';
+import { LAB_FOLDER, LAB_URI, NEVER, recipe, runProgram } from './host.js';
+import { ensureImage } from './image.js';
+
+const NAMESPACE = 'urn:stigwright:lab:1';
+const PRISTINE = 'pristine';
+const BOOT_SECONDS = 900;
+export const HEALTH_CHECK = { name: 'mission service', command: '/usr/local/bin/mission-check' };
+
+async function requireFreePort(port: number): Promise<void> {
+  const server = createServer();
+  await new Promise((resolve, reject) => {
+    const cure = 'Stop what listens there, or make a guest with another --name and --port.';
+    server.once('error', () => reject(new Refusal(`Port ${port} on 127.0.0.1 is taken.`, cure)));
+    server.listen(port, '127.0.0.1', () => server.close(resolve));
+  });
+}
+
+function domainExists(name: string): boolean {
+  const names = execFileSync('virsh', ['--connect', LAB_URI, 'list', '--all', '--name'], { encoding: 'utf8' });
+  return names.split('\n').includes(name);
+}
+
+export class LabGuest {
+  private constructor(
+    readonly name: string,
+    readonly port: number,
+    private readonly base: string,
+    private readonly machine: Virsh,
+  ) {}
+
+  /** Refuses a domain that `lab up` did not make, so that no lab command can touch a real VM. */
+  static async find(name: string): Promise<LabGuest | undefined> {
+    if (!domainExists(name)) return undefined;
+    const machine = new Virsh({ domain: name, uri: LAB_URI }, '.');
+    const mark = children(child(await machine.definition(NEVER), 'metadata')).find(({ ns }) => ns === NAMESPACE);
+    const { base, port } = mark?.attributes ?? {};
+    if (base && port) return new LabGuest(name, Number(port), base, machine);
+    throw new Refusal(
+      `The domain ${name} is not a lab guest, so lab commands leave it alone.`,
+      'Use the config that `lab up` wrote, or give `lab up` another --name and --config.',
+    );
+  }
+
+  static async create(name: string, port: number): Promise<LabGuest> {
+    await requireFreePort(port);
+    const base = await ensureImage();
+    await runProgram(`define ${name}`, 'bash', [recipe('define-guest.sh'), base, name, String(port)]);
+    return new LabGuest(name, port, base, new Virsh({ domain: name, uri: LAB_URI }, '.'));
+  }
+
+  get ssh(): Required<SshConfig> {
+    return {
+      host: '127.0.0.1',
+      port: this.port,
+      user: 'engineer',
+      key: join(this.base, 'id_ecdsa'),
+      sudo_password_file: join(this.base, 'sudo-password'),
+      host_keys: readFileSync(join(this.base, 'host-keys'), 'utf8').trim().split('\n'),
+    };
+  }
+
+  /** Leaves the guest running, with whatever has been done to it, and with a pristine snapshot. */
+  async start(): Promise<void> {
+    const state = await this.machine.state(NEVER);
+    if (state === 'shut off') {
+      await requireFreePort(this.port);
+      note(`Booting ${this.name}. Without KVM this takes a minute or two.`);
+    }
+    const isNew = !(await this.machine.snapshots(NEVER)).includes(PRISTINE);
+    await this.machine.ensureRunning(NEVER);
+    await this.whenUp(async (guest) => {
+      if (state === 'paused') await setClock(guest, NEVER);
+      if (isNew) await this.settle(guest);
+    });
+    if (isNew) await this.machine.snapshot(PRISTINE, NEVER);
+  }
+
+  async reset(): Promise<void> {
+    const snapshots = await this.machine.snapshots(NEVER);
+    if (!snapshots.includes(PRISTINE)) {
+      throw new Refusal(`${this.name} has no pristine snapshot.`, 'Run `lab down --delete`, then `lab up`.');
+    }
+    await this.machine.restore(PRISTINE, NEVER);
+    for (const name of snapshots) if (name.startsWith('stigwright-')) await this.machine.dropSnapshot(name, NEVER);
+    await this.whenUp((guest) => setClock(guest, NEVER));
+  }
+
+  /** Asks first, so that the guest's disk keeps what it had only cached. */
+  async stop(): Promise<void> {
+    await runProgram(`stop ${this.name}`, 'bash', [recipe('stop-guest.sh'), this.name, '90']);
+  }
+
+  /** The base image stays, for other guests. */
+  async delete(): Promise<void> {
+    await runProgram(`stop ${this.name}`, 'bash', [recipe('stop-guest.sh'), this.name, '0']);
+    const undefine = ['undefine', '--domain', this.name, '--snapshots-metadata', '--managed-save'];
+    await runProgram(`delete ${this.name}`, 'virsh', ['--quiet', '--connect', LAB_URI, ...undefine]);
+    rmSync(join(LAB_FOLDER, `${this.name}.qcow2`), { force: true });
+  }
+
+  private async settle(guest: SshGuest): Promise<void> {
+    const script = `systemctl is-system-running --wait; sync; ${HEALTH_CHECK.command}`;
+    const { code, stdout, stderr } = await guest.run({ script, seconds: BOOT_SECONDS }, NEVER);
+    if (code === 0) return;
+    throw new Refusal(
+      `${this.name} booted, but its mission service does not answer: ${Buffer.concat([stdout, stderr]).toString()}`,
+      'Run `lab down --delete`, then `lab up`.',
+    );
+  }
+
+  private async whenUp(work: (guest: SshGuest) => Promise<void>): Promise<void> {
+    const guest = new SshGuest(this.ssh, '.');
+    try {
+      await waitForGuest(guest, BOOT_SECONDS, NEVER);
+      await work(guest);
+    } finally {
+      guest.disconnect();
+    }
+  }
+}

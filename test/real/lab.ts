@@ -1,0 +1,83 @@
+/** A lab guest of the tests' own, driven through the built command line. Run `npm run build` first. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { parse, stringify } from 'smol-toml';
+import { packagePath } from '../../appliance/assets.js';
+import { TAILORED_PROFILE, tailoring } from '../../scripts/tailoring.js';
+
+export const LAB_NAME = process.env.STIGWRIGHT_TEST_LAB ?? 'stigwright-test';
+export const LAB_PORT = process.env.STIGWRIGHT_TEST_PORT ?? '2290';
+
+export class Lab {
+  readonly folder = mkdtempSync(join(tmpdir(), 'stigwright-lab-'));
+  readonly configFile = join(this.folder, 'stigwright.toml');
+
+  /** The pristine guest, with a new config and no history. */
+  static async up() {
+    const lab = new Lab();
+    await lab.must(['lab', 'up', '--name', LAB_NAME, '--port', LAB_PORT]);
+    await lab.reset();
+    return lab;
+  }
+
+  get config() {
+    return parse(readFileSync(this.configFile, 'utf8'));
+  }
+
+  editConfig(edit) {
+    const config = this.config;
+    edit(config);
+    writeFileSync(this.configFile, stringify(config));
+  }
+
+  /** Starts the command line, for a test that watches or kills it. */
+  spawn(args: string[]) {
+    return spawn(process.execPath, [packagePath('dist/appliance/cli/main.js'), ...args], { cwd: this.folder });
+  }
+
+  async cli(args: string[], input = '') {
+    const child = this.spawn(args);
+    child.stdin.end(input);
+    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    return { code, stdout, stderr };
+  }
+
+  /** Returns what the command printed, and throws unless it succeeds. */
+  async must(args: string[]) {
+    const { code, stdout, stderr } = await this.cli(args);
+    if (code !== 0) throw new Error(`stigwright ${args.join(' ')} exited with ${code}:\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  /** As root in the guest, by a new login. */
+  ssh(command: string) {
+    return this.must(['lab', 'ssh', command]);
+  }
+
+  reset() {
+    return this.must(['lab', 'reset']);
+  }
+
+  /** Points the config at a tailoring that selects only these rules, by short id, so that scans are short. */
+  selectRules(rules: string[]) {
+    const file = this.write('tailoring.xml', tailoring(join(this.folder, this.config.stig.content.file), rules));
+    this.editConfig(({ stig }) => Object.assign(stig.content, { tailoring: file, profile: TAILORED_PROFILE }));
+    return file;
+  }
+
+  write(name: string, content: string) {
+    writeFileSync(join(this.folder, name), content);
+    return join(this.folder, name);
+  }
+
+  /** Leaves the guest pristine and paused: it takes no processor time, and the next file need not boot it. */
+  async close() {
+    await this.reset();
+    await once(spawn('virsh', ['--connect', 'qemu:///system', 'suspend', LAB_NAME], { stdio: 'ignore' }), 'close');
+    rmSync(this.folder, { recursive: true });
+  }
+}
