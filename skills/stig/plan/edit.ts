@@ -17,6 +17,12 @@ export function editText(text: string | undefined, step: FileStep): string | und
   return mark + after.map((line) => line + ending).join('');
 }
 
+/** What the line sets, in a file of this path; undefined for a comment, and for a line that stands for itself. */
+export function keyOf(path: string, line: string): string | undefined {
+  if (isComment(line)) return undefined;
+  return isPamStack(path) ? pamKey(line) : syntaxOf(path).key(line);
+}
+
 export function splitLines(text: string): string[] {
   return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }
@@ -32,6 +38,8 @@ function without(lines: string[], indexes: number[], path: string): string[] {
 
 function setLine(lines: string[], step: StepOf<'set_line'>): string[] {
   const { path, line, section } = step;
+  const named = (present: string): boolean => step.replace !== undefined && squeeze(present) === squeeze(step.replace);
+  if (lines.some(named)) return lines.map((present) => (named(present) ? inPlaceOf(present, step) : present));
   const range = section === undefined ? globalRange(lines, path) : sectionRange(lines, section);
   if (!range) return [...lines, ...(lines.length > 0 ? [''] : []), `[${section}]`, line];
   const [first, ...repeats] = sameSetting(lines, range, step);
@@ -39,9 +47,12 @@ function setLine(lines: string[], step: StepOf<'set_line'>): string[] {
     if (isPamStack(path)) return insertPam(lines, line);
     return lines.toSpliced(range[1], 0, line);
   }
-  const present = lines[first] ?? '';
-  const wanted = isPamStack(path) ? replacePam(present, line) : line;
-  return without(lines.with(first, wanted), repeats, path);
+  return without(lines.with(first, inPlaceOf(lines[first] ?? '', step)), repeats, path);
+}
+
+function inPlaceOf(present: string, { path, line }: StepOf<'set_line'>): string {
+  const indent = /^[ \t]*/.exec(present)?.[0] ?? '';
+  return indent + (isPamStack(path) ? replacePam(present, line) : line).replace(/^[ \t]+/, '');
 }
 
 type Range = [start: number, end: number];
@@ -62,23 +73,18 @@ function sectionRange(lines: string[], section: string): Range | undefined {
 }
 
 /** The indexes of the lines that the new one supersedes. */
-function sameSetting(lines: string[], [start, end]: Range, { path, line, replace }: StepOf<'set_line'>): number[] {
+function sameSetting(lines: string[], [start, end]: Range, { path, line }: StepOf<'set_line'>): number[] {
   const where = (test: (present: string, index: number) => boolean): number[] =>
     lines.flatMap((present, index) => (test(present, index) ? [index] : []));
-  const named = replace === undefined ? [] : where((present) => squeeze(present) === squeeze(replace));
-  if (named.length > 0) return named;
-
-  const syntax = syntaxOf(path);
-  const keyOf = (text: string): string | undefined => (isPamStack(path) ? pamKey(text) : syntax.key(text));
-  const key = isComment(line) ? undefined : keyOf(line);
+  const key = keyOf(path, line);
   // The line that ends the range can itself be the setting, as `-e 2` is.
   const inRange = (index: number): boolean => index >= start && index <= end;
   const equal = where((present, index) => inRange(index) && squeeze(present) === squeeze(line));
   if (key === undefined) return equal.slice(0, 1);
-  const keyed = where((present, index) => inRange(index) && !isComment(present) && keyOf(present) === key);
+  const keyed = where((present, index) => inRange(index) && keyOf(path, present) === key);
   if (keyed.length < 2) return keyed;
   // Deleting lines that only look alike would do harm that no check sees.
   const spansSections = lines.slice(keyed[0], keyed.at(-1)).some((present) => /^\s*\[.*\]\s*$|[{}]\s*$/.test(present));
   if (isPamStack(path) || spansSections) return equal.length > 0 ? equal.slice(0, 1) : keyed.slice(0, 1);
-  return syntax.guessed && !/^\s*[^\s=]+\s*=/.test(line) ? equal.slice(0, 1) : keyed;
+  return syntaxOf(path).guessed && !/^\s*[^\s=]+\s*=/.test(line) ? equal.slice(0, 1) : keyed;
 }

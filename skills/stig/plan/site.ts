@@ -1,5 +1,6 @@
 /** Site values stand in prompts and plans only as placeholders, since some of them are secrets. */
 import type { Step } from './steps.js';
+import { isScript } from './syntax.js';
 
 export type Site = Record<string, string>;
 
@@ -10,16 +11,31 @@ export function placeholder(name: string): string {
   return `{{site.${name}}}`;
 }
 
+/** Such a value is the operator's own shell, and may stand as a line of a script. */
+export function isCommand(name: string): boolean {
+  return name.endsWith('_command');
+}
+
 /** Why the step's placeholders cannot be filled in, if they cannot. */
 export function siteProblem(step: Step, site: Site): string | undefined {
   for (const [text, name = ''] of JSON.stringify(step).matchAll(PLACEHOLDER)) {
     const value = Object.hasOwn(site, name) ? site[name] : undefined;
     if (value === undefined) return `${text} is not a site value of this rule.`;
     if (/\p{Cc}/u.test(value)) return `${text} holds a line break or another control character.`;
-    const script = step.step === 'shell' || ('content' in step && step.content.startsWith('#!'));
-    if (script && !INERT_IN_SHELL.test(value)) return `${text} cannot stand in a script safely: use set_line.`;
+    const lines = scriptOf(step)
+      .split('\n')
+      .filter((line) => line.includes(text));
+    if (!lines.every((line) => INERT_IN_SHELL.test(value) || (isCommand(name) && line.trim() === text))) {
+      return `${text} cannot stand inside a line of a script safely.`;
+    }
   }
   return undefined;
+}
+
+function scriptOf(step: Step): string {
+  if (step.step === 'shell') return step.script;
+  if (step.step === 'set_line') return isScript(step.path) ? step.line : '';
+  return step.step === 'write_file' && (isScript(step.path) || step.content.startsWith('#!')) ? step.content : '';
 }
 
 export function fillText(text: string, site: Site): string {

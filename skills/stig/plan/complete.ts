@@ -1,0 +1,58 @@
+/** Spells out what a short plan implies, so that the change that is recorded is the whole change. */
+import { keyOf, splitLines } from './edit.js';
+import { whyGenerated } from './files.js';
+import { distinct } from './grammar.js';
+import { finds, type Need } from './needs/need.js';
+import { FAILING, removal } from './needs/permissions.js';
+import { isAt, placesOf, textObjects } from './needs/places.js';
+import { patternOf } from './needs/text.js';
+import { redact } from './redact.js';
+import { worldAfter } from './rehearsal.js';
+import { pathsIn } from './rule-text.js';
+import { fillText } from './site.js';
+import type { Situation } from './situation.js';
+import type { Step, StepOf } from './steps.js';
+import { isPamStack, squeeze } from './syntax.js';
+
+/** Puts the failing files in the place of `FAILING`. It runs before the plan is parsed. */
+export function withFailingFiles(step: unknown, needs: Need[]): unknown {
+  const { paths, mode } = (step ?? {}) as { paths?: unknown; mode?: unknown };
+  if (!Array.isArray(paths) || !paths.includes(FAILING)) return step;
+  const failing = distinct(needs.flatMap((need) => need.failing ?? []));
+  // A number for many files is a ceiling: it must not open up those that are stricter already.
+  const ceiling = typeof mode === 'string' && /^0?[0-7]{3}$/.test(mode) ? removal(~parseInt(mode, 8) & 0o777) : '';
+  return { ...(step as object), paths: failing, ...(ceiling && { mode: ceiling }) };
+}
+
+/** A setting is only set once every other line that sets it, in the files that matter, agrees. */
+export function withCorrections(steps: Step[], situation: Situation): Step[] {
+  const unique = distinct(steps);
+  const after = worldAfter(unique, situation).files;
+  const settings = unique.filter((step) => step.step === 'set_line');
+  const intended = settings.map(({ line }) => squeeze(fillText(line, situation.site)));
+  const corrections = settings.flatMap((step) =>
+    [...situation.files.values()].flatMap((file) => {
+      if (whyGenerated(file)) return [];
+      return splitLines(after[file.path]?.text ?? file.bytes.toString())
+        .filter((line) => !intended.includes(squeeze(line)) && contradicts(file.path, line, step, situation))
+        .map((line): Step => ({ step: 'set_line', path: file.path, replace: squeeze(line), line: step.line }));
+    }),
+  );
+  return distinct([...unique, ...corrections]);
+}
+
+function contradicts(path: string, line: string, step: StepOf<'set_line'>, situation: Situation): boolean {
+  const key = keyOf(step.path, step.line);
+  if (key === undefined || keyOf(path, line) !== key || isPamStack(path) || step.section !== undefined) return false;
+  if (redact(line, situation.site) !== line) return false;
+  if (pathsIn(situation.notInEffect.join('\n')).includes(path)) return true;
+  return situation.tests.some(
+    (test) =>
+      test.unmet &&
+      test.check === 'all' &&
+      textObjects(test)
+        .flatMap(placesOf)
+        .some((place) => isAt(path, place)) &&
+      finds(patternOf(test), line),
+  );
+}

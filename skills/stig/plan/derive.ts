@@ -1,0 +1,42 @@
+/** Finds the plans that follow from the rule and its check alone. */
+import { distinct } from './grammar.js';
+import { judge } from './judge.js';
+import type { Candidate, Need } from './needs/need.js';
+import { combinations } from './needs/routes.js';
+import type { Situation } from './situation.js';
+import type { Step } from './steps.js';
+
+export interface Way {
+  needs: Need[];
+  /** The plans that survive review, the rule's own lines preferred. One: no real choice. None: the model must write. */
+  plans: Step[][];
+}
+
+const MAX_TRIED = 32;
+
+export async function findWay(routes: Need[][], situation: Situation): Promise<Way> {
+  const credible = routes.filter((needs) => !needs.some((need) => need.doubtful));
+  for (const needs of credible.length > 0 ? credible : routes) {
+    const plans = await plansFor(needs, situation);
+    if (plans.length > 0) return { needs, plans };
+  }
+  return { needs: routes[0] ?? [], plans: [] };
+}
+
+async function plansFor(needs: Need[], situation: Situation): Promise<Step[][]> {
+  const quotes = (picked: Candidate[]): number => picked.filter(({ quoted }) => quoted).length;
+  const tried = combinations(
+    needs.map(({ candidates }) => candidates),
+    MAX_TRIED,
+  ).toSorted((a, b) => quotes(b) - quotes(a));
+  const plans: Step[][] = [];
+  let best = 0;
+  for (const picked of tried) {
+    if (quotes(picked) < best) break;
+    const steps = distinct(picked.flatMap((candidate) => candidate.steps));
+    if ('refused' in (await judge({ steps }, situation, needs))) continue;
+    plans.push(steps);
+    best = quotes(picked);
+  }
+  return distinct(plans);
+}

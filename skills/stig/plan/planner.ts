@@ -1,0 +1,133 @@
+import { asset } from '../../../appliance/assets.js';
+import type { Schema } from '../../../appliance/model/model.js';
+import type { Brief, Json, Review } from '../../../appliance/skill.js';
+import type { Rule } from '../content/types.js';
+import type { Element } from '../content/xml.js';
+import { explain } from '../oval/explain.js';
+import type { Guest } from '../target/target.js';
+import { findWay, type Way } from './derive.js';
+import { readFiles } from './files.js';
+import { distinct, EVERY_SHAPE, exactly, planSchema } from './grammar.js';
+import { inspect, INSPECTION } from './inspect.js';
+import { judge, type Judgement } from './judge.js';
+import { isEditable, placesOf, textObjects } from './needs/places.js';
+import { routesOf } from './needs/routes.js';
+import { clip, redact } from './redact.js';
+import { pathsIn, proseOf } from './rule-text.js';
+import type { Site } from './site.js';
+import type { Situation } from './situation.js';
+import { describeStep } from './steps.js';
+import { SYSCTL_FILES } from './sysctl.js';
+import { fullTask, ruleTextTask } from './task.js';
+
+export interface PlannerOptions {
+  guest: Guest;
+  /** The site values that this rule needs. Its plan must use each of them. */
+  siteValues: (rule: Rule) => Site;
+  /** Every site value of the config, to be masked in whatever is read from the guest. */
+  site?: Site;
+  /** Such as "Debian 12, apt". */
+  system: () => string;
+  /** For the benchmark. `rule text` withholds the check's findings, and with them the narrowed grammar. */
+  briefing?: 'full' | 'rule text';
+  /** For the benchmark. False withholds every plan that is found without the model. */
+  derive?: boolean;
+}
+
+export interface Evidence {
+  results: Element[];
+  /** Findings where the scanner passes but the setting is not in effect. */
+  notInEffect: string[];
+}
+
+/** After this many plans for a rule, the narrow grammar is taken to be what stands in the way. */
+const NARROW_PLANS = 3;
+const MAX_STEPS = 12;
+
+/** Everything between a failing rule and a change that may be applied. */
+export class Planner {
+  private readonly latest = new Map<string, { situation: Situation; way: Way }>();
+  private readonly reviews = new Map<string, number>();
+  private readonly secrets: Site;
+
+  constructor(private readonly options: PlannerOptions) {
+    this.secrets = { ...options.site };
+  }
+
+  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal): Promise<Brief> {
+    const situation = await this.survey(rule, evidence, signal);
+    const routes = routesOf(situation);
+    const way = await findWay(routes, situation);
+    this.latest.set(rule.id, { situation, way });
+
+    const { briefing = 'full', derive = true } = this.options;
+    const plans = derive && briefing === 'full' ? way.plans : [];
+    const reviews = this.reviews.get(rule.id) ?? 0;
+    const narrow =
+      briefing === 'full' && reviews < NARROW_PLANS ? narrowGrammar(way, reviews === 0 ? plans : []) : undefined;
+    const system = this.options.system();
+    const task =
+      briefing === 'full' ? fullTask(situation, way.needs, system, !narrow) : ruleTextTask(situation, system);
+    return {
+      system: asset(import.meta.url, '../prompts/worker.md').trim(),
+      task: redact(task, this.secrets),
+      plan: narrow ?? planSchema(EVERY_SHAPE, 1, MAX_STEPS),
+      ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
+      ...(plans.length === 1 && { derived: { steps: plans[0] as Json } }),
+    };
+  }
+
+  async review(rule: Rule, plan: Json, signal: AbortSignal): Promise<Review> {
+    signal.throwIfAborted();
+    this.reviews.set(rule.id, (this.reviews.get(rule.id) ?? 0) + 1);
+    const judgement = await this.foresee(rule, plan);
+    if ('refused' in judgement) return judgement;
+    const { steps } = judgement;
+    return { change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps: steps as Json } } };
+  }
+
+  /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */
+  async foresee(rule: Rule, plan: Json): Promise<Judgement> {
+    const latest = this.latest.get(rule.id);
+    const unbriefed = { rule: { ...rule, checks: [] }, results: [], tests: [], notInEffect: [], files: new Map() };
+    const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
+    const judgement = await judge(plan, situation, latest?.way.needs ?? []);
+    return 'refused' in judgement
+      ? { ...judgement, reason: clip(redact(judgement.reason, this.secrets), 700) }
+      : judgement;
+  }
+
+  inspect(request: Json, signal: AbortSignal): Promise<string> {
+    return inspect(this.options.guest, request, this.secrets, signal);
+  }
+
+  private siteOf(rule: Rule): Site {
+    const site = this.options.siteValues(rule);
+    Object.assign(this.secrets, site);
+    return site;
+  }
+
+  private async survey(rule: Rule, { results, notInEffect }: Evidence, signal: AbortSignal): Promise<Situation> {
+    const tests = rule.checks.flatMap((check) => explain(check, results).tests);
+    const paths = distinct([
+      ...tests.flatMap((test) => (test.escape ? [] : textObjects(test).flatMap(placesOf))),
+      ...pathsIn([proseOf(rule), ...notInEffect].join('\n')).filter(isEditable),
+      ...(tests.some(({ type }) => type === 'sysctl') ? SYSCTL_FILES : []),
+    ]);
+    const files = await readFiles(this.options.guest, paths, signal);
+    const byPath = new Map(files.map((file) => [file.path, file]));
+    return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };
+  }
+}
+
+/** Undefined where some need is beyond the typed steps. Among several sound plans, the model only has to choose. */
+function narrowGrammar({ needs }: Way, plans: Way['plans']): Schema | undefined {
+  const [first, second] = plans;
+  if (first && second) return planSchema(plans.flat().map(exactly), first.length, first.length);
+  const shapes = needs.flatMap((need) => need.shapes ?? []);
+  if (shapes.length === 0 || needs.some((need) => !need.shapes)) return undefined;
+  // Needs that are worded alike differ only in their files, and one step covers them.
+  const sizes = [...new Map(needs.map(({ say, size = [1, 1] }) => [say.split(' stands for')[0], size])).values()];
+  const total = (end: 0 | 1): number => sizes.reduce((sum, size) => sum + size[end], 0);
+  return planSchema(shapes, total(0), total(1));
+}
