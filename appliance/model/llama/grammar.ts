@@ -1,8 +1,11 @@
 /**
- * Turns a schema into a GBNF grammar for JSON without white space. The library's own converter spends tokens on
- * indentation and does not enforce long length limits.
+ * Turns a schema into a GBNF grammar for JSON on one line. The library's own converter spends tokens on indentation
+ * and does not enforce long length limits.
  */
 import type { Schema } from '../model.js';
+
+/** A space after a colon or comma joins the next token and so costs nothing, and small models stumble without it. */
+const GAP = '" "?';
 
 const BASE_RULES = [
   String.raw`char ::= [^"\\\x00-\x1f\x7f] | "\\" ["\\/nrt]`,
@@ -38,7 +41,7 @@ export function toGrammar(schema: Schema): string {
 
   function array(item: string, least: number, most: number | undefined): string {
     if (most === 0) return '"[]"';
-    const more = times(rule(`"," ${item}`), Math.max(least - 1, 0), most === undefined ? undefined : most - 1);
+    const more = times(rule(`"," ${GAP} ${item}`), Math.max(least - 1, 0), most === undefined ? undefined : most - 1);
     return `"[" (${item} ${more})${least === 0 ? '?' : ''} "]"`;
   }
 
@@ -57,9 +60,9 @@ export function toGrammar(schema: Schema): string {
         return array(rule(body(part.items)), part.minItems ?? 0, part.maxItems);
       case 'object': {
         const members = Object.entries(part.properties).map(
-          ([key, value]) => `${literal(`${JSON.stringify(key)}:`)} ${rule(body(value))}`,
+          ([key, value]) => `${literal(`${JSON.stringify(key)}:`)} ${GAP} ${rule(body(value))}`,
         );
-        return `"{" ${members.join(' "," ')} "}"`;
+        return `"{" ${members.join(` "," ${GAP} `)} "}"`;
       }
     }
   }
