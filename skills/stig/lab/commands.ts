@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type GlobalOptions, createHost } from '../../../appliance/cli/host.js';
+import type { Host } from '../../../appliance/cli/host.js';
 
 const actions = (): Promise<typeof import('./actions.js')> => import('./actions.js');
 
@@ -9,8 +9,7 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('Give a number from 1024 to 65535.');
 }
 
-export function registerLab(program: Command, configFile: () => string): void {
-  const host = createHost(() => ({ ...program.opts<GlobalOptions>(), config: configFile() }));
+export function registerLab(program: Command, host: Host): void {
   const lab = program.command('lab').description('a throwaway guest to try stigwright on');
   lab
     .command('up')

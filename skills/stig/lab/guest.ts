@@ -4,7 +4,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { note } from '../../../appliance/cli/output.js';
-import { Refusal } from '../../../appliance/errors.js';
+import { Outage, Refusal } from '../../../appliance/errors.js';
 import { child, children } from '../content/xml.js';
 import { type SshConfig, SshGuest, Virsh, setClock, waitForGuest } from '../target/index.js';
 import { LAB_FOLDER, LAB_URI, NEVER, recipe, runProgram } from './host.js';
@@ -12,7 +12,7 @@ import { ensureImage } from './image.js';
 
 const NAMESPACE = 'urn:stigwright:lab:1';
 const PRISTINE = 'pristine';
-const BOOT_SECONDS = 900;
+const BOOT_SECONDS = 600;
 export const HEALTH_CHECK = { name: 'mission service', command: '/usr/local/bin/mission-check' };
 
 async function requireFreePort(port: number): Promise<void> {
@@ -122,6 +122,12 @@ export class LabGuest {
     try {
       await waitForGuest(guest, BOOT_SECONDS, NEVER);
       await work(guest);
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+      throw new Refusal(
+        `${this.name} runs, but cannot be used. ${error.message}`,
+        `\`lab reset\` restores the pristine guest. Its console is in /var/log/libvirt/qemu/${this.name}-console.log.`,
+      );
     } finally {
       guest.disconnect();
     }
