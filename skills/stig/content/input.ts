@@ -11,6 +11,8 @@ const RECOPY = 'It may have been cut off in transfer: copy it again and compare 
 export interface Input {
   /** The file, and the entry where it came from a zip. */
   source: string;
+  /** The entry's own name, where it came from a zip. */
+  entry?: string;
   text: string;
 }
 
@@ -80,7 +82,11 @@ async function unzip(data: Buffer, file: string): Promise<Input[]> {
   const inputs: Input[] = [];
   for (const entry of entries) {
     const source = `${file} (${JSON.stringify(entry.fileName)})`;
-    inputs.push({ source, text: decodeText(await drain(await zip.openReadStreamPromise(entry), source), source) });
+    inputs.push({
+      source,
+      entry: entry.fileName,
+      text: decodeText(await drain(await zip.openReadStreamPromise(entry), source), source),
+    });
   }
   return inputs;
 }

@@ -8,6 +8,7 @@ import { applyProfile, chooseProfile, idrefs } from './profile.js';
 import { buildRule } from './rule.js';
 import { slice } from './slice.js';
 import { tailor } from './tailoring.js';
+import { withValues } from './values.js';
 import type { Content, Rule } from './types.js';
 import { childText } from './xml.js';
 
@@ -19,6 +20,8 @@ export interface ContentFiles {
   tailoring?: string;
   /** SSG's data stream, whose STIG profile lends fixes to the rules that have none. */
   fixesFrom?: string;
+  /** The site's own value for an XCCDF value, by its id. It wins over the profile and the tailoring. */
+  values?: (id: string) => string | undefined;
 }
 
 /** The benchmark that the scanner takes by default. */
@@ -35,9 +38,12 @@ function scannable(input: Input): Benchmark {
   );
 }
 
-async function donorsIn(file: string): Promise<Rule[]> {
+async function donorsIn(file: string, values: ContentFiles['values']): Promise<Rule[]> {
   const benchmark = scannable(await readInput(file, holding('Benchmark')));
-  const settings = applyProfile(benchmark, chooseProfile(benchmark, undefined));
+  const settings = applyProfile(
+    benchmark,
+    withValues(benchmark, { profile: chooseProfile(benchmark, undefined) }, values).profile,
+  );
   // Without its stream no OVAL is parsed, and a donor needs none.
   return settings.rules.map((item) => buildRule({ ...benchmark, stream: undefined }, settings, item));
 }
@@ -48,7 +54,8 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
   const tailored = files.tailoring
     ? tailor(benchmark, await readInput(files.tailoring, holding('Tailoring')), files.profile)
     : undefined;
-  const profile = tailored?.profile ?? chooseProfile(benchmark, files.profile);
+  const chosen = tailored ?? { profile: chooseProfile(benchmark, files.profile) };
+  const { profile, xml: tailoring } = withValues(benchmark, chosen, files.values);
   const settings = applyProfile(benchmark, profile);
   if (settings.rules.length === 0) {
     throw new Refusal(
@@ -70,8 +77,8 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
       platforms: idrefs(node, 'platform').flat(),
     },
     profile: { id: profile.id, title: profile.title },
-    tailoring: tailored?.xml,
-    rules: files.fixesFrom ? borrowFixes(rules, await donorsIn(files.fixesFrom), files.fixesFrom) : rules,
+    tailoring,
+    rules: files.fixesFrom ? borrowFixes(rules, await donorsIn(files.fixesFrom, files.values), files.fixesFrom) : rules,
     slice: (ruleIds) => slice(benchmark, settings, ruleIds),
   };
 }

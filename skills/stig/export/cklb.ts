@@ -1,0 +1,83 @@
+import { assetOf, lesserFields, manualOf } from './checklist.js';
+import { clip, toJson, uuid } from './text.js';
+import type { Assessment, Finding, Manual } from './types.js';
+
+function rule(
+  { requirement, status, details, comments, override, time }: Finding,
+  manual: Manual,
+  stigUuid: string,
+): object {
+  return {
+    uuid: uuid(stigUuid, requirement.ruleId),
+    stig_uuid: stigUuid,
+    group_id: requirement.vulnId,
+    group_id_src: requirement.vulnId,
+    rule_id: requirement.ruleId.replace(/_rule$/, ''),
+    rule_id_src: requirement.ruleId,
+    rule_version: requirement.stigId,
+    reference_identifier: manual.targetKey,
+    weight: requirement.weight,
+    classification: 'Unclassified',
+    severity: requirement.severity,
+    group_title: requirement.groupTitle,
+    rule_title: requirement.title,
+    discussion: requirement.discussion,
+    check_content: requirement.checkText,
+    check_content_ref: requirement.checkRef,
+    fix_text: requirement.fixText,
+    ...lesserFields(requirement, 'cklb'),
+    legacy_ids: requirement.legacyIds,
+    ccis: requirement.ccis,
+    group_tree: [
+      { id: requirement.vulnId, title: requirement.groupTitle, description: '<GroupDescription></GroupDescription>' },
+    ],
+    createdAt: time,
+    updatedAt: time,
+    status,
+    overrides: override ? { severity: override } : {},
+    comments: clip(comments),
+    finding_details: clip(details),
+  };
+}
+
+/** A checklist for STIG Viewer 3. */
+export function writeCklb(assessment: Assessment): string {
+  const manual = manualOf(assessment);
+  const host = assetOf(assessment.host);
+  const stigUuid = uuid(host.name, assessment.time, manual.id);
+  return toJson({
+    title: [assessment.marking && `(${assessment.marking})`, host.name, manual.id].filter(Boolean).join(' '),
+    id: uuid(stigUuid, 'checklist'),
+    cklb_version: '1.0',
+    active: false,
+    mode: 2,
+    has_path: true,
+    target_data: {
+      target_type: 'Computing',
+      host_name: host.name,
+      ip_address: host.ip,
+      mac_address: host.mac,
+      fqdn: host.fqdn,
+      comments: host.comment,
+      role: host.role,
+      is_web_database: false,
+      technology_area: '',
+      web_db_site: '',
+      web_db_instance: '',
+    },
+    stigs: [
+      {
+        stig_name: manual.title,
+        display_name: manual.title.replace(/\s*Security Technical Implementation Guide.*/, ''),
+        stig_id: manual.id,
+        // DISA's schema has no such field, but STIG Manager reads every release as V0 without it.
+        version: manual.version,
+        release_info: manual.releaseInfo,
+        uuid: stigUuid,
+        reference_identifier: manual.targetKey,
+        size: assessment.findings.length,
+        rules: assessment.findings.map((finding) => rule(finding, manual, stigUuid)),
+      },
+    ],
+  });
+}
