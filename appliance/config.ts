@@ -4,8 +4,9 @@ import { dirname, resolve } from 'node:path';
 import { TomlError, parse } from 'smol-toml';
 import { z } from 'zod';
 import { Refusal, messageOf } from './errors.js';
-import { limitsConfig } from './loop/limits.js';
-import { modelConfig } from './model/open.js';
+import { limitsSchema } from './loop/limits.js';
+import { modelConfig } from './model/config.js';
+import { commandConfig } from './process.js';
 import { scheduleConfig } from './schedule.js';
 import { type Table, badSettings, isTable, parseConfig, unknownKey } from './settings.js';
 import { decodeText } from './text.js';
@@ -14,8 +15,8 @@ export { parseConfig };
 
 const alertsConfig = z.strictObject({
   syslog: z.boolean().default(true),
-  command: z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]).optional(),
-  command_seconds: z.number().positive().default(60),
+  command: commandConfig.optional(),
+  command_seconds: z.number().positive().max(3600).default(60),
   stale_seconds: z.number().positive().default(300),
   late_seconds: z.number().nonnegative().default(900),
 });
@@ -24,7 +25,7 @@ const alertsConfig = z.strictObject({
 const targetConfig = z.strictObject({
   skill: z.string().min(1).optional(),
   approval: z.enum(['none', 'model']).default('none'),
-  limits: limitsConfig.prefault({}),
+  limits: limitsSchema.prefault({}),
   schedule: scheduleConfig.optional(),
 });
 

@@ -3,12 +3,41 @@ import { Command, CommanderError } from 'commander';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../assets.js';
 import { Outage, Refusal, messageOf } from '../errors.js';
+import { registerApprove } from './approve.js';
+import { registerBlockers } from './blockers.js';
+import { registerDigest } from './digest.js';
+import { registerExplain } from './explain.js';
 import { type GlobalOptions, type Host, createHost } from './host.js';
+import { registerLessons } from './lessons.js';
+import { registerLift } from './lift.js';
+import { registerModel } from './model.js';
 import { EXIT, ignoreClosedOutput, note, printJson } from './output.js';
+import { registerReopen } from './reopen.js';
+import { registerRollback } from './rollback.js';
+import { registerRun } from './run.js';
+import { registerScan } from './scan.js';
 import { builtInSkills, loadSkill } from './skills.js';
+import { registerStatus } from './status.js';
+import { registerUndo } from './undo.js';
+import { registerWatchdog } from './watchdog.js';
 
 /** Each file registers its command, and imports what is slow to load only when the command runs. */
-const COMMANDS: ((program: Command, host: Host) => void)[] = [];
+const COMMANDS: ((program: Command, host: Host) => void)[] = [
+  registerScan,
+  registerRun,
+  registerStatus,
+  registerDigest,
+  registerExplain,
+  registerBlockers,
+  registerLessons,
+  registerReopen,
+  registerApprove,
+  registerLift,
+  registerUndo,
+  registerRollback,
+  registerWatchdog,
+  registerModel,
+];
 
 function createProgram(): Command {
   const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };

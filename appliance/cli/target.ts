@@ -1,7 +1,9 @@
 /** One target with one skill, and where its state lies. */
-import { mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, TargetConfig } from '../config.js';
+import { type State, emptyState } from '../journal/state.js';
+import type { Journal } from '../journal/store.js';
 import type { Blobs, Opening, Workspace } from '../skill.js';
 import { DEFAULT_SKILL, loadSkill, locateSkill, nameOfSkill } from './skills.js';
 
@@ -13,18 +15,58 @@ export interface Target {
   skill: string;
   /** The skill's own table of the config, not yet checked. */
   table: unknown;
+  /** The folder of the journal, its blobs and the heartbeat. */
+  home: string;
   journalFile: string;
   /** The folder that the skill keeps for this target. */
   folder: string;
   /** The caller closes it. */
   openWorkspace(blobs: Blobs, flags?: Opening['flags']): Promise<Workspace>;
+  /** Creates the journal where there is none, and closes it after the work. */
+  withJournal<T>(work: (journal: Journal) => T | Promise<T>): Promise<T>;
+  /** The state as it is now. It creates nothing, and needs only the right to read. */
+  readState(): Promise<State>;
+}
+
+export function targetFolder(config: Config, target: string): string {
+  return join(config.state, 'targets', target);
+}
+
+/** A config that names no skill and has the table of only one means that one. */
+function configuredSkill({ skill, tables }: TargetConfig): string {
+  const [first, ...others] = Object.keys(tables);
+  return skill ?? (others.length === 0 ? first : undefined) ?? DEFAULT_SKILL;
+}
+
+function writable(file: string): boolean {
+  try {
+    accessSync(file, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function withJournalIn<T>(
+  home: string,
+  readonly: boolean,
+  work: (journal: Journal) => T | Promise<T>,
+): Promise<T> {
+  const { Journal } = await import('../journal/store.js');
+  const journal = new Journal(home, { readonly });
+  try {
+    return await work(journal);
+  } finally {
+    journal.close();
+  }
 }
 
 /** `skill` is a built-in name or an absolute path, and overrides the config. */
 export async function openTarget(config: Config, settings: TargetConfig, skill?: string): Promise<Target> {
-  const located = skill ?? locateSkill(settings.skill ?? DEFAULT_SKILL, dirname(config.file));
+  const located = skill ?? locateSkill(configuredSkill(settings), dirname(config.file));
   const name = await nameOfSkill(located);
-  const home = join(config.state, 'targets', settings.name, name);
+  const home = join(targetFolder(config, settings.name), name);
+  const journalFile = join(home, 'journal.db');
   const folder = join(home, 'work');
   const table = settings.tables[name] ?? {};
   return {
@@ -33,12 +75,19 @@ export async function openTarget(config: Config, settings: TargetConfig, skill?:
     settings,
     skill: name,
     table,
-    journalFile: join(home, 'journal.db'),
+    home,
+    journalFile,
     folder,
     async openWorkspace(blobs, flags = {}) {
       const { default: loaded } = await loadSkill(located);
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       return loaded.open({ config: table, configFile: config.file, folder, blobs, flags });
+    },
+    withJournal: (work) => withJournalIn(home, false, work),
+    async readState() {
+      if (!existsSync(journalFile)) return emptyState();
+      // As a writer it can wait for, or finish, a journal that another process has only begun to create.
+      return withJournalIn(home, !writable(journalFile), (journal) => journal.state);
     },
   };
 }

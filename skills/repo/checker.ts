@@ -3,11 +3,11 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Refusal } from '../../appliance/errors.js';
+import { execute } from '../../appliance/process.js';
 import type { RepoConfig } from './config.js';
 import { type Finding, WHOLE_CHECK, parseFindings } from './findings.js';
-import { execute } from './process.js';
 import { redact } from './secrets.js';
-import type { Worktree } from './worktree.js';
+import { type Worktree, environment } from './worktree.js';
 
 const seenSchema = z.object({
   version: z.literal(1),
@@ -71,7 +71,8 @@ export class Checker {
   async run(command: string[], signal: AbortSignal): Promise<Outcome> {
     const { tree } = this;
     await tree.git(['update-index', '-q', '--refresh'], signal);
-    const { code, stdout, stderr } = await execute(command, tree.root, this.config.timeout_seconds, signal);
+    const invocation = { cwd: tree.root, env: environment(tree.root), seconds: this.config.timeout_seconds };
+    const { code, stdout, stderr } = await execute(command, invocation, signal);
     const rewritten = await tree.git(['diff', '--name-only'], signal);
     if (rewritten) {
       await tree.git(['checkout-index', '--force', '--all'], signal);

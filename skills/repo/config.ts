@@ -1,17 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { commandConfig } from '../../appliance/process.js';
 import { badSettings, parseConfig } from '../../appliance/settings.js';
 import { isInside } from './edits.js';
-
-/** A list is a program and its arguments; text is a line for the shell. */
-const command = z.union([
-  z
-    .string()
-    .min(1)
-    .transform((line) => ['sh', '-c', line]),
-  z.array(z.string()).min(1),
-]);
 
 const pattern = z.string().transform((source, context) => {
   try {
@@ -27,8 +19,8 @@ const innerPath = z.string().refine(isInside, 'give a path inside the repository
 
 const repoConfig = z.strictObject({
   path: z.string().default('.'),
-  check: command,
-  health: z.array(command).default([]),
+  check: commandConfig,
+  health: z.array(commandConfig).default([]),
   pattern: pattern.optional(),
   base: z.string().regex(/^[^-]/, 'name a branch, tag or commit').default('HEAD'),
   branch: z

@@ -4,9 +4,9 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync,
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../appliance/digest.js';
 import { Outage, Refusal } from '../../appliance/errors.js';
+import { type Finished, execute } from '../../appliance/process.js';
 import type { RepoConfig } from './config.js';
 import { isInside } from './edits.js';
-import { type Finished, execute } from './process.js';
 
 const GIT_SECONDS = 600;
 const GIT = [
@@ -23,6 +23,12 @@ const GIT = [
     'user.email=stigwright@localhost',
   ].flatMap((setting) => ['-c', setting]),
 ];
+
+/** Git must find no repository but the one in `folder`, even when this runs from a hook or inside another one. */
+export function environment(folder: string): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)|^FORCE_COLOR$/.test(name));
+  return { ...Object.fromEntries(kept), GIT_CEILING_DIRECTORIES: dirname(folder), NO_COLOR: '1' };
+}
 
 export class Worktree {
   readonly root: string;
@@ -93,7 +99,7 @@ export class Worktree {
   }
 
   private run(args: string[], folder: string, signal: AbortSignal): Promise<Finished> {
-    return execute([...GIT, ...args], folder, GIT_SECONDS, signal);
+    return execute([...GIT, ...args], { cwd: folder, env: environment(folder), seconds: GIT_SECONDS }, signal);
   }
 
   private async mustRun(args: string[], folder: string, signal: AbortSignal): Promise<string> {

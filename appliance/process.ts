@@ -1,7 +1,19 @@
 import { spawn } from 'node:child_process';
-import { dirname } from 'node:path';
+import { z } from 'zod';
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
+
+/** A command in the config. A list is a program and its arguments; text is a line for the shell. */
+export const commandConfig = z.union(
+  [
+    z
+      .string()
+      .min(1)
+      .transform((line) => ['sh', '-c', line]),
+    z.array(z.string()).min(1),
+  ],
+  'give a command line, or a list of a program and its arguments',
+);
 
 export interface Finished {
   /** Absent when it could not start, was killed, hung or flooded; `stderr` then ends with the cause. */
@@ -10,22 +22,24 @@ export interface Finished {
   stderr: string;
 }
 
-/** Git must find no repository but the one in `folder`, even when this runs from a hook or inside another one. */
-function environment(folder: string): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG|EXEC_PATH)|^FORCE_COLOR$/.test(name));
-  return { ...Object.fromEntries(kept), GIT_CEILING_DIRECTORIES: dirname(folder), NO_COLOR: '1' };
+export interface Invocation {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  seconds: number;
+  input?: string;
 }
 
 /** Runs a program in a process group of its own, so that stopping it stops its children too. */
-export function execute(argv: string[], folder: string, seconds: number, signal: AbortSignal): Promise<Finished> {
+export function execute(
+  argv: string[],
+  { cwd, env, seconds, input }: Invocation,
+  signal: AbortSignal,
+): Promise<Finished> {
   signal.throwIfAborted();
   const [program = '', ...args] = argv;
-  const child = spawn(program, args, {
-    cwd: folder,
-    env: environment(folder),
-    detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const child = spawn(program, args, { cwd, env, detached: true });
+  // A program need not read its input.
+  child.stdin.on('error', () => undefined).end(input);
   const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let size = 0;
   let trouble: string | undefined;
@@ -37,6 +51,10 @@ export function execute(argv: string[], folder: string, seconds: number, signal:
     } catch {
       // It ended by itself in the meantime.
     }
+    stopReading();
+  }
+
+  function stopReading(): void {
     child.stdout.destroy();
     child.stderr.destroy();
   }
@@ -52,6 +70,8 @@ export function execute(argv: string[], folder: string, seconds: number, signal:
   const abort = (): void => stop('it was interrupted');
   signal.addEventListener('abort', abort);
   child.on('error', (error) => (trouble = error.message));
+  // A daemon that it started may hold the pipes open for ever.
+  child.on('exit', () => setTimeout(() => setImmediate(stopReading), 1000).unref());
 
   return new Promise((resolve, reject) => {
     child.on('close', (code, killedBy) => {

@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import { count, oneLine } from '../text.js';
+import { type Reporting, reporting } from './flags.js';
+import type { Host } from './host.js';
+import { report } from './output.js';
+import { type Status, runLines, statusOf } from './status.js';
+import { amounts, countBy, someOf } from './words.js';
+
+/** With these, the digest fits one screen however large the run. */
+const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, width: 110 };
+
+function capped(entries: string[], most: number, where: string): string[] {
+  return entries.length > most
+    ? [...entries.slice(0, most), `  and ${entries.length - most} more: see ${where}`]
+    : entries;
+}
+
+function fixedLines({ items, before, after }: Status): string[] {
+  const fixed = items.filter(({ state }) => state === 'FIXED');
+  const unfinished = items.filter(({ state, blocker }) => state !== 'FIXED' && !blocker);
+  const names = someOf(
+    fixed.map(({ name }) => name),
+    MOST.names,
+  );
+  return [
+    before &&
+      after &&
+      `Failing: ${before.fail} at the first scan, ${after.fail} at the last. Passing: ${before.pass}, then ${after.pass}.`,
+    fixed.length === 0 ? 'Fixed: none' : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})\n  ${names}`,
+    unfinished.length > 0 && `Unfinished: ${amounts(countBy(unfinished, 'state'))}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+function waitingLines({ blockers, items }: Status): string[] {
+  const waiting = blockers
+    .map((blocker) => ({
+      ...blocker,
+      names: items.filter((item) => item.blocker === blocker.key).map(({ name }) => name),
+    }))
+    .filter(({ names }) => names.length > 0)
+    .sort((a, b) => Number(a.state === 'SKIPPED') - Number(b.state === 'SKIPPED') || b.names.length - a.names.length);
+  if (waiting.length === 0) return [];
+  const entries = waiting.map(
+    ({ owner, state, names, reason }) =>
+      `  ${owner} (${state}): ${someOf(names, MOST.names)}\n    ${oneLine(reason, MOST.width)}`,
+  );
+  const total = waiting.reduce((sum, { names }) => sum + names.length, 0);
+  return [`Waiting: ${count(total, 'item')}`, ...capped(entries, MOST.blockers, '`stigwright blockers`')];
+}
+
+function gateLines({ blockers, warnings, completions }: Status): string[] {
+  const loud = blockers.filter(
+    ({ kind, level, alarm }) => kind === 'gate' || kind === 'breaker' || level === 'CRITICAL' || alarm,
+  );
+  const held =
+    completions && completions.good + completions.bad > 0
+      ? ` (${completions.good} of ${completions.good + completions.bad} completions verified)`
+      : '';
+  const alarms = loud.map(({ level, key, reason }) => `  ${level ?? 'ALARM'} ${key}: ${oneLine(reason, MOST.width)}`);
+  const warned = warnings.map(({ name, detail }) => `  Warning from ${name}: ${oneLine(detail, MOST.width)}`);
+  return [
+    `Gates: ${loud.some(({ kind }) => kind === 'gate') ? 'not all pass' : 'all pass'}${held}`,
+    ...capped(alarms, MOST.alarms, '`stigwright blockers`'),
+    ...capped(warned, MOST.warnings, '`stigwright status --json`'),
+  ];
+}
+
+export function digestText(status: Status): string {
+  const body = status.run === null ? [] : [...fixedLines(status), ...waitingLines(status), ...gateLines(status)];
+  return [...runLines(status), ...body].join('\n');
+}
+
+export function registerDigest(program: Command, host: Host): void {
+  reporting(program, 'digest', 'say on one screen what was fixed, what waits on whom, and the gates').action(
+    async (options: Reporting) => {
+      const target = await host.target();
+      report(options, statusOf(target, await target.readState()), digestText);
+    },
+  );
+}

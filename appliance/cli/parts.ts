@@ -1,0 +1,56 @@
+/** Wires a target to the parts that the loop works with. */
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import type { Config } from '../config.js';
+import { Refusal } from '../errors.js';
+import type { Parts } from '../loop/parts.js';
+import type { Memory } from '../memory/memory.js';
+import type { Opening } from '../skill.js';
+import { EXIT, note } from './output.js';
+import type { Target } from './target.js';
+
+export async function withMemory<T>(config: Config, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+  const { Memory } = await import('../memory/memory.js');
+  const memory = new Memory(join(config.state, 'memory.db'));
+  try {
+    return await work(memory);
+  } finally {
+    memory.close();
+  }
+}
+
+/** Everything but the model, which may serve several targets and so belongs to the caller. */
+export function withParts<T>(target: Target, flags: Opening['flags'], work: (parts: Parts) => Promise<T>): Promise<T> {
+  return target.withJournal(async (journal) => {
+    const workspace = await target.openWorkspace(journal.blobs, flags);
+    try {
+      return await withMemory(target.config, (memory) =>
+        work({ workspace, journal, memory, limits: target.settings.limits }),
+      );
+    } finally {
+      await workspace.close();
+    }
+  });
+}
+
+/** Who is at the command line, for the journal. */
+export function operator(): string {
+  try {
+    return process.env.SUDO_USER ?? userInfo().username;
+  } catch {
+    return `user ${process.getuid?.()}`;
+  }
+}
+
+/** Aborts at SIGINT or SIGTERM; a second one ends the process. A terminal that closes does not stop the work. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (name: string): void => {
+    if (controller.signal.aborted) process.exit(EXIT.error);
+    note(`${name}: stopping. A second signal ends it at once, and the next run cleans up.`);
+    controller.abort(new Refusal(`Stopped by ${name}.`, 'Give the command again to go on.'));
+  };
+  process.on('SIGINT', stop).on('SIGTERM', stop);
+  process.on('SIGHUP', () => undefined);
+  return controller.signal;
+}

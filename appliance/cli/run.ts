@@ -1,0 +1,147 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { dirname } from 'node:path';
+import { Outage, Refusal } from '../errors.js';
+import type { RunOptions } from '../journal/events.js';
+import { withLock } from '../loop/lock.js';
+import type { Parts, PlannedItem, RunResult } from '../loop/parts.js';
+import type { Model } from '../model/model.js';
+import { nextTime, timeOfDay } from '../schedule.js';
+import type { Opening, Severity } from '../skill.js';
+import { count } from '../text.js';
+import { digestText } from './digest.js';
+import {
+  type ContentOptions,
+  type Reporting,
+  contentFlags,
+  existingFile,
+  reporting,
+  withContentOptions,
+} from './flags.js';
+import type { Host } from './host.js';
+import { EXIT, indent, note, print, report } from './output.js';
+import { operator, stopSignal, withParts } from './parts.js';
+import { statusOf } from './status.js';
+import type { Target } from './target.js';
+
+interface Options extends ContentOptions, Reporting {
+  rule?: string[];
+  severity?: Severity[];
+  fix?: string;
+  model: boolean;
+  upstream: boolean;
+  memory: boolean;
+  dryRun?: boolean;
+  until?: number;
+}
+
+const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
+
+function parseSeverities(text: string, earlier: Severity[] = []): Severity[] {
+  const named = text.split(',').map((word) => {
+    const severity = SEVERITIES.find((known) => known === word.trim().toLowerCase());
+    if (!severity) throw new InvalidArgumentError(`Use ${SEVERITIES.join(', ')}.`);
+    return severity;
+  });
+  return [...earlier, ...named];
+}
+
+function parseUntil(text: string): number {
+  if (!timeOfDay.safeParse(text).success) throw new InvalidArgumentError('Give a time of day, such as 06:00.');
+  return nextTime(text, Date.now());
+}
+
+function flagsOf(options: Options): Opening['flags'] {
+  if (options.fix === undefined) return contentFlags(options);
+  const [item, ...more] = options.rule ?? [];
+  if (item === undefined || more.length > 0) {
+    throw new Refusal('--fix is the fix for one rule.', 'Give exactly one --rule with it.');
+  }
+  return { ...contentFlags(options), fix: { item, file: existingFile('--fix', options.fix) } };
+}
+
+function runOptionsOf(options: Options, target: Target): RunOptions {
+  return {
+    only: options.rule,
+    severities: options.severity,
+    noModel: !options.model,
+    noUpstream: !options.upstream,
+    noMemory: !options.memory,
+    dryRun: options.dryRun,
+    until: options.until,
+    approval: target.settings.approval,
+    by: operator(),
+  };
+}
+
+/** Loads the model now, while someone is still there to read that it runs on the wrong device or not at all. */
+async function announce(model: Model, options: Options, signal: AbortSignal): Promise<void> {
+  const say = options.json ? note : print;
+  try {
+    const { name, device, contextTokens } = await model.info(signal);
+    say(`Model: ${name} on ${device}, with a context of ${contextTokens} tokens`);
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    say(
+      `The model does not answer: ${error.message}\nThe run begins with the fixes that need none, and tries it again.`,
+    );
+  }
+}
+
+async function work(target: Target, parts: Parts, options: Options): Promise<RunResult> {
+  const [{ run }, { showProgress }] = await Promise.all([import('../loop/index.js'), import('./progress.js')]);
+  const signal = stopSignal();
+  let endProgress: (() => void) | undefined;
+  try {
+    if (options.model) {
+      // A second run must be refused before it loads a second copy of the model.
+      await withLock(parts.workspace.lockKey, () => Promise.resolve());
+      const { checkModelFile, openModel } = await import('../model/open.js');
+      const { model, file } = target.config;
+      await checkModelFile(model, dirname(file)).catch((error: unknown) => {
+        if (error instanceof Refusal && !options.dryRun)
+          parts.journal.append({ type: 'run_refused', reason: error.reason });
+        throw error;
+      });
+      parts.model = openModel(model, dirname(file));
+      if (!options.dryRun) await announce(parts.model, options, signal);
+    }
+    endProgress = showProgress(parts.journal, options.json ? process.stderr : process.stdout);
+    return await run(parts, runOptionsOf(options, target), signal);
+  } finally {
+    endProgress?.();
+    await parts.model?.close();
+  }
+}
+
+function planText(plan: PlannedItem[]): string {
+  const entries = plan.map(({ name, origin, text, obstacle }) => {
+    if (obstacle) return `${name}: ${obstacle.state} (${obstacle.owner})\n${indent(obstacle.reason)}`;
+    return text === undefined ? `${name}: the model would write a plan` : `${name}: ${origin} fix\n${indent(text)}`;
+  });
+  return [...entries, `A dry run: ${count(plan.length, 'open item')}, and nothing was changed.`].join('\n\n');
+}
+
+export function registerRun(program: Command, host: Host): void {
+  withContentOptions(reporting(program, 'run', 'fix what fails and prove it, or resume an interrupted run'))
+    .option('--rule <id...>', 'fix only these; all others are still watched for regressions')
+    .option('--severity <level...>', 'fix only these: high, medium, low, unknown', parseSeverities)
+    .option('--fix <file>', 'your own fix for the one --rule')
+    .option('--no-model', 'never ask the model')
+    .option('--no-upstream', "withhold the content's own fixes")
+    .option('--no-memory', 'withhold lessons and proven fixes')
+    .option('--dry-run', 'say what would be tried first, and change nothing')
+    .option('--until <time>', 'be done by this time of day, the proof included', parseUntil)
+    .action(async (options: Options) => {
+      const flags = flagsOf(options);
+      const target = await host.target();
+      await withParts(target, flags, async (parts) => {
+        const result = await work(target, parts, options);
+        const { state } = parts.journal;
+        if (result.run === undefined) report(options, result, ({ plan, reason }) => (plan ? planText(plan) : reason));
+        else
+          report(options, { ...statusOf(target, state), ...result }, () => `\n${digestText(statusOf(target, state))}`);
+        const finished = result.outcome === 'complete' || result.outcome === 'dry_run';
+        process.exitCode = finished && result.open === 0 ? EXIT.done : EXIT.findingsOpen;
+      });
+    });
+}

@@ -1,0 +1,105 @@
+import type { Command } from 'commander';
+import type { RunOutcome } from '../journal/events.js';
+import type { ItemResult, Run, State } from '../journal/state.js';
+import { resultsOf, tally } from '../journal/views.js';
+import { readHeartbeat } from '../loop/heartbeat.js';
+import type { Check, Verdict } from '../skill.js';
+import { oneLine } from '../text.js';
+import { type BlockerView, blockersOf } from './blockers.js';
+import { type Reporting, reporting } from './flags.js';
+import type { Host } from './host.js';
+import { columns, report } from './output.js';
+import type { Target } from './target.js';
+import { amounts, clockTime, countBy, duration } from './words.js';
+
+export interface Status {
+  /** The latest run's number. */
+  run: number | null;
+  target: string;
+  skill: string;
+  subject?: string;
+  /** `silent`: it has not ended, and no process shows a sign of life. */
+  outcome?: RunOutcome | 'running' | 'silent';
+  reason?: string;
+  startedAt?: number;
+  endedAt?: number;
+  /** Why the latest `run` could not begin. */
+  refused?: State['refused'];
+  before?: Record<Verdict, number>;
+  after?: Record<Verdict, number>;
+  tokens?: Run['tokens'];
+  completions?: Run['completions'];
+  warnings: Check[];
+  blockers: BlockerView[];
+  items: ItemResult[];
+}
+
+function alive(home: string): boolean {
+  const beat = readHeartbeat(home);
+  if (!beat || Date.now() - beat.at > Math.max(60_000, 3 * beat.everyMs)) return false;
+  try {
+    return process.kill(beat.pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+export function statusOf(target: Target, state: State): Status {
+  const { run } = state;
+  return {
+    run: run?.id ?? null,
+    target: target.name,
+    skill: target.skill,
+    ...(run && {
+      subject: run.subject.label,
+      outcome: run.outcome ?? (alive(target.home) ? 'running' : 'silent'),
+      reason: run.reason,
+      startedAt: run.startedAt,
+      endedAt: run.endedAt,
+      before: run.before && tally(run.before),
+      after: run.after && tally(run.after),
+      tokens: run.tokens,
+      completions: run.completions,
+    }),
+    refused: state.refused,
+    warnings: [...(run?.warnings.values() ?? [])],
+    blockers: blockersOf(state),
+    items: run ? resultsOf(state) : [],
+  };
+}
+
+/** How the latest run stands, in a line or two. */
+export function runLines({ run, subject, outcome, reason, startedAt = 0, endedAt, refused, target }: Status): string[] {
+  const refusal = refused ? [`At ${clockTime(refused.at)} a run could not begin: ${oneLine(refused.reason)}`] : [];
+  if (run === null) return [`There has been no run on the target "${target}".`, ...refusal];
+  const time = `started ${clockTime(startedAt)}${endedAt ? `, took ${duration(endedAt - startedAt)}` : ''}`;
+  const why = outcome === 'silent' ? 'Its process was killed or is suspended. `stigwright run` resumes it.' : reason;
+  return [
+    `Run ${run} on ${subject}: ${outcome?.replace('_', ' ')} (${time})`,
+    ...(why ? [oneLine(why)] : []),
+    ...refusal,
+  ];
+}
+
+function statusText(status: Status): string {
+  const { items } = status;
+  if (items.length === 0) return runLines(status).join('\n');
+  const rows = items.map((item) => [
+    item.state,
+    item.name,
+    item.origin ?? '',
+    `${item.attempts}`,
+    oneLine(item.reason, 80),
+  ]);
+  const table = columns([['STATE', 'ITEM', 'ORIGIN', 'TRIES', 'REASON'], ...rows]);
+  return [table, '', ...runLines(status), amounts(countBy(items, 'state'))].join('\n');
+}
+
+export function registerStatus(program: Command, host: Host): void {
+  reporting(program, 'status', 'show each item of the latest run, also while it runs').action(
+    async (options: Reporting) => {
+      const target = await host.target();
+      report(options, statusOf(target, await target.readState()), statusText);
+    },
+  );
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { oneLine } from '../text.js';
+import { type ContentOptions, type Reporting, contentFlags, reporting, withContentOptions } from './flags.js';
+import type { Host } from './host.js';
+import { report } from './output.js';
+import { operator, stopSignal, withParts } from './parts.js';
+
+export function registerUndo(program: Command, host: Host): void {
+  withContentOptions(
+    reporting(program, 'undo <rule>', 'take one fix back, or name the later change that prevents it'),
+  ).action(async (name: string, options: ContentOptions & Reporting) => {
+    const { undo } = await import('../loop/index.js');
+    const result = await withParts(await host.target(), contentFlags(options), (parts) =>
+      undo(parts, name, operator(), stopSignal()),
+    );
+    report(options, result, ({ applied, reopened }) =>
+      [
+        `The fix for ${name} is taken back. No run tries it again until \`stigwright reopen\`.`,
+        ...applied.effects.map(({ resource, summary }) => `  ${oneLine(`${resource}: ${summary}`)}`),
+        ...(reopened.length > 0 ? [`These passed only through it, and are open again: ${reopened.join(', ')}`] : []),
+      ].join('\n'),
+    );
+  });
+}

@@ -1,0 +1,45 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chooseTarget } from '../config.js';
+import { type Reporting, reporting } from './flags.js';
+import type { GlobalOptions, Host } from './host.js';
+import { EXIT, note, print, printJson } from './output.js';
+import { stopSignal } from './parts.js';
+import { targetFolder } from './target.js';
+
+function parseSeconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 86_400) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds, up to a day.');
+}
+
+export function registerWatchdog(program: Command, host: Host): void {
+  reporting(program, 'watchdog', 'raise the alarm when a run goes silent, never starts, or needs someone now')
+    .option('--once', 'look once and exit: 0 if all is quiet, 2 if an alarm stands, 1 if the alert command failed')
+    .option('--every <seconds>', 'how often to look', parseSeconds, 30)
+    .action(async (options: Reporting & { once?: boolean; every: number }) => {
+      const [{ Watch }, { Dispatcher }] = await Promise.all([
+        import('../watchdog/watch.js'),
+        import('../watchdog/dispatch.js'),
+      ]);
+      const config = await host.config();
+      const { target: chosen } = program.opts<GlobalOptions>();
+      const targets = chosen === undefined ? config.targets : [chooseTarget(config, chosen)];
+      const watches = targets.map((target) => new Watch(target, targetFolder(config, target.name), config.alerts));
+      const dispatcher = new Dispatcher(config, chosen);
+      const signal = stopSignal();
+
+      while (!signal.aborted) {
+        const alarms = watches.flatMap((watch) => watch.alarms(Date.now()));
+        const { raised, failures, undelivered } = await dispatcher.dispatch(alarms);
+        for (const failure of failures) note(`stigwright: ${failure}`);
+        if (!options.json) for (const { text } of options.once ? alarms : raised) print(`ALARM ${text}`);
+        else if (options.once || raised.length + failures.length > 0) printJson({ alarms, failures });
+        if (options.once) {
+          process.exitCode = undelivered ? EXIT.error : alarms.length > 0 ? EXIT.findingsOpen : EXIT.done;
+          break;
+        }
+        await sleep(options.every * 1000, undefined, { signal }).catch(() => undefined);
+      }
+      for (const watch of watches) watch.close();
+    });
+}

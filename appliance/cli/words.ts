@@ -1,0 +1,35 @@
+/** Times and amounts, as people read them. */
+import type { ItemResult, Survey } from '../journal/state.js';
+import { tally } from '../journal/views.js';
+
+/** In the appliance's time zone, which is also that of `--until` and the schedule. */
+export function clockTime(at: number): string {
+  return new Date(at).toLocaleString('sv-SE');
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 120) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** "3 FIXED, 1 SKIPPED", leaving out what there is none of. */
+export function amounts(counts: Record<string, number>): string {
+  const some = Object.entries(counts).filter(([, number]) => number > 0);
+  return some.map(([name, number]) => `${number} ${name}`).join(', ') || 'none';
+}
+
+export function countBy(items: ItemResult[], key: 'state' | 'origin'): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const item of items) counts[item[key] ?? 'none'] = (counts[item[key] ?? 'none'] ?? 0) + 1;
+  return counts;
+}
+
+export function verdicts(survey: Survey): string {
+  return amounts(tally(survey)).replaceAll('_', ' ');
+}
+
+export function someOf(names: string[], most: number): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
