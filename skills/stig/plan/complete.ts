@@ -10,7 +10,7 @@ import { redact } from './redact.js';
 import { worldAfter } from './rehearsal.js';
 import { pathsIn } from './rule-text.js';
 import { fillText } from './site.js';
-import type { Situation } from './situation.js';
+import { textsOf, type Situation } from './situation.js';
 import type { Step, StepOf } from './steps.js';
 import { isPamStack, squeeze } from './syntax.js';
 
@@ -26,7 +26,7 @@ export function withFailingFiles(step: unknown, needs: Need[]): unknown {
 
 /** A setting is only set once every other line that sets it, in the files that matter, agrees. */
 export function withCorrections(steps: Step[], situation: Situation): Step[] {
-  const unique = distinct(steps);
+  const unique = distinct(steps.map((step) => (step.step === 'set_line' ? inHouseStyle(step, situation) : step)));
   const after = worldAfter(unique, situation).files;
   const settings = unique.filter((step) => step.step === 'set_line');
   const intended = settings.map(({ line }) => squeeze(fillText(line, situation.site)));
@@ -39,6 +39,14 @@ export function withCorrections(steps: Step[], situation: Situation): Step[] {
     }),
   );
   return distinct([...unique, ...corrections]);
+}
+
+/** Some programs demand spaces around `=` and others forbid them, so a line follows the rest of its file. */
+function inHouseStyle(step: StepOf<'set_line'>, situation: Situation): Step {
+  const assignment = /^([\w.-]+)( ?= ?)(?=\S)/;
+  const lines = splitLines(textsOf(situation).get(step.path) ?? '');
+  const [sign, ...others] = distinct(lines.flatMap((line) => assignment.exec(line)?.[2] ?? []));
+  return sign === undefined || others.length > 0 ? step : { ...step, line: step.line.replace(assignment, `$1${sign}`) };
 }
 
 function contradicts(path: string, line: string, step: StepOf<'set_line'>, situation: Situation): boolean {

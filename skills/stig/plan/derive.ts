@@ -29,14 +29,15 @@ async function plansFor(needs: Need[], situation: Situation): Promise<Step[][]> 
     needs.map(({ candidates }) => candidates),
     MAX_TRIED,
   ).toSorted((a, b) => quotes(b) - quotes(a));
-  const plans: Step[][] = [];
+  const plans = new Map<string, Step[]>();
   let best = 0;
   for (const picked of tried) {
     if (quotes(picked) < best) break;
     const steps = distinct(picked.flatMap((candidate) => candidate.steps));
-    if ('refused' in (await judge({ steps }, situation, needs))) continue;
-    plans.push(steps);
+    const judgement = await judge({ steps }, situation, needs);
+    if ('refused' in judgement) continue;
+    plans.set(JSON.stringify(judgement.steps), steps);
     best = quotes(picked);
   }
-  return distinct(plans);
+  return [...plans.values()];
 }

@@ -45,6 +45,8 @@ const GENERATED: [RegExp, string][] = [
     /^\/(etc\/crypto-policies\/(back-ends|state)|usr\/share\/crypto-policies)\//,
     'the crypto policy generates it. Write a module under /etc/crypto-policies/policies/modules, then run `update-crypto-policies --set`.',
   ],
+  [/^\/etc\/fapolicyd\/compiled\.rules$/, 'it is generated. Edit a file in /etc/fapolicyd/rules.d instead.'],
+  [/^(\/usr)?\/lib\//, 'the next update of its package would undo the edit. Override it under /etc.'],
   [GRUB_MENU, 'it is generated. Edit /etc/default/grub or /etc/grub.d/40_custom instead.'],
 ];
 

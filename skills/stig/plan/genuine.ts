@@ -1,5 +1,5 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
-import { keyOf, splitLines } from './edit.js';
+import { editText, keyOf, splitLines } from './edit.js';
 import { whyGenerated } from './files.js';
 import { parsePam } from './pam.js';
 import { holdsHidden } from './redact.js';
@@ -49,6 +49,11 @@ async function fileProblem(step: FileStep, situation: Situation): Promise<string
   if (holdsHidden(text)) return 'The plan holds text that was hidden as a secret: leave that line alone.';
   const before = textsOf(situation).get(path);
   if (step.step === 'set_line' && isComment(text)) return `"${text}" is a comment, which sets nothing.`;
+  if (step.step === 'set_line' && /^\s*\[.*\]\s*$/.test(text))
+    return `"${text}" only opens a section, and sets nothing.`;
+  if (/^\/etc\/(systemd|sssd|dconf\/db\/[^/]+\/(?!locks))/.test(path) && !/^\[/m.test(editText(before, step) ?? '')) {
+    return `A setting in ${path} only counts inside a section.`;
+  }
   const malformed = splitLines(text)
     .filter((line) => !isComment(line))
     .map((line) => lineProblem(path, line.trim(), situation))

@@ -34,6 +34,7 @@ const TAKES_AN_OPERAND = /^(timeout|flock|chroot)$/;
 const SHELLS = /^(sh|bash|dash|zsh|ksh|su)$/;
 const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|lib(exec)?)\//;
 const MAX_DEPTH = 8;
+const LATE_NAME = 'the name of a command is only known at run time';
 
 let loading: Promise<Parser> | undefined;
 
@@ -51,7 +52,7 @@ export async function parseScript(text: string): Promise<Script> {
 
 class Reader {
   readonly script: Script = { commands: [], writes: [], opaque: [] };
-  private readonly variables = new Map<string, string>();
+  private readonly variables = new Map<string, string[]>();
   private depth = 0;
 
   constructor(private readonly parser: Parser) {}
@@ -71,10 +72,10 @@ class Reader {
       const name = [...field('name'), ...field('variable')][0]?.text ?? '';
       const values = field('value').map((value) => this.literal(value));
       // A variable that is set twice may hold either value, so both stay in it.
-      const earlier = this.variables.has(name) ? [this.variables.get(name)] : [];
-      this.variables.set(name, [...earlier, ...values].join(' '));
+      this.variables.set(name, [...(this.variables.get(name) ?? []), ...values]);
     } else if (node.type === 'command') {
       const words = [...field('name'), ...field('argument')];
+      if (this.valuesOf(words[0]?.text ?? '').length > 1) this.script.opaque.push(LATE_NAME);
       this.command(
         words.flatMap((word) => (/^"?\$/.test(word.text) ? this.literal(word).split(' ') : this.literal(word))),
       );
@@ -86,8 +87,11 @@ class Reader {
     for (const inner of node.namedChildren) if (inner) this.visit(inner);
   }
 
+  private valuesOf(expansion: string): string[] {
+    return this.variables.get(/^\s*"?\$\{?(\w+)\}?"?$/.exec(expansion)?.[1] ?? '') ?? ['*'];
+  }
+
   private literal(node: Node): string {
-    const parts = (): string => node.namedChildren.map((part) => (part ? this.literal(part) : '')).join('');
     switch (node.type) {
       case 'word':
       case 'number':
@@ -98,13 +102,16 @@ class Reader {
         return node.text.slice(1, -1);
       case 'string':
         // The parser leaves line breaks out of a string's parts, and in a nested script they end commands.
-        return node.text.includes('\n') && !/[$`]/.test(node.text) ? node.text.slice(1, -1) : parts();
+        return node.namedChildren.reduce(
+          (text, part) => (part ? text.replace(part.text.trim(), () => this.literal(part).trim()) : text),
+          node.text.slice(1, -1),
+        );
       case 'command_name':
       case 'concatenation':
-        return parts();
+        return node.namedChildren.map((part) => (part ? this.literal(part) : '')).join('');
       case 'simple_expansion':
       case 'expansion':
-        return this.variables.get(/^\$\{?(\w+)\}?$/.exec(node.text.trim())?.[1] ?? '') ?? '*';
+        return this.valuesOf(node.text).join(' ');
       default:
         return '*';
     }
@@ -113,7 +120,7 @@ class Reader {
   private command([path, ...args]: string[]): void {
     if (path === undefined) return;
     const name = posix.basename(path);
-    if (/[*?{]|\[./.test(path)) this.script.opaque.push('the name of a command is only known at run time');
+    if (/[*?{]|\[./.test(path)) this.script.opaque.push(LATE_NAME);
     else if (path.includes('/') && !SYSTEM_FOLDER.test(posix.normalize(path))) {
       this.script.opaque.push(`it runs ${path}, which is no system command`);
     }

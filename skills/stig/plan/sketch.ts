@@ -4,6 +4,8 @@ import { parsePattern, type Ranges, type Syntax } from '../oval/pcre-syntax.js';
 /** Where the pattern leaves the text open. */
 export const OPEN = '<value>';
 const MAX_VARIANTS = 12;
+/** Where the pattern allows a space and does not demand one. */
+const SOFT = '\u00ad';
 
 /**
  * The plainest texts that the pattern matches, one for each of its alternatives. `captured` goes in the place of the
@@ -24,7 +26,7 @@ export function sketch(pattern: string, captured?: string): string[] {
         return node.branches.flatMap((branch) => branch.map(draw).reduce(joined, [''])).slice(0, MAX_VARIANTS);
       case 'repeat':
         if (node.min === 0 && !(slot && valueGroups(node).includes(slot))) return [gap(node.body)];
-        if (node.max > 1 && isAnything(node.body)) return [OPEN];
+        if (node.max > 1 && isAnything(node.body)) return [gap(node.body) ? SOFT + OPEN + SOFT : OPEN];
         return draw(node.body).map((text) => text.repeat(Math.min(node.min || 1, 8)));
       case 'anchor':
         return [node.source === '^' ? '\n' : ''];
@@ -68,7 +70,7 @@ function isAnything(node: Syntax): boolean {
 
 /** What stands for a part that may be left out: a line break or a space, where it could keep words apart. */
 function gap(body: Syntax): string {
-  if (body.kind === 'characters') return isAnything(body) && holds(body.ranges, ' ') ? ' ' : '';
+  if (body.kind === 'characters') return holds(body.ranges, ' ') ? (isAnything(body) ? ' ' : SOFT) : '';
   return classesIn(body).map(oneOf).includes('\n') ? '\n' : '';
 }
 
@@ -84,6 +86,8 @@ function oneOf(ranges: Ranges): string {
 
 function tidy(text: string): string {
   return text
+    .replace(/\u00ad+(?=[=,;"])|(?<=[=,"])\u00ad+/g, '')
+    .replaceAll(SOFT, ' ')
     .replace(/(<value>)+/g, OPEN)
     .split('\n')
     .map((line) =>

@@ -42,7 +42,9 @@ export function textNeed(test: TestView, situation: Situation): Need | undefined
     .map(([path, text]): Subject['present'][0] => [path, splitLines(text).filter((line) => !isComment(line))]);
   const named = pathsIn(proseOf(situation.rule));
   const holder = present.find(([, lines]) => lines.some((line) => finds(pattern, line)))?.[0];
-  const path = holder ?? named.find(reads) ?? newFileAt(places[0]);
+  const isFolder = (path: string): boolean =>
+    situation.files.get(path)?.kind === 'other' || named.some((other) => other.startsWith(`${path}/`));
+  const path = holder ?? named.find((name) => reads(name) && !isFolder(name)) ?? newFileAt(places[0]);
   // One test often asks only that the line exists, and its twin what the value is.
   const twin = [test, ...situation.tests].find((other) => patternOf(other) === pattern && other.states.length > 0);
   const conditions = (twin?.states.flat() ?? []).filter(({ name }) => /^(subexpression|text|value)$/.test(name));
@@ -115,7 +117,7 @@ function lineNeed(subject: Subject): Need {
   const now = related(subject, outline, keywords);
 
   const header = section === undefined ? '' : `[${section}]\n`;
-  const fits = (line: string): boolean => finds(pattern, `${header}${fillText(line, situation.site)}\n`);
+  const fits = (line: string): boolean => finds(pattern, `\n${header}${fillText(line, situation.site)}\n`);
   const setting = (line: string): Candidate => ({
     steps: [{ step: 'set_line', path, ...(section && { section }), line }],
   });
@@ -152,10 +154,12 @@ function related({ pattern, present, path }: Subject, outline: string, keywords:
 }
 
 /**
- * A pattern is evidence of a line only where it describes all of it, from its start, and leaves nothing open.
- * One that merely looks for a word would be satisfied by junk.
+ * A pattern is only evidence of a line where it leaves nothing open, and the rule's text names each of its few words.
+ * Anything looser can be satisfied by junk.
  */
-function isSpelledOut(line: string, { pattern, path }: Subject): boolean {
+function isSpelledOut(line: string, { pattern, path, situation }: Subject): boolean {
+  const prose = `${situation.rule.title} ${proseOf(situation.rule)}`.toLowerCase();
+  const parts = /^([\w./-]+)(?:(?: ?= ?| )([\w./,@:-]+))?$/.exec(line)?.slice(1).filter(Boolean);
   const anchored = !finds(pattern, `junk ${line}\n`);
-  return anchored && !line.includes(OPEN) && !line.includes('\n') && !isPamStack(path) && !cronTable(path);
+  return anchored && !cronTable(path) && parts?.every((part) => prose.includes(part.toLowerCase())) === true;
 }

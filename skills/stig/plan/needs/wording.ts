@@ -34,8 +34,16 @@ export function sayConditions(conditions: EntityView[]): string {
 export function outlines(pattern: string, conditions: EntityView[]): string[] {
   const values = valuesWanted(conditions);
   if (conditions.some(({ name }) => name === 'text') && values.length > 0) return values;
+  // A variable takes its value out of the captured text later, so the capture can hold the keyword too.
+  const indirect = conditions.some(({ name }) => name === 'value');
+  if (indirect) return sketch(pattern).map((outline) => fillIn(outline, values[0]));
   if (values.length > 0) return values.flatMap((value) => sketch(pattern, value));
   return sketch(pattern, conditions.length > 0 ? OPEN : undefined);
+}
+
+function fillIn(outline: string, value = OPEN): string {
+  if (outline.includes(OPEN)) return outline.replace(OPEN, () => value);
+  return outline.replace(/\S+$/, () => value);
 }
 
 /** The rule's own lines, made to fit this file and this site. */

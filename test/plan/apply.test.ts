@@ -1,0 +1,61 @@
+import { expect, it } from 'vitest';
+import { applySteps } from '../../skills/stig/plan/apply.js';
+import { tableGuest } from './guest.js';
+
+const apply = (guest, steps, site = {}) =>
+  applySteps(steps, { guest, site, seconds: 60 }, new AbortController().signal);
+const setLine = (path, line) => ({ step: 'set_line', path, line });
+
+it('writes through a link, and keeps bytes that are not UTF-8', async () => {
+  const guest = tableGuest({ '/etc/real': '# caf\xe9\na=1\n' }, { links: { '/etc/link': '/etc/real' } });
+  await apply(guest, [setLine('/etc/link', 'a=é')]);
+  expect(guest.files).toEqual({ '/etc/real': '# caf\xe9\na=\xc3\xa9\n' });
+});
+
+it('fills in site values, and masks them in the output', async () => {
+  const guest = tableGuest({}, { outcomes: { shell: { stdout: Buffer.from('sent to logs.test') } } });
+  const steps = [setLine('/etc/a', 'to {{site.host}}'), { step: 'shell', script: 'send {{site.host}}' }];
+  const { output } = await apply(guest, steps, { host: 'logs.test' });
+  expect([guest.files['/etc/a'], guest.calls]).toEqual(['to logs.test\n', [['shell', 'send logs.test']]]);
+  expect(output).toContain('sent to {{site.host}}');
+  expect(output).not.toContain('logs.test');
+});
+
+it.each([
+  ['is missing', {}, 'not a site value'],
+  ['would be read as shell', { host: 'a; b' }, 'safely'],
+])('changes nothing where a site value %s', async (_, site, why) => {
+  const guest = tableGuest();
+  const outcome = await apply(guest, [setLine('/etc/a', 'a'), { step: 'shell', script: 'send {{site.host}}' }], site);
+  expect([outcome.code, guest.files, guest.calls]).toEqual([1, {}, []]);
+  expect(outcome.output).toContain(why);
+});
+
+it.each([
+  ['/etc/pam.d/system-auth', '/etc/authselect/system-auth', 'authselect enable-feature'],
+  ['/etc/crypto-policies/back-ends/a.config', '/usr/share/crypto-policies/FIPS/a.txt', 'update-crypto-policies'],
+])('refuses to edit the generated %s, and names the way', async (path, real, way) => {
+  const guest = tableGuest({ [real]: 'a\n' }, { links: { [path]: real } });
+  const { code, output } = await apply(guest, [setLine(path, 'b')]);
+  expect([code, guest.files]).toEqual([1, { [real]: 'a\n' }]);
+  expect(output).toContain(way);
+});
+
+it('sets a kernel parameter for the next boot and at once', async () => {
+  const guest = tableGuest({ '/etc/sysctl.conf': 'a.b = 0\n' });
+  await apply(guest, [{ step: 'sysctl', key: 'a.b', value: '1' }]);
+  expect(guest.files).toEqual({ '/etc/sysctl.conf': 'a.b=1\n', '/etc/sysctl.d/zz-stigwright.conf': 'a.b = 1\n' });
+  expect(guest.calls).toEqual([['sysctl', 'a.b', '1']]);
+});
+
+it('rebuilds a generated file once, after the edits to its source', async () => {
+  const guest = tableGuest();
+  await apply(guest, [setLine('/etc/default/grub', 'A=1'), setLine('/etc/default/grub', 'B=1')]);
+  expect(guest.calls).toEqual([['regenerate', '/etc/default/grub']]);
+});
+
+it('stops at a step that hangs', async () => {
+  const guest = tableGuest({}, { outcomes: { package: { code: 124, stopped: 'time' } } });
+  const outcome = await apply(guest, [{ step: 'package', name: 'a', state: 'installed' }, setLine('/etc/a', 'a')]);
+  expect([outcome.code, outcome.stopped, guest.files]).toEqual([124, 'time', {}]);
+});

@@ -1,0 +1,22 @@
+import { guestScript } from '../../skills/stig/plan/files.js';
+import { isAt } from '../../skills/stig/plan/needs/places.js';
+
+const SCRIPTS = ['read', 'write', 'permissions', 'package', 'service', 'sysctl', 'shell', 'regenerate', 'look'];
+
+/** A guest that is only a table of files. It reads and writes them, and notes every other script without running it. */
+export function tableGuest(files = {}, { links = {}, outcomes = {} } = {}) {
+  const calls = [];
+  const record = (path) => {
+    const real = links[path] ?? path;
+    return [path, real, real in files ? 'text' : 'absent', files[real] ?? ''].map((field) => `${field}\0`).join('');
+  };
+  const expand = (place) => (place.includes('*') ? Object.keys(files).filter((path) => isAt(path, place)) : place);
+  const run = async ({ script, args, input }) => {
+    const name = SCRIPTS.find((known) => guestScript(known) === script);
+    if (name === 'write') files[args[0]] = input.toString('latin1');
+    else if (name !== 'read') calls.push([name, ...args, ...(input ? [input] : [])]);
+    const stdout = Buffer.from(name === 'read' ? args.flatMap(expand).map(record).join('') : '', 'latin1');
+    return { code: 0, stdout, stderr: Buffer.alloc(0), truncated: false, ...outcomes[name] };
+  };
+  return { run, files, calls };
+}
