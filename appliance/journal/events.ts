@@ -1,6 +1,6 @@
 /** Everything that can be written in a journal. Times are milliseconds since 1970; `by` names a person or a schedule. */
 import type { Completion, ModelInfo, Request } from '../model/model.js';
-import type { Applied, Change, Check, Grading, Obstacle, Origin, Severity, Subject } from '../skill.js';
+import type { Applied, Change, Check, Grade, Grading, Obstacle, Origin, Severity, Subject } from '../skill.js';
 
 export interface RunOptions {
   /** Items to fix, by any of their names; ids once journalled. Everything else is still watched for regressions. */
@@ -116,7 +116,15 @@ export type Event =
   // Runs
   | { type: 'created'; journal: string }
   | { type: 'run_started'; run: number; options: RunOptions; subject: Subject; limits: Record<string, number> }
-  | { type: 'run_resumed'; run: number; options: RunOptions; subject: Subject; limits: Record<string, number> }
+  /** `stale`: it has lain so long that the target is surveyed again. */
+  | {
+      type: 'run_resumed';
+      run: number;
+      options: RunOptions;
+      subject: Subject;
+      limits: Record<string, number>;
+      stale: boolean;
+    }
   | { type: 'run_refused'; reason: string }
   /** The names in `only`, once the survey has shown which items they mean. */
   | { type: 'scoped'; only: string[] }
@@ -138,6 +146,8 @@ export type Event =
   | { type: 'applied'; attempt: number; applied: Applied }
   | { type: 'checked'; when: 'before' | 'after' | 'reverted'; checks: Check[] }
   | { type: 'graded'; grading: Grading }
+  /** Items that seemed to regress, and fail just the same with the change reverted. */
+  | { type: 'drifted'; grades: Grade[] }
   | { type: 'taken_back'; attempt: number; applied: Applied }
   | { type: 'committed'; attempts: number[]; checkpoint: string; grading: Grading }
   | { type: 'reverted'; tier: Tier; checkpoint: string }

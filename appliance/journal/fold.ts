@@ -55,7 +55,7 @@ function take(state: State, event: Event): void {
     case 'plan_refused':
       return runs.planRefused(state, event);
     case 'reflected':
-      attemptOf(state, event.attempt).lesson = event.text ?? '';
+      Object.assign(attemptOf(state, event.attempt), { lesson: event.text ?? '', lessonId: event.lesson });
       return;
     case 'advised': {
       const record = recordOf(state, event.item);
@@ -69,12 +69,14 @@ function take(state: State, event: Event): void {
     case 'began':
       return attempts.began(state, event);
     case 'applied':
-      attemptOf(state, event.attempt).applied = event.applied;
+      Object.assign(attemptOf(state, event.attempt), { applied: event.applied, appliedSeq: state.seq });
       return;
     case 'checked':
       return attempts.checked(state, event);
     case 'graded':
       return attempts.graded(state, event);
+    case 'drifted':
+      return attempts.drifted(state, event);
     case 'taken_back':
       attemptOf(state, event.attempt).reverted = 'take_back';
       return;

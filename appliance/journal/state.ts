@@ -14,6 +14,8 @@ export interface Attempt extends Proposal {
   outcome: 'proposed' | 'committed' | 'proven' | 'failed' | 'released' | 'rejected' | 'undone';
   /** The Worker's calls that led to it. */
   calls: ModelCall[];
+  /** The entry that last applied it, which orders changes on the target. */
+  appliedSeq: number;
   /** These five describe the last time that it was applied. */
   batch: number[];
   applied?: Applied;
@@ -25,6 +27,7 @@ export interface Attempt extends Proposal {
   note?: string;
   /** The Reflector's words; empty where it had none. */
   lesson?: string;
+  lessonId?: number;
   approvedBy?: string;
   proof?: Proof;
   /** It was committed once, and a rewind took it away. */
@@ -196,6 +199,8 @@ export interface State {
   /** Attempts in the order in which they failed or were proven. */
   judged: Attempt[];
   blockers: Map<string, BlockerRecord>;
+  /** The keys of those that are wider than an item; some may have ended since. */
+  wide: Set<string>;
   /** Stretches of time for which a breaker was open. */
   downtime: { from: number; to: number }[];
   /** Groups of attempts that go before all other work: halves of a failed batch, or a replay. */
@@ -235,6 +240,7 @@ export function emptyState(): State {
     attempts: new Map(),
     judged: [],
     blockers: new Map(),
+    wide: new Set(),
     downtime: [],
     groups: [],
     unwell: false,
@@ -272,6 +278,17 @@ export function runOf(state: State): Run {
 /** Whether the next `run` goes on with this one. */
 export function resumable(run: Run | undefined): run is Run {
   return run !== undefined && [undefined, 'stopped', 'halted', 'gated'].includes(run.outcome);
+}
+
+/** Breakers, gates and whatever else concerns a service or the whole run. */
+export function wideBlockers(state: State): BlockerRecord[] {
+  return [...state.wide].flatMap((key) => state.blockers.get(key) ?? []);
+}
+
+/** A blocker without the fold's bookkeeping, as an event carries it. */
+export function plain(record: BlockerRecord): Blocker {
+  const { key, kind, scope, state, owner, reason, wake, level, about, until, alarm } = record;
+  return { key, kind, scope, state, owner, reason, wake, level, about, until, alarm };
 }
 
 export function passes(verdict: Verdict | undefined): boolean {

@@ -24,6 +24,7 @@ export const limitsSchema = z.strictObject({
   run_tokens: count(3_000_000),
   run_hours: amount(12),
   reserve_minutes: z.number().min(0).default(3),
+  resurvey_minutes: amount(60),
   reply_tokens: count(600),
   call_minutes: amount(10),
   context_percent: z.number().min(10).max(100).default(80),

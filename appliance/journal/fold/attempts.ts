@@ -20,6 +20,7 @@ export function proposed(state: State, event: EventOf<'proposed'>): void {
     digest: digestOf(event.change),
     outcome: 'proposed',
     calls: calls.filter((call) => call.role === 'worker'),
+    appliedSeq: 0,
     batch: [],
     checks: [],
     outages: { batched: 0, alone: 0 },
@@ -170,6 +171,13 @@ export function troubleClosed(state: State, { finding }: EventOf<'trouble_closed
   // Where no change is to blame, the victims are ordinary findings at the next proof.
   if (finding !== 'culprit') for (const victim of state.trouble?.victims ?? []) excuse(state, victim);
   state.trouble = undefined;
+}
+
+export function drifted(state: State, { grades }: EventOf<'drifted'>): void {
+  for (const grade of grades) {
+    excuse(state, grade.item);
+    observe(state, recordOf(state, grade.item), grade, 'commit');
+  }
 }
 
 function excuse(state: State, item: string): void {

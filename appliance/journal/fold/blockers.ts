@@ -9,6 +9,7 @@ function raise(state: State, blocker: Blocker): BlockerRecord {
   const known = state.blockers.get(blocker.key) ?? { since: state.at, items: new Set<string>(), count: 0 };
   const record = Object.assign(known, blocker, { run: state.run?.id ?? 0, count: known.count + 1 });
   state.blockers.set(blocker.key, record);
+  if (blocker.scope !== 'item') state.wide.add(blocker.key);
   return record;
 }
 

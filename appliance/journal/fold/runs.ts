@@ -28,9 +28,9 @@ export function runStarted(state: State, { run: id, options, subject, limits }: 
   opened(state, state.run);
 }
 
-export function runResumed(state: State, { options, subject, limits }: EventOf<'run_resumed'>): void {
+export function runResumed(state: State, { options, subject, limits, stale }: EventOf<'run_resumed'>): void {
   const run = runOf(state);
-  run.needsSurvey ||= JSON.stringify(subject) !== JSON.stringify(run.subject);
+  run.needsSurvey ||= stale || JSON.stringify(subject) !== JSON.stringify(run.subject);
   Object.assign(run, { options, subject, limits, openedAt: state.at });
   run.endedAt = run.outcome = run.reason = run.results = run.stopRequestedBy = undefined;
   opened(state, run);
@@ -120,8 +120,8 @@ export function planRefused(state: State, event: EventOf<'plan_refused'>): void 
   if (record.state === 'QUEUED') requeue(state, record, `No plan got past review: ${event.reason}`);
 }
 
-export function rolledBack(state: State, { by }: EventOf<'rolled_back'>): void {
-  const point = state.rollback;
+export function rolledBack(state: State, { run, by }: EventOf<'rolled_back'>): void {
+  const point = state.runs[run - 1]?.baseline;
   if (!point) throw new Error('The journal rolls back to no checkpoint');
   const fixes = [...state.items.values()].flatMap((record) => record.fix ?? []);
   returnTo(state, point, `Rolled back by ${by}`);

@@ -1,0 +1,146 @@
+/** One transaction on the target for a batch of changes: intent, apply, health, grade, then commit or revert. */
+import type { Event } from '../journal/events.js';
+import { attemptOf, passes, recordOf } from '../journal/state.js';
+import type { Attempt } from '../journal/state.js';
+import type { Check, Grade, Grading } from '../skill.js';
+import { criticalSign, lowSpace } from './blockers.js';
+import type { Context } from './context.js';
+import { needsApproval, propose, readyMade, standingBlocker } from './ladder.js';
+import * as tx from './transaction.js';
+import { bisect, describeVictims, judge, mentioned, overlaps, regressions, split } from './triage.js';
+import { succeeded, touchedAny } from './triage.js';
+
+export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
+  if (!batch[0]?.replay && !(await hasSpace(ctx))) return;
+  await tx.begin(ctx, 'attempt', batch);
+  await applyAll(ctx, batch);
+
+  const sick = await tx.health(ctx, 'after');
+  if (sick.length > 0) return onSickness(ctx, batch, sick);
+  const stopped = batch.filter(({ applied }) => applied?.status === 'stopped');
+  if (stopped.length > 0) return onStopped(ctx, batch, stopped);
+
+  let grading: Grading | undefined = await gradeOpen(ctx);
+  const winners = batch.filter(succeeded);
+  const losers = batch.filter((member) => !succeeded(member));
+  const { events, again } = judge(ctx.state, batch, losers);
+  const verdicts = [
+    ...events,
+    ...split(
+      again.map((loser) => [loser]),
+      'A batch-mate may have made it fail',
+    ),
+  ];
+  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, batch, losers);
+  if (winners.length === 0 || !grading || !winners.every(succeeded)) {
+    await tx.putBack(ctx);
+    return ctx.append(...verdicts, ...split([winners], 'The members that failed could not be taken out alone'));
+  }
+
+  const victims = regressions(ctx.state, grading, batch);
+  if (victims.length > 0) grading = await repair(ctx, winners, victims);
+  if (!grading) return onRegression(ctx, winners, victims);
+
+  const kept = ctx.state.open?.attempts.filter((member) => !losers.includes(member)) ?? [];
+  const checkpoint = await tx.save(ctx);
+  ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading });
+}
+
+async function hasSpace(ctx: Context): Promise<boolean> {
+  const space = await ctx.workspace.checkpoint.space?.(ctx.signal);
+  const needed = (space?.each ?? 0) * ctx.limits.spare_checkpoints;
+  if (!space || space.free >= needed) return true;
+  ctx.append({ type: 'blocked', blocker: lowSpace(space.free, needed), items: [] });
+  return false;
+}
+
+async function applyAll(ctx: Context, attempts: Attempt[]): Promise<void> {
+  const results = await tx.apply(ctx, attempts);
+  ctx.append(...results.map((applied, i): Event => ({ type: 'applied', attempt: attempts[i]?.attempt ?? 0, applied })));
+}
+
+function gradeOpen(ctx: Context): Promise<Grading> {
+  const members = ctx.state.open?.attempts ?? [];
+  return tx.grade(ctx, [...new Set(members.map(({ item }) => item))], tx.touchedBy(members));
+}
+
+/** Takes the failed members out from under the rest, and grades again. Nothing where that cannot be done. */
+async function dropLosers(ctx: Context, batch: Attempt[], losers: Attempt[]): Promise<Grading | undefined> {
+  const dirty = losers.filter(touchedAny).reverse();
+  if (dirty.some((loser) => overlaps(loser, batch))) return undefined;
+  for (const loser of dirty) {
+    const result = await tx.takeBack(ctx, loser);
+    if (!('applied' in result)) return undefined;
+  }
+  return (await tx.health(ctx, 'after')).length === 0 ? gradeOpen(ctx) : undefined;
+}
+
+/** Gives the victims their own ready-made fixes, once. Returns the grading only if everything then passes. */
+async function repair(ctx: Context, winners: Attempt[], victims: Grade[]): Promise<Grading | undefined> {
+  const plans = [];
+  for (const { item } of victims) {
+    const record = ctx.state.items.get(item);
+    const rung = record?.inScope && !(await standingBlocker(ctx, record)) && (await readyMade(ctx, record));
+    if (!rung || needsApproval(ctx, rung)) return undefined;
+    plans.push({ record, rung });
+  }
+  const repairs = plans.map(({ record, rung }) => {
+    ctx.append(...propose(ctx, record, { ...rung, repairs: tx.idsOf(winners) }));
+    return attemptOf(ctx.state, ctx.state.attempts.size);
+  });
+  await applyAll(ctx, repairs);
+  if ((await tx.health(ctx, 'after')).length > 0 || repairs.some(({ applied }) => applied?.status === 'stopped')) {
+    await tx.restoreHead(ctx);
+    return undefined;
+  }
+  const grading = await gradeOpen(ctx);
+  const mended = [...winners, ...repairs].every(succeeded) && regressions(ctx.state, grading, winners).length === 0;
+  return mended ? grading : undefined;
+}
+
+async function onSickness(ctx: Context, batch: Attempt[], sick: Check[]): Promise<void> {
+  const diagnostics = await tx.diagnose(ctx);
+  const critical = sick.some(({ status }) => status === 'critical');
+  const gentle = batch.every(
+    ({ applied }) => applied?.undo && applied.resources.length && applied.status !== 'stopped',
+  );
+  await (gentle && !critical ? tx.putBack(ctx) : tx.restoreHead(ctx));
+  // A target that is unwell without the change shows nothing about the change.
+  if (batch[0]?.reverted === 'checkpoint' && (await tx.health(ctx, 'reverted')).length > 0) return;
+
+  const reason = `It failed a health check: ${tx.describeChecks(sick)}`;
+  const [only, ...mates] = batch;
+  if (!only || mates.length > 0) return ctx.append(...split(bisect(batch, mentioned(batch, reason)), reason));
+  const sign = criticalSign(recordOf(ctx.state, only.item), reason);
+  ctx.append(
+    { type: 'failed', attempt: only.attempt, triage: 'health_failure', reason, diagnostics },
+    ...(critical ? [{ type: 'blocked' as const, blocker: sign, items: [] }] : []),
+  );
+}
+
+async function onStopped(ctx: Context, batch: Attempt[], stopped: Attempt[]): Promise<void> {
+  await tx.restoreHead(ctx);
+  const reason = 'It hung or flooded its output, and was stopped';
+  const [first] = batch;
+  // Only the first member ran on a target that no batch-mate had touched.
+  const charged = first && stopped.includes(first) ? [first] : [];
+  const alone = stopped.filter((member) => member !== first).map((member) => [member]);
+  ctx.append(
+    ...charged.map(({ attempt }): Event => ({ type: 'failed', attempt, triage: 'stopped', reason })),
+    ...split([batch.filter((member) => !stopped.includes(member)), ...alone], reason),
+  );
+}
+
+async function onRegression(ctx: Context, winners: Attempt[], victims: Grade[]): Promise<void> {
+  if (ctx.state.open) await tx.putBack(ctx);
+  const known = victims.map(({ item }) => item).filter((item) => ctx.state.items.has(item));
+  const without = known.length > 0 ? (await tx.grade(ctx, known, [])).grades : [];
+  const drift = without.filter(({ item, verdict }) => known.includes(item) && !passes(verdict));
+  if (drift.length > 0) return ctx.append({ type: 'drifted', grades: drift });
+
+  const reason = `It broke ${describeVictims(ctx.state, victims)}`;
+  const [only, ...mates] = winners;
+  if (!only || mates.length > 0) return ctx.append(...split(bisect(winners, mentioned(winners, reason)), reason));
+  const names = victims.map(({ item }) => item);
+  ctx.append({ type: 'failed', attempt: only.attempt, triage: 'regression', reason, victims: names });
+}

@@ -1,0 +1,65 @@
+import { systemClock } from '../clock.js';
+import type { Clock } from '../clock.js';
+import type { Event, Phase, RunOptions } from '../journal/events.js';
+import type { State } from '../journal/state.js';
+import type { Brief, Subject, Workspace } from '../skill.js';
+import type { Limits } from './limits.js';
+import type { Parts } from './parts.js';
+import { Semaphore } from './semaphore.js';
+
+/** What one process needs for its actions. Whatever must outlive the process is in the journal instead. */
+export class Context {
+  readonly state: State;
+  readonly workspace: Workspace;
+  readonly limits: Limits;
+  readonly clock: Clock;
+  readonly random: () => number;
+  /** Held by each action, so that an inspection never sees a change that is not committed. */
+  readonly target = new Semaphore();
+  subject: Subject = { label: '', environment: '', facts: {} };
+  /** This process made or restored the committed checkpoint, so going back to it rewinds nobody else's work. */
+  fresh = false;
+  /** What the target was last asked to do. */
+  phase?: Phase;
+  /** How often blocked items have been checked for waking. */
+  sweeps = 0;
+  /** Failed proofs that no replay could reproduce. */
+  mysteries = 0;
+  /** How far through `state.judged` the memory has been told. */
+  learned = 0;
+  private briefs = { commits: -1, of: new Map<string, Brief>() };
+
+  constructor(
+    readonly parts: Parts,
+    public options: RunOptions,
+    public signal: AbortSignal,
+  ) {
+    this.state = parts.journal.refresh();
+    this.workspace = parts.workspace;
+    this.limits = parts.limits;
+    this.clock = parts.clock ?? systemClock;
+    this.random = parts.random ?? Math.random;
+  }
+
+  append(...events: Event[]): void {
+    if (events.length > 0) this.parts.journal.append(...events);
+  }
+
+  async timed<T>(phase: Phase, effect: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const start = this.clock.now();
+    if (phase !== 'model') this.phase = phase;
+    try {
+      return await effect(this.signal);
+    } finally {
+      this.append({ type: 'spent', phase, ms: Math.round(this.clock.now() - start) });
+    }
+  }
+
+  /** A brief holds until the next commit. */
+  async brief(item: string): Promise<Brief> {
+    if (this.briefs.commits !== this.state.commits) this.briefs = { commits: this.state.commits, of: new Map() };
+    const brief = this.briefs.of.get(item) ?? (await this.timed('brief', (s) => this.workspace.queue.brief(item, s)));
+    this.briefs.of.set(item, brief);
+    return brief;
+  }
+}

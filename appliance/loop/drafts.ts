@@ -1,0 +1,129 @@
+/** The model's work, done in the background while the target is busy. */
+import { messageOf, Outage } from '../errors.js';
+import type { Blocker } from '../journal/events.js';
+import { plain, runOf } from '../journal/state.js';
+import type { ItemRecord } from '../journal/state.js';
+import type { Completion, Model, Request } from '../model/model.js';
+import { Roles, TooLong } from '../model/roles.js';
+import * as blockers from './blockers.js';
+import type { Context } from './context.js';
+import { block } from './ladder.js';
+import { minute } from './limits.js';
+import { closeBreakers, trip } from './recovery.js';
+import { Semaphore } from './semaphore.js';
+import { think } from './think.js';
+
+/** The model cannot be used at all: its weights are missing, say. */
+class Unusable extends Error {}
+
+export class Drafts {
+  readonly items = new Set<string>();
+  private readonly jobs = new Set<Promise<void>>();
+  private readonly slots = new Semaphore();
+  private cancellation = new AbortController();
+  /** Something that a job could not deal with, such as a journal that cannot be written. */
+  private fatal?: Error;
+
+  constructor(private readonly ctx: Context) {}
+
+  /** Takes the brief now, between attempts, and leaves the rest to the background. */
+  async start(record: ItemRecord): Promise<void> {
+    const { ctx } = this;
+    const { model } = ctx.parts;
+    const withheld = this.withheld();
+    if (withheld || !model) return ctx.append(block(record, withheld ?? blockers.modelUnavailable('none is set up')));
+
+    const start = { brief: await ctx.brief(record.item.id), basis: ctx.state.commits };
+    const signal = AbortSignal.any([ctx.signal, this.cancellation.signal]);
+    const roles = new Roles(this.watched(model), ctx.limits, ctx.random, signal, (call) =>
+      ctx.append({ type: 'model_called', item: record.item.id, ...call }),
+    );
+    const job: Promise<void> = this.slots
+      .use(async () => {
+        const resting = (ctx.state.blockers.get('breaker:model')?.until ?? 0) > ctx.clock.now();
+        if (signal.aborted || resting || this.withheld()) return;
+        await think(ctx, roles, record, { ...start, signal }).catch((error: unknown) => {
+          if (!signal.aborted) this.onError(record, error);
+        });
+      })
+      .catch((error: unknown) => void (this.fatal ??= error as Error))
+      .finally(() => {
+        this.jobs.delete(job);
+        this.items.delete(record.item.id);
+      });
+    this.jobs.add(job);
+    this.items.add(record.item.id);
+  }
+
+  /** Resolves when some job ends, and says whether there was one. */
+  async next(): Promise<boolean> {
+    if (this.jobs.size === 0) return false;
+    await Promise.race(this.jobs);
+    return true;
+  }
+
+  throwIfFailed(): void {
+    if (this.fatal) throw this.fatal;
+  }
+
+  async cancel(): Promise<void> {
+    this.cancellation.abort();
+    this.cancellation = new AbortController();
+    await Promise.all(this.jobs);
+  }
+
+  private withheld(): Blocker | undefined {
+    const { state, options, limits } = this.ctx;
+    const { tokens } = runOf(state);
+    const unavailable = state.blockers.get('model:unavailable');
+    if (options.noModel) return blockers.modelWithheld;
+    if (unavailable) return plain(unavailable);
+    return tokens.prompt + tokens.completion >= limits.run_tokens ? blockers.tokensSpent : undefined;
+  }
+
+  private onError(record: ItemRecord, error: unknown): void {
+    const { ctx } = this;
+    const ofModel = error instanceof Unusable || (error instanceof Outage && error.service === 'model');
+    if (error instanceof Outage && (trip(ctx, error) < ctx.limits.model_outages || !ofModel)) return;
+    const items = record.state === 'QUEUED' ? [record.item.id] : [];
+    if (ofModel) {
+      ctx.append({ type: 'blocked', blocker: blockers.modelUnavailable(messageOf(error)), items });
+      closeBreakers(ctx, (key) => key === 'breaker:model', 'The model is given up for this run');
+    } else if (items.length > 0) {
+      const reason = error instanceof TooLong ? error.message : `No plan could be drafted: ${messageOf(error)}`;
+      ctx.append(block(record, blockers.mishap(record, reason)));
+    }
+  }
+
+  /** The model with a time limit on each call, and with its errors told apart from the skill's. */
+  private watched(model: Model): Model {
+    const { ctx } = this;
+    const guard = async <T>(signal: AbortSignal, call: (signal: AbortSignal) => Promise<T>): Promise<T> => {
+      const late = new AbortController();
+      const timer = setTimeout(() => late.abort(), ctx.limits.call_minutes * minute);
+      try {
+        return await call(AbortSignal.any([signal, late.signal]));
+      } catch (error) {
+        if (late.signal.aborted) throw new Outage('model', `It gave no answer in ${ctx.limits.call_minutes} minutes`);
+        throw error instanceof Outage ? error : new Unusable(messageOf(error));
+      } finally {
+        clearTimeout(timer);
+      }
+    };
+    const complete = async (request: Request, signal: AbortSignal): Promise<Completion> => {
+      const completion = await ctx.timed('model', () => guard(signal, (s) => model.complete(request, s)));
+      closeBreakers(ctx, (key) => key === 'breaker:model');
+      return completion;
+    };
+    return {
+      complete,
+      info: async (signal) => {
+        const info = await guard(signal, (s) => model.info(s));
+        this.slots.capacity = Math.max(1, info.sequences);
+        return info;
+      },
+      countTokens: (text, signal) => guard(signal, (s) => model.countTokens(text, s)),
+      close: () => model.close(),
+    };
+  }
+}

@@ -1,0 +1,107 @@
+/** Late trouble: finds the committed change behind a failed proof, and takes condemned changes out again. */
+import { Refusal } from '../errors.js';
+import type { Event, EventOf, Trouble } from '../journal/events.js';
+import { passes, recordOf } from '../journal/state.js';
+import type { Attempt } from '../journal/state.js';
+import { criticalSign } from './blockers.js';
+import type { Context } from './context.js';
+import { restart } from './proof.js';
+import * as tx from './transaction.js';
+import { mentioned, regressions } from './triage.js';
+
+type Probed = Trouble & { probes: EventOf<'probed'>[] };
+type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_before' | 'not_reproduced' };
+
+export async function hunt(ctx: Context): Promise<void> {
+  const { trouble } = ctx.state;
+  if (!trouble) return;
+  await tx.begin(ctx, 'probe');
+  let move: Move;
+  while ('probe' in (move = nextMove(trouble, [...ctx.state.ledger]))) {
+    ctx.append({ type: 'probed', attempts: tx.idsOf(move.probe), bad: await probe(ctx, trouble, move.probe) });
+  }
+  if ('culprit' in move) return ctx.append(...blame(ctx, trouble, move.culprit));
+
+  const closed: Event = { type: 'trouble_closed', finding: move.finding };
+  if (trouble.checks.length === 0) return ctx.append(closed);
+  // The replay came up healthy, so the replayed target is the one to go on with.
+  if (move.finding === 'not_reproduced' && ctx.mysteries++ === 0) return ctx.append(closed, { type: 'rewound' });
+  ctx.append(closed);
+  const when = move.finding === 'there_before' ? 'even without the changes of this run' : 'and no change explains it';
+  throw new Refusal(
+    `The target is not healthy after a restart, ${when}: ${tx.describeChecks(trouble.checks)}`,
+    'It is back as it was before the restart, with its fixes unproven. Mend the cause, and run again.',
+  );
+}
+
+/**
+ * A probe costs a restart, so likely suspects are replayed first, on their own: changes that touched something which
+ * the evidence names, then those that no upstream author has tested. Within a bad set, it looks for the first bad prefix.
+ */
+export function nextMove(trouble: Probed, ledger: Attempt[]): Move {
+  const known = new Map(trouble.probes.map(({ attempts, bad }) => [attempts.join(), bad]));
+  const isBad = (attempts: Attempt[]): boolean | undefined => known.get(tx.idsOf(attempts).join());
+  const named = mentioned(ledger, `${tx.describeChecks(trouble.checks)}\n${trouble.diagnostics}`);
+  const untested = ledger.filter(({ origin }) => origin === 'operator' || origin === 'model');
+  const likely = [named, untested].find(
+    (set) => set.length > 0 && 2 * set.length <= ledger.length && isBad(set) !== false,
+  );
+  if (likely && isBad(likely) === undefined) return { probe: likely };
+
+  const pool = likely ?? ledger;
+  let [good, bad] = [0, pool.length];
+  while (bad - good > 1) {
+    const prefix = pool.slice(0, (good + bad) >> 1);
+    if (isBad(prefix) === undefined) return { probe: prefix };
+    if (isBad(prefix)) bad = prefix.length;
+    else good = prefix.length;
+  }
+  // Both ends were only assumed: that these changes bring the trouble back, and that it is absent without them.
+  if (isBad(pool.slice(0, bad)) === undefined) return { probe: pool.slice(0, bad) };
+  if (!isBad(pool.slice(0, bad))) return { finding: 'not_reproduced' };
+  const culprit = pool[bad - 1];
+  if (culprit && [...known.values()].includes(false)) return { culprit };
+  return isBad([]) ? { finding: 'there_before' } : { probe: [] };
+}
+
+async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): Promise<boolean> {
+  await tx.restore(ctx, ctx.state.proven?.checkpoint);
+  if (attempts.length > 0) await tx.apply(ctx, attempts);
+  if ((await restart(ctx)).length > 0) return true;
+  if (victims.length === 0) return false;
+  const { grades } = await tx.grade(ctx, victims, []);
+  return grades.some(({ item, verdict }) => victims.includes(item) && (verdict === 'fail' || verdict === 'pending'));
+}
+
+function blame(ctx: Context, { checks, victims, diagnostics }: Trouble, { attempt, item }: Attempt): Event[] {
+  const sick = checks.length > 0;
+  const reason = sick ? `It failed after a restart: ${tx.describeChecks(checks)}` : `It broke ${diagnostics}`;
+  const events: Event[] = [
+    { type: 'failed', attempt, triage: sick ? 'health_failure' : 'regression', reason, victims, diagnostics },
+    { type: 'trouble_closed', finding: 'culprit' },
+  ];
+  if (!checks.some(({ status }) => status === 'critical')) return events;
+  return [...events, { type: 'blocked', blocker: criticalSign(recordOf(ctx.state, item), reason), items: [] }];
+}
+
+/** Takes the condemned changes back, or else rewinds, so that the others are replayed without them. */
+export async function withdraw(ctx: Context): Promise<void> {
+  const { state } = ctx;
+  const condemned = [...state.ledger].filter((attempt) => state.condemned.has(attempt)).reverse();
+  await tx.begin(ctx, 'withdrawal', condemned);
+  const touched = tx.touchedBy(condemned);
+  for (const attempt of condemned) {
+    const result = await tx.takeBack(ctx, attempt);
+    if (!('applied' in result)) return ctx.append({ type: 'rewound' });
+    touched.push(...result.applied.resources);
+  }
+  if ((await tx.health(ctx, 'after')).length > 0) return ctx.append({ type: 'rewound' });
+
+  const grading = await tx.grade(ctx, [...new Set(condemned.map(({ item }) => item))], [...new Set(touched)]);
+  // An item that passed only through a condemned change is open again, which is no harm.
+  const harmed = regressions(state, grading, condemned).some(
+    ({ item }) => state.items.get(item)?.fix ?? passes(state.proven?.grades.get(item)?.verdict),
+  );
+  if (harmed) return ctx.append({ type: 'rewound' });
+  ctx.append({ type: 'withdrawn', attempts: tx.idsOf(condemned), checkpoint: await tx.save(ctx), grading });
+}

@@ -1,0 +1,132 @@
+/** Finds each item's next change, cheapest rung first, or what stands in its way. */
+import { messageOf, Outage } from '../errors.js';
+import type { Blocker, Event, Proposal } from '../journal/events.js';
+import { digestOf } from '../journal/fold/attempts.js';
+import { passes, recordOf } from '../journal/state.js';
+import type { BlockerRecord, ItemRecord } from '../journal/state.js';
+import type { Change, Origin } from '../skill.js';
+import * as blockers from './blockers.js';
+import type { Context } from './context.js';
+import { minute } from './limits.js';
+
+export interface Rung {
+  origin: Origin;
+  change: Change;
+}
+
+export function block(record: ItemRecord, blocker: Blocker): Event {
+  return { type: 'blocked', blocker, items: [record.item.id] };
+}
+
+/** An error that concerns one item blocks that item, and not the run. */
+export async function contained(ctx: Context, record: ItemRecord, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof Outage || ctx.signal.aborted) throw error;
+    ctx.append(block(record, blockers.mishap(record, `It could not be worked on: ${messageOf(error)}`)));
+  }
+}
+
+export async function prepare(ctx: Context, record: ItemRecord): Promise<void> {
+  const standing = await standingBlocker(ctx, record);
+  if (standing) return ctx.append(block(record, standing));
+
+  const ready = await readyMade(ctx, record);
+  const sign = signOf(ctx, record);
+  if (sign?.level === 'BLOCK' && !isNew(record, ready)) return ctx.append(block(record, sign));
+  if (sign && !ctx.state.blockers.has(sign.key)) ctx.append({ type: 'blocked', blocker: sign, items: [] });
+
+  const rung = ready ?? (await derived(ctx, record));
+  if (rung) return ctx.append(...propose(ctx, record, rung));
+  ctx.append({ type: 'needs_model', item: record.item.id });
+}
+
+export function propose(ctx: Context, record: ItemRecord, rung: Rung & Partial<Proposal>): Event[] {
+  const { attempts, commits } = ctx.state;
+  const event: Event = { type: 'proposed', attempt: attempts.size + 1, item: record.item.id, basis: commits, ...rung };
+  return needsApproval(ctx, rung) ? [event, block(record, blockers.approval(record))] : [event];
+}
+
+/** A proven fix is a plan that a model once wrote, perhaps for another target. */
+export function needsApproval(ctx: Context, { origin }: Rung): boolean {
+  return ctx.options.approval === 'model' && (origin === 'model' || origin === 'proven');
+}
+
+/** What keeps an item from being worked on, whatever the fix. */
+export async function standingBlocker(ctx: Context, record: ItemRecord): Promise<Blocker | undefined> {
+  const obstacle = await ctx.workspace.queue.obstacle(record.item.id, ctx.signal);
+  if (obstacle) return { ...obstacle, kind: 'obstacle', scope: 'item' };
+  if (record.grade.verdict === 'inconclusive') return blockers.inconclusive;
+  const rival = record.item.conflicts.find((id) => passes(ctx.state.items.get(id)?.grade.verdict));
+  return rival === undefined ? undefined : blockers.conflict(record, recordOf(ctx.state, rival));
+}
+
+/** The first of the operator's, the proven and the upstream fix that has not failed yet. */
+export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+  const { noMemory, noUpstream } = ctx.options;
+  const { operator, upstream } = await ctx.workspace.queue.fixes(item.id, ctx.signal);
+  const rungs: [Origin, Change | undefined][] = [
+    ['operator', operator],
+    ['proven', noMemory ? undefined : ctx.parts.memory.fixFor(ctx.subject.environment, item)],
+    ['upstream', noUpstream ? undefined : upstream],
+  ];
+  for (const [origin, change] of rungs) if (change && !budget.tried.has(digestOf(change))) return { origin, change };
+  return undefined;
+}
+
+export async function derived(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+  const { derived: plan } = await ctx.brief(item.id);
+  if (plan === undefined) return undefined;
+  const review = await ctx.workspace.queue.review(item.id, plan, ctx.signal);
+  if (!('change' in review) || budget.tried.has(digestOf(review.change))) return undefined;
+  return { origin: 'derived', change: review.change };
+}
+
+function isNew(record: ItemRecord, rung: Rung | undefined): boolean {
+  const digest = rung && digestOf(rung.change);
+  return digest !== undefined && !record.attempts.some((attempt) => attempt.digest === digest);
+}
+
+function signOf({ limits, clock, state }: Context, record: ItemRecord): Blocker | undefined {
+  const until =
+    state.blockers.get(`sign:${record.item.id}`)?.until ?? clock.now() + limits.sign_window_minutes * minute;
+  if (record.repeats >= limits.gutter_failures) return blockers.sign(record, 'BLOCK', until);
+  return record.repeats >= limits.warning_failures ? blockers.sign(record, 'WARNING', until) : undefined;
+}
+
+/** Puts back in the queue each blocked item whose wake condition has come true. */
+export async function wake(ctx: Context): Promise<void> {
+  for (const blocker of [...ctx.state.blockers.values()]) {
+    const records = [...blocker.items].map((id) => recordOf(ctx.state, id)).filter((record) => record.inScope);
+    if (records.length === 0 || blocker.kind === 'deferred' || blocker.scope !== 'item') continue;
+    if (blocker.kind === 'external' && (await ctx.workspace.queue.cleared(blocker.key, ctx.signal))) {
+      ctx.append({ type: 'unblocked', key: blocker.key, reason: 'What it waited for has come true' });
+      continue;
+    }
+    for (const record of records) {
+      await contained(ctx, record, async () => {
+        const reason = await reasonToWake(ctx, record, blocker);
+        if (reason) ctx.append({ type: 'woken', item: record.item.id, reason });
+      });
+    }
+  }
+  ctx.sweeps++;
+}
+
+export async function reasonToWake(
+  ctx: Context,
+  record: ItemRecord,
+  blocker: BlockerRecord,
+): Promise<string | undefined> {
+  const standing = await standingBlocker(ctx, record);
+  if (blocker.kind === 'obstacle' || blocker.kind === 'dependency') {
+    const same = standing?.key === blocker.key && standing.reason === blocker.reason;
+    return same ? undefined : 'What stood in its way has changed';
+  }
+  if (standing?.kind === 'obstacle') return 'Something else now stands in its way';
+  if (blocker.kind === 'undone' && ctx.options.only?.includes(record.item.id)) return 'It was asked for by name';
+  const rung = await readyMade(ctx, record);
+  if (blocker.kind === 'undone' && rung?.origin !== 'operator') return undefined;
+  return isNew(record, rung) ? `There is a new ${rung?.origin} fix` : undefined;
+}

@@ -1,0 +1,71 @@
+import { Outage } from '../errors.js';
+import { findItem } from '../journal/views.js';
+import { attempt } from './attempt.js';
+import type { Context } from './context.js';
+import type { Drafts } from './drafts.js';
+import { hunt, withdraw } from './hunt.js';
+import { contained, prepare, wake } from './ladder.js';
+import { learn } from './learn.js';
+import { decide } from './policy.js';
+import type { Action } from './policy.js';
+import { prove, survey } from './proof.js';
+import { checkup, closeBreakers, endure, prune, recover } from './recovery.js';
+
+type Finish = Extract<Action, { type: 'finish' }>;
+
+/** Actions whose success shows that the target and its checkpoints can be reached. */
+const probes: Action['type'][] = ['attempt', 'checkup', 'hunt', 'prove', 'survey', 'withdraw'];
+
+/** Fold, decide, act. Every action appends what it did, so a crash between any two lines loses nothing. */
+export async function loop(ctx: Context, drafts: Drafts): Promise<Finish> {
+  for (;;) {
+    ctx.signal.throwIfAborted();
+    drafts.throwIfFailed();
+    const state = ctx.parts.journal.refresh();
+    learn(ctx);
+    const action = decide(state, ctx.clock.now(), ctx.limits, { drafting: drafts.items, sweeps: ctx.sweeps });
+    if (action.type === 'finish') return action;
+    try {
+      await act(ctx, drafts, action);
+      if (probes.includes(action.type)) closeBreakers(ctx, (key) => key !== 'breaker:model');
+    } catch (error) {
+      if (!(error instanceof Outage) || ctx.signal.aborted) throw error;
+      endure(ctx, error, action);
+    }
+  }
+}
+
+async function act(ctx: Context, drafts: Drafts, action: Exclude<Action, Finish>): Promise<void> {
+  const onTarget = (work: (ctx: Context) => Promise<void>): Promise<void> => ctx.target.use(() => work(ctx));
+  switch (action.type) {
+    case 'note':
+      return ctx.append(...action.events);
+    case 'wait':
+      if (await drafts.next()) return;
+      return ctx.clock.sleep(Math.max(0, (action.until ?? 0) - ctx.clock.now()), ctx.signal);
+    case 'defer':
+      await drafts.cancel();
+      return ctx.append({ type: 'blocked', blocker: action.blocker, items: action.items });
+    case 'prepare':
+      return onTarget(() => contained(ctx, action.record, () => prepare(ctx, action.record)));
+    case 'draft':
+      return onTarget(() => contained(ctx, action.record, () => drafts.start(action.record)));
+    case 'attempt':
+      return onTarget(() => attempt(ctx, action.batch));
+    case 'wake':
+      if (ctx.sweeps === 0) scope(ctx);
+      return onTarget(wake);
+    case 'survey':
+      return ctx.append({ type: 'surveyed', purpose: 'opening', grading: await survey(ctx), subject: ctx.subject });
+    default:
+      return onTarget({ recover, checkup, prune, hunt, withdraw, prove }[action.type]);
+  }
+}
+
+/** Turns the names that the run was given into ids, and refuses an unknown one before anything is changed. */
+function scope(ctx: Context): void {
+  const only = ctx.options.only?.map((name) => findItem(ctx.state, name).item.id);
+  if (!only?.length) return;
+  ctx.options = { ...ctx.options, only };
+  ctx.append({ type: 'scoped', only });
+}

@@ -1,0 +1,146 @@
+/** What to do next: a pure function of the state and the time. */
+import type { Blocker, Event, RunOutcome } from '../journal/events.js';
+import { plain, recordOf, runOf, wideBlockers } from '../journal/state.js';
+import type { Attempt, ItemRecord, Lanes, State } from '../journal/state.js';
+import { deadline } from './blockers.js';
+import { gateEvents } from './gates.js';
+import { minute } from './limits.js';
+import type { Limits } from './limits.js';
+
+export type Action =
+  | { type: 'note'; events: Event[] }
+  /** Until the time, or until a draft ends, if there is one. */
+  | { type: 'wait'; until?: number }
+  | { type: 'recover' | 'checkup' | 'prune' | 'survey' | 'wake' | 'hunt' | 'withdraw' | 'prove' }
+  | { type: 'prepare' | 'draft'; record: ItemRecord }
+  | { type: 'attempt'; batch: Attempt[] }
+  | { type: 'defer'; blocker: Blocker; items: string[] }
+  | { type: 'finish'; outcome: RunOutcome; reason: string };
+
+/** What this process is doing that the journal does not hold. */
+export interface Activity {
+  /** Items that the model is working on. */
+  drafting: ReadonlySet<string>;
+  sweeps: number;
+}
+
+export function decide(state: State, now: number, limits: Limits, activity: Activity): Action {
+  const run = runOf(state);
+  const events = gateEvents(state, now, limits);
+  if (events.length > 0) return { type: 'note', events };
+  if (run.stopRequestedBy && !state.open) {
+    return { type: 'finish', outcome: 'stopped', reason: `Stopped by ${run.stopRequestedBy}` };
+  }
+  const breakers = wideBlockers(state).filter(({ kind, key }) => kind === 'breaker' && key !== 'breaker:model');
+  const until = Math.max(0, ...breakers.map((breaker) => breaker.until ?? 0));
+  if (until > now) return { type: 'wait', until };
+
+  if (state.open) return { type: 'recover' };
+  if (state.unwell) return { type: 'checkup' };
+  if (state.untidy) return { type: 'prune' };
+  if (run.needsSurvey) return { type: 'survey' };
+  if (activity.sweeps === 0) return { type: 'wake' };
+  if (state.trouble) return { type: 'hunt' };
+  if (state.condemned.size > 0) return { type: 'withdraw' };
+
+  const stop = stopOf(state, now, limits);
+  const batch = nextGroup(state, stop !== undefined);
+  if (batch) return { type: 'attempt', batch };
+  if (state.ledger.size >= limits.milestone_changes) return { type: 'prove' };
+  const work = stop ? deferral(state, stop) : nextWork(state, now, limits, activity);
+  if (work) return work;
+  if (activity.sweeps === 1 && !stop && run.baseline) return { type: 'wake' };
+  return state.needsProof ? { type: 'prove' } : ending(state);
+}
+
+/** When changes must end, to leave time for a proof and for a second one, should the first fail. */
+export function lastChangeAt(state: State, limits: Limits): number {
+  const { options, openedAt } = runOf(state);
+  const end = options.until ?? openedAt + limits.run_hours * 60 * minute;
+  return end - 2 * state.surveyMs - limits.reserve_minutes * minute;
+}
+
+function stopOf(state: State, now: number, limits: Limits): Blocker | undefined {
+  const stop = wideBlockers(state).find(
+    ({ scope, level, run }) => scope === 'run' && level !== 'HOLD' && (level !== 'CRITICAL' || run === state.run?.id),
+  );
+  return stop ? plain(stop) : now >= lastChangeAt(state, limits) ? deadline : undefined;
+}
+
+/** A replay goes on even when changes have stopped, since it puts back fixes that were already committed. */
+function nextGroup(state: State, stopped: boolean): Attempt[] | undefined {
+  for (const group of state.groups) {
+    const batch = group.filter((attempt) => {
+      const record = recordOf(state, attempt.item);
+      return record.candidate === attempt && !record.blocker && (attempt.replay || (record.inScope && !stopped));
+    });
+    if (batch.length > 0) return batch;
+  }
+  return undefined;
+}
+
+function deferral(state: State, blocker: Blocker): Action | undefined {
+  const queued = [...state.queue.values()].flatMap((lanes) => [...lanes.ladder, ...lanes.drafted, ...lanes.model]);
+  return queued.length > 0 ? { type: 'defer', blocker, items: queued.map(({ item }) => item.id) } : undefined;
+}
+
+function ending(state: State): Action {
+  const gate = wideBlockers(state).find(({ level, items }) => level === 'FAIL' && items.size > 0);
+  if (gate) return { type: 'finish', outcome: 'gated', reason: gate.reason };
+  if (state.blockers.has(deadline.key)) return { type: 'finish', outcome: 'deadline', reason: deadline.reason };
+  const cut = wideBlockers(state).find(({ items }) => items.size > 0);
+  return { type: 'finish', outcome: 'complete', reason: cut?.reason ?? 'Nothing is left to try' };
+}
+
+function nextWork(state: State, now: number, limits: Limits, { drafting }: Activity): Action | undefined {
+  const stages = [...state.queue].sort(([a], [b]) => a - b).map(([, lanes]) => lanes);
+  const held = wideBlockers(state).some(({ level }) => level === 'HOLD');
+  const breaker = state.blockers.get('breaker:model');
+
+  const inStage = (lanes: Lanes, ready: (record: ItemRecord) => boolean, single: boolean): Action | undefined => {
+    const ladder = take(lanes.ladder, single ? 1 : limits.batch_size, ready);
+    const unprepared = ladder.find((record) => !record.candidate);
+    if (unprepared) return { type: 'prepare', record: unprepared };
+    if (ladder.length > 0) return { type: 'attempt', batch: batchOf(ladder) };
+
+    const drafted = take(lanes.drafted, single ? 1 : limits.model_batch_size, ready);
+    const [record] = take(lanes.model, 1, (record) => ready(record) && !drafting.has(record.item.id));
+    // A half-open breaker lets one draft through, as its probe.
+    const room = drafting.size < (single || breaker ? 1 : limits.draft_ahead) && (breaker?.until ?? 0) <= now;
+    if (record && room && !(single && drafted.length > 0)) return { type: 'draft', record };
+    if (drafted.length > 0) return { type: 'attempt', batch: batchOf(drafted) };
+    const busy = [...drafting].some((id) => lanes.model.has(recordOf(state, id)));
+    return record || busy ? { type: 'wait', until: breaker?.until } : undefined;
+  };
+
+  // Where only items that wait for each other are left, the cycle is broken by taking one of them.
+  for (const cyclic of [false, true]) {
+    for (const lanes of stages) {
+      const action = inStage(lanes, (record) => cyclic || isReady(state, record), held || cyclic);
+      if (action) return action;
+    }
+  }
+  return undefined;
+}
+
+function isReady(state: State, { item, budget }: ItemRecord): boolean {
+  const queued = (id: string | undefined): boolean => id !== item.id && state.items.get(id ?? '')?.lane !== undefined;
+  return !item.requires.some(queued) && !queued(budget.advice?.prerequisite);
+}
+
+function take(lane: Set<ItemRecord>, count: number, wanted: (record: ItemRecord) => boolean): ItemRecord[] {
+  const taken: ItemRecord[] = [];
+  for (const record of lane) if (wanted(record) && taken.push(record) === count) break;
+  return taken;
+}
+
+/** An operator's fix goes alone, and items that conflict never go together. */
+function batchOf(records: ItemRecord[]): Attempt[] {
+  const own = records.find((record) => record.candidate?.origin === 'operator');
+  const batch: ItemRecord[] = [];
+  for (const record of own ? [own] : records) {
+    const { id, conflicts } = record.item;
+    if (!batch.some(({ item }) => item.conflicts.includes(id) || conflicts.includes(item.id))) batch.push(record);
+  }
+  return batch.flatMap((record) => record.candidate ?? []);
+}

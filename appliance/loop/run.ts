@@ -1,0 +1,108 @@
+/** How a run begins and ends. */
+import { messageOf, Refusal } from '../errors.js';
+import type { RunOptions, RunOutcome } from '../journal/events.js';
+import { resumable } from '../journal/state.js';
+import type { ItemResult } from '../journal/state.js';
+import { resultsOf } from '../journal/views.js';
+import { Context } from './context.js';
+import { Drafts } from './drafts.js';
+import { startHeartbeat } from './heartbeat.js';
+import { minute } from './limits.js';
+import { withLock } from './lock.js';
+import { loop } from './loop.js';
+import type { Parts, RunResult } from './parts.js';
+import { closeBreakers, mend, persist, prune } from './recovery.js';
+import { dryRun } from './scan.js';
+import { describeChecks, health } from './transaction.js';
+
+/** Works on the target until nothing is left to try. It resumes a run that was interrupted. */
+export async function run(parts: Parts, options: RunOptions, signal: AbortSignal): Promise<RunResult> {
+  const { workspace, journal, limits } = parts;
+  const only = options.only?.map((name) => workspace.resolve?.(name) ?? name);
+  return withLock(workspace.lockKey, async () => {
+    const ctx = new Context(parts, { ...options, only }, signal);
+    if (options.dryRun) return dryRun(ctx);
+    const stopHeartbeat = startHeartbeat(journal.folder, limits.heartbeat_seconds * 1000, ctx.clock);
+    try {
+      return (await open(ctx)) ? await drive(ctx) : { outcome: 'stopped', reason: stopped, items: [], open: 0 };
+    } finally {
+      stopHeartbeat();
+    }
+  });
+}
+
+const stopped = 'Stopped by a signal; the next run resumes';
+
+/** False where the signal came before the run had begun. */
+async function open(ctx: Context): Promise<boolean> {
+  const { state, options, limits } = ctx;
+  const idle = ctx.clock.now() - (state.run?.endedAt ?? state.at);
+  try {
+    await mend(ctx);
+    ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: true }, ctx.signal));
+    const sick = await persist(ctx, () => health(ctx, 'before'));
+    if (sick.length > 0) {
+      throw new Refusal(
+        `The target fails its health checks before any change: ${describeChecks(sick)}`,
+        'Mend the target or the check, since a fix that did harm could not be told from one that did none.',
+      );
+    }
+  } catch (error) {
+    if (ctx.signal.aborted) return false;
+    ctx.append({ type: 'run_refused', reason: messageOf(error) });
+    throw error;
+  }
+  const opening = { options, limits, subject: ctx.subject };
+  const { run: last } = state;
+  if (resumable(last)) {
+    const first = state.judged.findIndex((attempt) => attempt.run === last.id);
+    ctx.learned = first < 0 ? state.judged.length : first;
+    const stale = idle > limits.resurvey_minutes * minute || (last.outcome === 'halted' && !last.baseline);
+    ctx.append({ type: 'run_resumed', run: last.id, stale, ...opening });
+  } else {
+    ctx.learned = state.judged.length;
+    ctx.append({ type: 'run_started', run: state.runs.length + 1, ...opening });
+  }
+  return true;
+}
+
+async function drive(ctx: Context): Promise<RunResult> {
+  const drafts = new Drafts(ctx);
+  try {
+    const { outcome, reason } = await loop(ctx, drafts).finally(() => drafts.cancel());
+    closeBreakers(ctx, () => outcome !== 'stopped', 'The run is over');
+    const result = end(ctx, outcome, reason);
+    // What cannot be dropped now is dropped by the next run.
+    if (ctx.state.untidy) await persist(ctx, () => prune(ctx)).catch(() => undefined);
+    return result;
+  } catch (error) {
+    return cutShort(ctx, error);
+  }
+}
+
+/** Leaves the target as last committed, whatever went wrong. */
+async function cutShort(ctx: Context, error: unknown): Promise<RunResult> {
+  const asked = ctx.signal.aborted;
+  ctx.signal = new AbortController().signal;
+  const failure = await mend(ctx).then(
+    () => (asked ? undefined : error),
+    (worse: unknown) => (asked || worse instanceof Refusal ? worse : error),
+  );
+  if (failure === undefined) return end(ctx, 'stopped', stopped);
+  try {
+    end(ctx, 'halted', messageOf(failure));
+  } catch {
+    // The journal cannot be written either. The run stays open in it, and the first failure is the one to report.
+  }
+  throw failure instanceof Error ? failure : new Error(messageOf(failure));
+}
+
+function end(ctx: Context, outcome: RunOutcome, reason: string): RunResult {
+  ctx.append({ type: 'run_ended', outcome, reason });
+  const items = resultsOf(ctx.state);
+  return { run: ctx.state.run?.id, outcome, reason, items, open: items.filter(isOpen).length };
+}
+
+function isOpen({ state }: ItemResult): boolean {
+  return state !== 'FIXED' && state !== 'SKIPPED';
+}

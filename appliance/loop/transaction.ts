@@ -1,0 +1,141 @@
+/** The steps that attempts, proofs and withdrawals are made of. Each one journals what it did. */
+import { messageOf, Outage, Refusal } from '../errors.js';
+import type { EventOf, Tier } from '../journal/events.js';
+import { failing } from '../journal/state.js';
+import type { Attempt, State } from '../journal/state.js';
+import type { Applied, Check, Grade, Grading } from '../skill.js';
+import type { Context } from './context.js';
+
+/** The journal's id is in the name, so that no other journal's checkpoint is ever taken for an orphan. */
+export function checkpointPrefix(state: State): string {
+  return `stigwright-${state.journal}-`;
+}
+
+export async function save(ctx: Context): Promise<string> {
+  // The random part keeps the name apart from one that was being saved when the process died.
+  const name = `${checkpointPrefix(ctx.state)}${ctx.state.seq}-${Math.floor(ctx.random() * 36 ** 4).toString(36)}`;
+  await ctx.timed('checkpoint', (signal) => ctx.workspace.checkpoint.save(name, signal));
+  return name;
+}
+
+/** Records the intent to change the target, once there is a checkpoint of it as it is. */
+export async function begin(ctx: Context, work: EventOf<'began'>['work'], attempts: Attempt[] = []): Promise<void> {
+  if (!ctx.fresh) ctx.append({ type: 'checkpointed', checkpoint: await save(ctx) });
+  ctx.fresh = true;
+  ctx.append({ type: 'began', work, attempts: idsOf(attempts) });
+}
+
+export function idsOf(attempts: Attempt[]): number[] {
+  return attempts.map(({ attempt }) => attempt);
+}
+
+export function touchedBy(attempts: Attempt[]): string[] {
+  return [...new Set(attempts.flatMap(({ applied }) => applied?.resources ?? []))];
+}
+
+export async function apply(ctx: Context, attempts: Attempt[]): Promise<Applied[]> {
+  const tasks = attempts.map(({ item, change }) => ({ item, change }));
+  const results = await ctx.timed('apply', (signal) => ctx.workspace.executor.apply(tasks, signal));
+  if (results.length !== tasks.length) throw new Error(`The skill answered ${results.length} of ${tasks.length} tasks`);
+  return results;
+}
+
+/** Returns the checks that failed. */
+export async function health(ctx: Context, when: EventOf<'checked'>['when']): Promise<Check[]> {
+  const checks = await ctx.timed('health', (signal) => ctx.workspace.evaluator.health(signal));
+  ctx.append({ type: 'checked', when, checks });
+  return failing(checks);
+}
+
+/** A target that is too broken to explain itself must still be reverted. */
+export async function diagnose(ctx: Context): Promise<string> {
+  try {
+    return await ctx.timed('health', (signal) => ctx.workspace.evaluator.diagnose(signal));
+  } catch (error) {
+    ctx.signal.throwIfAborted();
+    return `No diagnostics could be collected: ${messageOf(error)}`;
+  }
+}
+
+export function describeChecks(checks: Check[]): string {
+  return checks.map(({ name, detail }) => `${name}: ${detail}`).join('; ');
+}
+
+export async function grade(ctx: Context, items: string[], touched: string[]): Promise<Grading> {
+  const first = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(items, touched, signal));
+  const grading = await settle(ctx, first, items);
+  ctx.append({ type: 'graded', grading });
+  return grading;
+}
+
+/** Grades once more whatever is inconclusive or missing. What then still has no grade is inconclusive. */
+export async function settle(ctx: Context, first: Grading, expected: string[]): Promise<Grading> {
+  const unknown = (item: string): Grade => ({ item, verdict: 'inconclusive', unmet: [], basis: 'no grade' });
+  const grades = new Map([...expected.map(unknown), ...first.grades].map((grade) => [grade.item, grade]));
+  const unsure = [...grades.values()].filter(({ verdict }) => verdict === 'inconclusive').map(({ item }) => item);
+  if (unsure.length === 0) return first;
+  const second = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(unsure, [], signal));
+  for (const grade of second.grades) grades.set(grade.item, grade);
+  const items = new Map([...first.items, ...second.items].map((item) => [item.id, item]));
+  return { items: [...items.values()], grades: [...grades.values()], artifacts: first.artifacts };
+}
+
+/** Takes one change out from under the others. Returns what that did, or the resources in the way. */
+export async function takeBack(
+  ctx: Context,
+  attempt: Attempt,
+): Promise<{ applied: Applied } | { blockedBy: string[] }> {
+  const { applied } = attempt;
+  if (!applied?.resources.length) return { blockedBy: [] };
+  const result = await ctx.timed('revert', (signal) => ctx.workspace.revert.takeBack(applied, signal));
+  if (!('applied' in result)) return result;
+  if (result.applied.status !== 'ok') return { blockedBy: result.applied.resources };
+  ctx.append({ type: 'taken_back', attempt: attempt.attempt, applied: result.applied });
+  return result;
+}
+
+export async function restore(ctx: Context, checkpoint: string | undefined): Promise<void> {
+  if (!checkpoint) throw new Error('The journal names no checkpoint to restore');
+  try {
+    await ctx.timed('revert', (signal) => ctx.workspace.revert.restore(checkpoint, signal));
+  } catch (error) {
+    if (error instanceof Outage || ctx.signal.aborted) throw error;
+    throw restoreFailed(checkpoint, error);
+  }
+}
+
+export function restoreFailed(checkpoint: string | undefined, error: unknown): Refusal {
+  return new Refusal(
+    `The target could not be restored to ${checkpoint}, and may hold a change that was not verified: ${messageOf(error)}`,
+    'Remove the cause and run again: the restore comes before anything else.',
+  );
+}
+
+/** The sure tier: ends the open transaction at the committed checkpoint. */
+export async function restoreHead(ctx: Context): Promise<void> {
+  await restore(ctx, ctx.state.head);
+  reverted(ctx, 'checkpoint');
+}
+
+/** Ends the open attempt by the cheapest tier that leaves the target as it was, and healthy. */
+export async function putBack(ctx: Context): Promise<void> {
+  const members = ctx.state.open?.attempts ?? [];
+  const applied = members.flatMap(({ applied }) => (applied?.resources.length ? [applied] : []));
+  if (applied.length === 0) return reverted(ctx, 'none');
+  const intact = members.every((member) => !member.reverted);
+  return intact && (await undone(ctx, applied)) ? reverted(ctx, 'undo') : restoreHead(ctx);
+}
+
+async function undone(ctx: Context, applied: Applied[]): Promise<boolean> {
+  try {
+    if (!(await ctx.timed('revert', (signal) => ctx.workspace.revert.undo(applied, signal)))) return false;
+    return failing(await ctx.timed('health', (signal) => ctx.workspace.evaluator.health(signal))).length === 0;
+  } catch (error) {
+    if (error instanceof Outage) return false;
+    throw error;
+  }
+}
+
+function reverted(ctx: Context, tier: Tier): void {
+  ctx.append({ type: 'reverted', tier, checkpoint: ctx.state.head ?? '' });
+}

@@ -1,0 +1,95 @@
+/** Reads the results of a batch: who failed, why, and who may be charged. Nothing here reaches the target. */
+import type { Event, Failure } from '../journal/events.js';
+import { describe } from '../journal/fold/items.js';
+import { passes } from '../journal/state.js';
+import type { Attempt, State } from '../journal/state.js';
+import type { Grade, Grading } from '../skill.js';
+import { idsOf, touchedBy } from './transaction.js';
+
+/** The grade decides. A change that reports an error and passes has only made noise. */
+export function succeeded({ applied, grade }: Attempt): boolean {
+  return (applied?.status === 'ok' || applied?.status === 'error') && passes(grade?.verdict);
+}
+
+export function touchedAny(attempt: Attempt): boolean {
+  return Boolean(attempt.applied?.resources.length);
+}
+
+export function overlaps(attempt: Attempt, batch: Attempt[]): boolean {
+  const others = new Set(touchedBy(batch.filter((mate) => mate !== attempt)));
+  return touchedBy([attempt]).some((resource) => others.has(resource));
+}
+
+/** The verdicts on the members that failed. One that a batch-mate may have spoilt is tried `again`, alone. */
+export function judge(state: State, batch: Attempt[], losers: Attempt[]): { events: Event[]; again: Attempt[] } {
+  const events: Event[] = [];
+  const again: Attempt[] = [];
+  for (const loser of losers) {
+    const { attempt, item, applied, grade } = loser;
+    // A conflict is the change's own fault only where nothing at all has happened since it was written.
+    const overtaken = applied?.status === 'conflict' && (loser !== batch[0] || loser.basis !== state.commits);
+    if (overtaken) {
+      events.push({ type: 'released', attempt, reason: 'What it was written against has changed' });
+    } else if (applied?.obstacle) {
+      events.push({ type: 'released', attempt, reason: applied.obstacle.reason });
+      events.push({
+        type: 'blocked',
+        blocker: { ...applied.obstacle, kind: 'external', scope: 'item' },
+        items: [item],
+      });
+    } else if (overlaps(loser, batch) || losers.some((mate) => mate !== loser && touchedAny(mate))) {
+      again.push(loser);
+    } else if (grade?.verdict === 'not_applicable' && !touchedAny(loser) && batch.length > losers.length) {
+      again.push(loser);
+    } else {
+      events.push({ type: 'failed', attempt, ...failureOf(loser) });
+    }
+  }
+  return { events, again };
+}
+
+function failureOf({ applied, grade }: Attempt): Omit<Failure, 'attempt'> {
+  if (applied?.status === 'conflict') return { triage: 'clean_failure', reason: 'It does not fit the target as it is' };
+  if (grade?.verdict === 'not_applicable') {
+    return { triage: 'not_applicable', reason: 'It made the item not applicable, which is no fix' };
+  }
+  if (grade?.verdict !== 'fail') return { triage: 'inconclusive', reason: 'It was graded twice without a verdict' };
+  if (applied?.status === 'ok') return { triage: 'evaluator_gap', reason: `Applied, but still: ${describe(grade)}` };
+  return { triage: 'clean_failure', reason: `It ended in an error, and still: ${describe(grade)}` };
+}
+
+/** Items that passed and no longer do, and failing ones that were never seen before. */
+export function regressions(state: State, grading: Grading, members: Attempt[]): Grade[] {
+  const own = new Set(members.filter((member) => !member.repairs).map(({ item }) => item));
+  return grading.grades.filter(({ item, verdict }) => {
+    const before = state.items.get(item)?.grade.verdict;
+    if (own.has(item)) return false;
+    return before === undefined ? verdict === 'fail' : passes(before) && ['fail', 'inconclusive'].includes(verdict);
+  });
+}
+
+export function describeVictims(state: State, victims: Grade[]): string {
+  return victims
+    .map((grade) => `${state.items.get(grade.item)?.item.name ?? grade.item} (${describe(grade)})`)
+    .join(', ');
+}
+
+/** The attempts that touched something which the evidence names. A resource may have a prefix, as in `file:`. */
+export function mentioned(attempts: Attempt[], evidence: string): Attempt[] {
+  const named = (resource: string): boolean => evidence.includes(resource.replace(/^[a-z]+:(?=.{3})/, ''));
+  return attempts.filter((attempt) => touchedBy([attempt]).some(named));
+}
+
+/** Parts a batch that failed as a whole: the suspects from the rest where there are any, or else in halves. */
+export function bisect(batch: Attempt[], suspects: Attempt[] = []): Attempt[][] {
+  if (suspects.length > 0 && suspects.length < batch.length) {
+    return [batch.filter((attempt) => !suspects.includes(attempt)), suspects];
+  }
+  const half = Math.ceil(batch.length / 2);
+  return [batch.slice(0, half), batch.slice(half)];
+}
+
+export function split(groups: Attempt[][], reason: string): Event[] {
+  const ids = groups.filter((group) => group.length > 0).map(idsOf);
+  return ids.length > 0 ? [{ type: 'split', groups: ids, reason }] : [];
+}

@@ -1,0 +1,114 @@
+/** Taking work back on an operator's word: one fix, or a whole run. */
+import { Refusal } from '../errors.js';
+import { resumable } from '../journal/state.js';
+import type { Attempt, ItemRecord, State } from '../journal/state.js';
+import { findItem } from '../journal/views.js';
+import { undone } from './blockers.js';
+import { Context } from './context.js';
+import { block } from './ladder.js';
+import { withLock } from './lock.js';
+import type { Parts, UndoResult } from './parts.js';
+import { mend, persist, prune } from './recovery.js';
+import { refuseIfInterrupted } from './scan.js';
+import * as tx from './transaction.js';
+import { describeVictims, regressions } from './triage.js';
+
+/** Restores the checkpoint from before the latest run that changed something. It needs no help from the target. */
+export function rollback(parts: Parts, by: string, signal: AbortSignal): Promise<{ run: number; checkpoint: string }> {
+  return withLock(parts.workspace.lockKey, async () => {
+    const ctx = new Context(parts, {}, signal);
+    const { run: latest, open } = ctx.state;
+    // A run that was cut off in its first change has changed something too.
+    const point = open && resumable(latest) && latest.baseline ? latest.baseline : ctx.state.rollback;
+    if (!point) {
+      refuseIfInterrupted(ctx);
+      throw new Refusal(
+        'There is nothing to roll back.',
+        'No run has changed this target since it was new or rolled back.',
+      );
+    }
+    const { run, checkpoint } = point;
+    if (!(await persist(ctx, () => ctx.workspace.checkpoint.list(signal))).includes(checkpoint)) {
+      throw new Refusal(
+        `The checkpoint from before run ${run}, ${checkpoint}, is gone.`,
+        '`undo` takes fixes back one at a time.',
+      );
+    }
+    ctx.append({ type: 'rolled_back', run, checkpoint, by });
+    await mend(ctx);
+    await persist(ctx, () => prune(ctx));
+    return { run, checkpoint };
+  });
+}
+
+/** Takes one fix out from under the later ones. The item then waits for the operator. */
+export function undo(parts: Parts, name: string, by: string, signal: AbortSignal): Promise<UndoResult> {
+  return withLock(parts.workspace.lockKey, async () => {
+    const ctx = new Context(parts, {}, signal);
+    refuseIfInterrupted(ctx);
+    const record = findItem(ctx.state, name);
+    const fix = fixOf(record);
+    await persist(ctx, () => ctx.workspace.connect({ writes: true }, signal));
+    try {
+      return await takeOut(ctx, record, fix, by);
+    } finally {
+      ctx.signal = new AbortController().signal;
+      await mend(ctx);
+      await persist(ctx, () => prune(ctx));
+    }
+  });
+}
+
+function fixOf({ item, fix, origin }: ItemRecord): Attempt {
+  if (fix?.applied?.resources.length) return fix;
+  if (fix || origin === 'side_effect') {
+    throw new Refusal(
+      `${item.name} passes through another item's fix, and has no change of its own.`,
+      'Undo that one.',
+    );
+  }
+  throw new Refusal(`${item.name} has no fix to undo.`, '`status` shows what was fixed.');
+}
+
+async function takeOut(ctx: Context, record: ItemRecord, fix: Attempt, by: string): Promise<UndoResult> {
+  const { state } = ctx;
+  const cannot = `The fix for ${record.item.name} cannot be undone alone`;
+  await tx.begin(ctx, 'withdrawal', [fix]);
+  const result = await tx.takeBack(ctx, fix);
+  if (!('applied' in result)) {
+    const later = laterChanges(state, fix, result.blockedBy).join(', ');
+    const what = result.blockedBy.join(', ') || 'what it touched';
+    throw new Refusal(
+      later ? `${cannot}: ${what} changed again with ${later}.` : `${cannot}, because of ${what}.`,
+      later ? `Undo ${later} first, or use \`rollback\`.` : 'Take it back by hand, or use `rollback`.',
+    );
+  }
+  const kept = 'The fix was kept. `rollback` takes back the whole run.';
+  const sick = await tx.health(ctx, 'after');
+  if (sick.length > 0) throw new Refusal(`${cannot}: without it, ${tx.describeChecks(sick)}.`, kept);
+
+  const grading = await tx.grade(ctx, [fix.item], [...new Set([...tx.touchedBy([fix]), ...result.applied.resources])]);
+  const failing = regressions(state, grading, [fix]);
+  const harmed = failing.filter(({ item }) => {
+    const other = state.items.get(item);
+    return other && other.origin !== 'side_effect' && other.fix?.applied?.resources.length !== 0;
+  });
+  if (harmed.length > 0) throw new Refusal(`${cannot}: that would break ${describeVictims(state, harmed)}.`, kept);
+
+  const checkpoint = await tx.save(ctx);
+  ctx.append(
+    { type: 'withdrawn', attempts: [fix.attempt], checkpoint, grading, by },
+    block(record, undone(record, by)),
+  );
+  return { item: fix.item, applied: result.applied, reopened: failing.map(({ item }) => item) };
+}
+
+function laterChanges(state: State, fix: Attempt, resources: string[]): string[] {
+  const later = [...state.attempts.values()].filter(
+    (other) =>
+      other.appliedSeq > fix.appliedSeq &&
+      (other.outcome === 'committed' || other.outcome === 'proven') &&
+      tx.touchedBy([other]).some((resource) => resources.includes(resource)),
+  );
+  return [...new Set(later.map(({ item }) => state.items.get(item)?.item.name ?? item))];
+}
