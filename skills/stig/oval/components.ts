@@ -37,7 +37,8 @@ function applyFunction({ name, attributes }: Element, lists: string[][]): Values
     case 'arithmetic':
       return arithmetic(attributes.arithmetic_operation, lists);
     case 'count':
-      return [String(values.length)];
+      // For OpenSCAP, a count of nothing has no value.
+      return values.length > 0 ? [String(values.length)] : [];
     case 'unique':
       return [...new Set(values)];
     case 'split':

@@ -2,7 +2,7 @@ import type { OvalCheck } from '../content/types.js';
 import { child, children, textOf, type Element } from '../content/xml.js';
 import { satisfies, survives } from './compare.js';
 import { componentValues, type Values } from './components.js';
-import { entityElements, indexOf, isTrue, objectOf, statesOf, typeOf } from './document.js';
+import { entityElements, indexOf, isTrue, objectOf, objectsBehind, statesOf, typeOf } from './document.js';
 import type { Entity, Filter, Query, State } from './document.js';
 import { combine, exists } from './logic.js';
 import type { Collection, Recorded } from './recorded.js';
@@ -111,6 +111,13 @@ export class Evaluation {
     return above.includes(id) ? [] : set ? inSet(set) : [this.query(id)];
   }
 
+  /** The objects that feed a test's variables, or a variable. */
+  sources(id: string): Query[] {
+    const own = this.members(objectOf(this.element(id))).map((member) => member.id);
+    const behind = objectsBehind(this.check.document, id) ?? [];
+    return behind.filter((object) => !own.includes(object)).map((object) => this.query(object));
+  }
+
   protected resolve(id: string): Values {
     return this.compute(id) ?? this.recorded.variable(id);
   }
@@ -136,7 +143,8 @@ export class Evaluation {
     const variable = textOf(child(element, 'var_ref')).trim();
     const value = this.variable(variable);
     if (!value) return UNKNOWN;
-    const items = value.length > 0 ? [{ var_ref: [variable], value }] : [];
+    // OpenSCAP makes an item of each value.
+    const items = value.map((one) => ({ var_ref: [variable], value: [one] }));
     return filtered({ items, partial: false }, this.filters(element));
   }
 

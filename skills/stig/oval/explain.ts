@@ -1,7 +1,7 @@
 import type { OvalCheck } from '../content/types.js';
 import type { Element } from '../content/xml.js';
 import { criteriaOf, testsIn, type TestNode } from './criteria.js';
-import { objectOf, objectsBehind, type Entity, type Query } from './document.js';
+import { objectOf, type Entity, type Query } from './document.js';
 import { Evaluation } from './evaluation.js';
 import { verdict } from './logic.js';
 import { recordedFor } from './recorded.js';
@@ -26,9 +26,6 @@ function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): Test
   const { id, wanted } = node;
   const { states, ...test } = evaluation.test(id);
   const object = objectOf(evaluation.element(id));
-  const members = evaluation.members(object);
-  const own = new Set(members.map((member) => member.id));
-  const sources = (objectsBehind(evaluation.check.document, id) ?? []).filter((source) => !own.has(source));
   return {
     ...test,
     id,
@@ -39,8 +36,8 @@ function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): Test
     alternatives: path.tests.get(node) ?? [],
     escape: path.escapes.has(node),
     raw: !VOCABULARY[test.type],
-    objects: members.map(objectView),
-    sources: sources.map((source) => evaluation.query(source)).map((q) => ({ ...objectView(q), type: q.type })),
+    objects: evaluation.members(object).map(objectView),
+    sources: evaluation.sources(id).map((source) => ({ ...objectView(source), type: source.type })),
     states: states.map((state) => state.entities.map(entityView)),
     items: evaluation.object(object).items,
     words: testWords(evaluation, node),

@@ -82,3 +82,34 @@ export function literalStarts(pcre: string): string[] {
   const syntax = parsePattern(pcre);
   return syntax ? extend([{ text: '', open: true }], syntax).map((start) => start.text) : [''];
 }
+
+const MOST_GLOBS = 6;
+
+function globs(node: Syntax): string[] | undefined {
+  const isWide = (part: Syntax): boolean =>
+    part.kind === 'characters' && [...'a1.'].every((character) => holds(part.ranges, character));
+  if (node.kind === 'anchor') return [''];
+  if (node.kind === 'characters') {
+    const only = isWide(node) ? '.' : literal(node.ranges);
+    return only === undefined || only === '*' ? undefined : [only];
+  }
+  if (node.kind === 'repeat') {
+    if (node.max === Infinity) return isWide(node.body) ? ['*'] : undefined;
+    const once = node.min === 0 && node.max === 1 ? globs(node.body) : undefined;
+    return once && ['', ...once];
+  }
+  if (node.kind !== 'group' || node.form !== ':') return undefined;
+  const append = (starts: string[] | undefined, part: Syntax): string[] | undefined => {
+    const ends = starts && starts.length <= MOST_GLOBS ? globs(part) : undefined;
+    return ends && starts?.flatMap((start) => ends.map((end) => start + end));
+  };
+  const branches = node.branches.map((branch) => branch.reduce(append, ['']));
+  return branches.every((branch) => branch !== undefined) ? branches.flat() : undefined;
+}
+
+/** A simple pattern as a few alternatives, written as a shell would: for reading, not for matching. */
+export function asGlobs(pcre: string): string[] | undefined {
+  const syntax = parsePattern(pcre);
+  const found = syntax && globs(syntax);
+  return found && found.length <= MOST_GLOBS ? found : undefined;
+}

@@ -81,6 +81,16 @@ export function matches(pcre: string, text: string, flags = ''): boolean | undef
   return pattern && inTime(() => pattern.test(text));
 }
 
+/** OpenSCAP's loop, which differs from `matchAll` in that it can report an empty match twice. */
+function search(pattern: RegExp, text: string): RegExpExecArray[] {
+  const found: RegExpExecArray[] = [];
+  for (let from = 0, match; (match = pattern.exec(text)); pattern.lastIndex = from) {
+    found.push(match);
+    from = Math.max(pattern.lastIndex, from + 1);
+  }
+  return found;
+}
+
 export interface Match {
   text: string;
   /** As in OpenSCAP, groups that took no part in the match are left out. */
@@ -90,7 +100,7 @@ export interface Match {
 /** Undefined where the pattern cannot be translated or takes too long. */
 export function findAll(pcre: string, text: string, flags = ''): Match[] | undefined {
   const pattern = translatePattern(pcre, flags);
-  const found = pattern && inTime(() => [...text.matchAll(new RegExp(pattern, 'gu'))]);
+  const found = pattern && inTime(() => search(new RegExp(pattern, 'gu'), text));
   return found?.map((match) => ({
     text: match[0],
     groups: Object.entries<string | undefined>(match.groups ?? {}).flatMap(([name, value]) =>

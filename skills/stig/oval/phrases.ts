@@ -1,5 +1,8 @@
 import { entityNamed, type Entity, type Query } from './document.js';
 import { depthOf } from './location.js';
+import { octal } from './mode.js';
+import { asGlobs } from './pcre-shape.js';
+import type { Item } from './types.js';
 
 const MOST_LISTED = 5;
 const LONGEST_VALUE = 160;
@@ -32,35 +35,39 @@ const OPERATIONS: Record<string, [string, string]> = {
   'bitwise or': ['to have no bits beyond ', 'to have a bit beyond '],
 };
 
-/** "at most 60". A pattern that only spells out a word reads as that word. */
+/** The words of a pattern that only spells out a few. */
+function spelled(pattern: string): string[] | undefined {
+  const isWhole = /^(\(\?i\))?\^.*\$$|^\(\?i\)[\w|]+$/.test(pattern);
+  const words = isWhole ? asGlobs(pattern) : undefined;
+  return words?.some((word) => word.includes('*')) ? undefined : words;
+}
+
+/** Bits are those of a mode or a umask, which people know in octal. */
+export const shownFor = ({ operation }: Entity, value: string): string =>
+  operation.startsWith('bitwise') && /^\d+$/.test(value) ? octal(Number(value)) : shown(value);
+
+/** "at most 60". */
 export function condition(entity: Entity, positive: boolean): string {
   const isPattern = entity.operation === 'pattern match';
-  const words = entity.values.map((value) => /^(?:\(\?i\))?\^(?:\(\?i\))?([\w -]+)(?:\(\?-i\))?\$$/.exec(value)?.[1]);
-  const spelled = isPattern && words.length > 0 && words.every((word) => word !== undefined);
-  const operation = spelled ? 'equals' : entity.operation;
+  const words = isPattern && entity.values.length === 1 ? spelled(entity.values[0] ?? '') : undefined;
+  const operation = words ? 'equals' : entity.operation;
   const lead = OPERATIONS[operation]?.[positive ? 0 : 1] ?? `${positive ? '' : 'not '}${operation} `;
-  const values = spelled
-    ? words.map(shown)
-    : entity.values.map((value) => (isPattern ? short(value, 400) : shown(value)));
-  if (values.length === 0) return `${lead}the value of "${entity.variable ?? entity.name}"`;
+  if (words) return lead + words.map(shown).join(' or ');
+  if (entity.values.length === 0) return `${lead}the value of "${entity.variable ?? entity.name}"`;
+  const values = entity.values.map((value) => (isPattern ? short(value, 400) : shownFor(entity, value)));
   return lead + listed(values, entity.varCheck === 'all' ? ' and ' : ' or ');
 }
 
-/** A pattern for names as a shell would write it, where it is that simple. */
-function asGlob(pattern: string): string {
-  const glob = `${pattern.startsWith('^') ? '' : '*'}${pattern}`
-    .replace(/^\^|\$$/g, '')
-    .replace(/(?<!\\)(\.|\[\^\\?\/\]|\\S)[*+]/g, '*')
-    .replace(/\\([./-])/g, '$1')
-    .replace(/\*+/g, '*');
-  return /^[\w/.*@ -]+$/.test(glob) ? glob : pattern;
+function nameGlobs(pattern: string): string[] {
+  const lead = /^\(*(\^|\\?\/)/.test(pattern) ? '' : '*';
+  return asGlobs(pattern)?.map((glob) => (lead + glob).replace(/\*+/g, '*')) ?? [pattern];
 }
 
 /** The things that an object's entity selects. */
 export function names(entity: Entity | undefined): string[] {
   if (!entity || entity.nil) return [];
   if (entity.values.length === 0) return [`<${entity.variable ?? entity.name}>`];
-  if (entity.operation === 'pattern match') return entity.values.map(asGlob);
+  if (entity.operation === 'pattern match') return entity.values.flatMap(nameGlobs);
   return entity.operation === 'equals' ? entity.values : [condition(entity, true)];
 }
 
@@ -72,4 +79,10 @@ export function places(query: Query): string[] {
   return names(entityNamed(query, 'path')).flatMap((path) =>
     files.length === 0 ? path + below : files.map((file) => `${path.replace(/\/$/, '')}/${file}${below}`),
   );
+}
+
+export function eachItem(items: Item[], describe: (item: Item) => string): string {
+  const described = items.slice(0, MOST_LISTED).map(describe);
+  const more = items.length - described.length;
+  return [...new Set(described), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
 }

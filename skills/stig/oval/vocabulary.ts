@@ -53,10 +53,11 @@ function settingName(item: Item | undefined): string | undefined {
   const before = text.slice(0, Math.max(text.lastIndexOf(first(item, 'subexpression')), 0));
   const words = (before.trimEnd().split('\n').at(-1) ?? '').replace(/[\s=:"']+$/, '');
   // A line of an account file can hold a password hash.
-  return /\w/.test(words) && !/\$\w+\$/.test(words) ? short(words) : undefined;
+  if (!/\w/.test(words) || /\$\w+\$/.test(words)) return undefined;
+  return /\s/.test(words.trim()) ? `the value after "${short(words)}"` : short(words);
 }
 
-const TEXT: Vocabulary = {
+export const TEXT: Vocabulary = {
   ...FILE,
   missing: ': not set',
   present: (item) => `: has "${short(first(item, 'text'))}"`,

@@ -1,23 +1,17 @@
+import { caseOf, textSources, type Case } from './case.js';
 import { meets } from './compare.js';
 import type { TestNode } from './criteria.js';
-import { isTrue, objectOf, objectsBehind, type Entity, type Filter, type Query, type State } from './document.js';
-import { itemResult, type Evaluation, type Test } from './evaluation.js';
+import { isTrue, type Entity, type Filter, type State } from './document.js';
+import { itemResult, type Evaluation } from './evaluation.js';
 import { MODE_BITS, modeOf, octal } from './mode.js';
-import { condition, listed, short, shown } from './phrases.js';
-import type { Collection } from './recorded.js';
+import { condition, eachItem, listed, places, shownFor } from './phrases.js';
 import type { Item } from './types.js';
-import { generalLabel, VOCABULARY, type Vocabulary } from './vocabulary.js';
+import { generalLabel, TEXT } from './vocabulary.js';
 
 /** A state that items should (or should not) satisfy. */
 interface Demand {
   state: State;
   positive: boolean;
-}
-
-interface Case extends Test, Collection {
-  node: TestNode;
-  queries: Query[];
-  vocabulary: Vocabulary;
 }
 
 const HASH = /\$(?:\d[a-z]?|g?y|sha1|md5)\$[^\s:"]{8,}|grub\.pbkdf2\.\S{20,}/g;
@@ -52,9 +46,12 @@ function entityWords(test: Case, item: Item, entity: Entity, positive: boolean):
   const wanted = condition(entity, positive);
   const name = label(test, entity.name, item);
   if (entity.name === 'password') return `the password field is not shown, wanted ${wanted}`;
-  if (isList(entity))
-    return `${name} are ${values.length > 12 ? `${values.length} in all` : values.join(',')}, wanted ${listWanted(entity, positive)}`;
-  return `${name} is ${listed(values.map(shown)) || 'not set'}, wanted ${wanted}`;
+  if (isList(entity)) {
+    const has = entity.values.some((value) => values.includes(value));
+    const found = values.length > 12 ? `${has ? 'include' : 'lack'} it` : `are ${values.join(',')}`;
+    return `wanted ${name} ${listWanted(entity, positive)}, and they ${found}`;
+  }
+  return `${name} is ${listed(values.map((value) => shownFor(entity, value))) || 'not set'}, wanted ${wanted}`;
 }
 
 /** What is wrong with one item; where nothing is, how it meets the demands. */
@@ -68,7 +65,7 @@ function itemWords(test: Case, item: Item, demands: Demand[], joiner: string): s
       : entityWords(test, item, entity, positive),
   );
   const [lead = '', ...others] = new Set(parts);
-  const found = lead.slice(0, lead.indexOf(', wanted ') + ', wanted '.length);
+  const found = /^.*?, wanted /.exec(lead)?.[0] ?? '';
   const rest = others.map((part) => (part.startsWith(found) ? part.slice(found.length) : part));
   return `${test.vocabulary.subject(item)}: ${[lead, ...rest].join(joiner)}`;
 }
@@ -81,7 +78,10 @@ function demandWords(test: Case, demands: Demand[], joiner: string): string {
         : `${label(test, entity.name)} ${isList(entity) ? listWanted(entity, positive) : condition(entity, positive)}`,
     ),
   );
-  return [...new Set(parts)].join(joiner);
+  const lead = `${label(test, demands[0]?.state.entities[0]?.name ?? '')} `;
+  return [...new Set(parts)]
+    .map((part, at) => (at > 0 && part.startsWith(lead) ? part.slice(lead.length) : part))
+    .join(joiner);
 }
 
 /** What the filters ask of an item that is to be kept (include) or dropped (exclude). Mere scope is left out. */
@@ -95,12 +95,6 @@ function filterDemands({ queries, type }: Case, fate: Filter['action']): Demand[
       positive: action === fate,
     }))
     .filter(({ state }) => state.entities.length > 0);
-}
-
-function eachItem(items: Item[], describe: (item: Item) => string): string {
-  const described = [...new Set(items.slice(0, 20).map(describe))].slice(0, 5);
-  const whole = items.length <= 20 && new Set(items.map(describe)).size === described.length;
-  return described.join('; ') + (whole ? '' : `; and ${items.length - described.length} more`);
 }
 
 function absenceWords(test: Case, sought: string): string {
@@ -139,44 +133,27 @@ function presenceWords(test: Case, sought: string): string {
   return told + (items.length > 1 && node.wanted ? (quantity ?? '') : '');
 }
 
-function rawWords(test: Test, queries: Query[], node: TestNode, items: Item[]): string {
-  const written = (entities: Entity[]): string =>
-    entities.map(({ name, operation, values }) => `${name} ${operation} ${listed(values.map(shown))}`).join(', ');
-  return [
-    `${test.type} test ${node.id} (shown raw), wanted ${node.wanted}: ${test.existence}, check ${test.check}`,
-    ...queries.map((query) => `object: ${written(query.entities)}`),
-    ...test.states.map((state) => `state: ${written(state.entities)}`),
-    ...(items.length > 0 ? [`found: ${eachItem(items, (item) => short(JSON.stringify(item), 300))}`] : []),
-  ].join('; ');
-}
-
-/** A variable's id means nothing to a reader: its comment, and what it is worked out from, do. */
-function variableVocabulary(evaluation: Evaluation, node: TestNode, general: Vocabulary, query?: Query): Vocabulary {
-  const id = query?.entities[0]?.values[0]?.trim() ?? '';
-  const sources = (objectsBehind(evaluation.check.document, id) ?? []).map((object) => evaluation.query(object));
-  const from = sources.flatMap((source) => (source.type === 'variable' ? [] : VOCABULARY[source.type]?.sought(source)));
-  const comment = evaluation.element(id)?.attributes.comment || evaluation.element(node.id)?.attributes.comment;
-  const subject = `"${short(comment ?? id)}"${from.length > 0 ? ` (from ${listed(from.map(String))})` : ''}`;
-  return { ...general, sought: () => [subject], subject: () => subject };
+/** Where a variable has no value, the lines that it is read from are what is missing. */
+function missingSources(evaluation: Evaluation, test: Case): string {
+  const entities = [...test.queries, ...test.states, ...test.queries.flatMap((q) => q.filters.map((f) => f.state))];
+  if (!entities.some((part) => part.entities.some(({ variable, values }) => variable && values.length === 0)))
+    return '';
+  const empty = textSources(evaluation, test.node.id).filter(({ id }) => {
+    const { items, partial } = evaluation.object(id);
+    return items.length === 0 && !partial;
+  });
+  return empty.length > 0 ? ` (${listed(empty.flatMap(places))} has ${TEXT.none(empty)})` : '';
 }
 
 function sentence(evaluation: Evaluation, node: TestNode): string {
-  const test = evaluation.test(node.id);
-  const object = objectOf(evaluation.element(node.id));
-  if (!evaluation.element(object)) return `${node.id} cannot be evaluated: the content does not say what it reads`;
-  const queries = evaluation.members(object);
-  const collection = evaluation.object(object);
-  const general = VOCABULARY[test.type];
-  if (!general) return rawWords(test, queries, node, collection.items);
-  const vocabulary = test.type === 'variable' ? variableVocabulary(evaluation, node, general, queries[0]) : general;
-  const whole = { ...test, ...collection, node, queries, vocabulary };
-  const sought = listed(queries.flatMap((query) => vocabulary.sought(query)));
+  const test = caseOf(evaluation, node);
+  if (typeof test === 'string') return test;
+  const sought = listed(test.queries.flatMap((query) => test.vocabulary.sought(query)));
   const forbids = test.existence === 'none_exist';
   const wantsNone = node.wanted ? forbids : !forbids && test.states.length === 0;
-  const words = wantsNone ? absenceWords(whole, sought) : presenceWords(whole, sought);
-  return evaluation.recorded.test(node.id) === 'unknown' && node.met === 'unknown'
-    ? `${words} (the scanner could not evaluate this)`
-    : words;
+  const words = wantsNone ? absenceWords(test, sought) : presenceWords(test, sought);
+  const undecided = evaluation.recorded.test(node.id) === 'unknown' && node.met === 'unknown';
+  return words + (missingSources(evaluation, test) || (undecided ? ' (the scanner could not evaluate this)' : ''));
 }
 
 /** What a test found and what it wants, on one line, with no password hash and no control character. */
