@@ -276,7 +276,7 @@ export function runOf(state: State): Run {
 }
 
 /** Whether the next `run` goes on with this one. */
-export function resumable(run: Run | undefined): run is Run {
+export function resumable(run: Run | undefined): boolean {
   return run !== undefined && [undefined, 'stopped', 'halted', 'gated'].includes(run.outcome);
 }
 

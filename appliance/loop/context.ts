@@ -17,7 +17,7 @@ export class Context {
   /** Held by each action, so that an inspection never sees a change that is not committed. */
   readonly target = new Semaphore();
   subject: Subject = { label: '', environment: '', facts: {} };
-  /** This process made or restored the committed checkpoint, so going back to it rewinds nobody else's work. */
+  /** This process made the committed checkpoint, so going back to it rewinds nobody else's work. */
   fresh = false;
   /** What the target was last asked to do. */
   phase?: Phase;

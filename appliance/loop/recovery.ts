@@ -100,7 +100,7 @@ export async function prune(ctx: Context): Promise<void> {
     head,
     proven?.checkpoint,
     rollback?.checkpoint,
-    resumable(run) ? run.baseline?.checkpoint : undefined,
+    resumable(run) ? run?.baseline?.checkpoint : undefined,
   ];
   const checkpoints = await ctx.timed('checkpoint', async (signal) => {
     const ours = (await checkpoint.list(signal)).filter((name) => name.startsWith(tx.checkpointPrefix(ctx.state)));

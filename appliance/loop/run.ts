@@ -54,7 +54,7 @@ async function open(ctx: Context): Promise<boolean> {
   }
   const opening = { options, limits, subject: ctx.subject };
   const { run: last } = state;
-  if (resumable(last)) {
+  if (last && resumable(last)) {
     const first = state.judged.findIndex((attempt) => attempt.run === last.id);
     ctx.learned = first < 0 ? state.judged.length : first;
     const stale = idle > limits.resurvey_minutes * minute || (last.outcome === 'halted' && !last.baseline);

@@ -19,7 +19,7 @@ export function rollback(parts: Parts, by: string, signal: AbortSignal): Promise
     const ctx = new Context(parts, {}, signal);
     const { run: latest, open } = ctx.state;
     // A run that was cut off in its first change has changed something too.
-    const point = open && resumable(latest) && latest.baseline ? latest.baseline : ctx.state.rollback;
+    const point = open && resumable(latest) && latest?.baseline ? latest.baseline : ctx.state.rollback;
     if (!point) {
       refuseIfInterrupted(ctx);
       throw new Refusal(

@@ -39,7 +39,7 @@ export function checkpointed(state: State, checkpoint: string): void {
   state.head = checkpoint;
   state.untidy = true;
   if (state.ledger.size === 0) state.proven = { checkpoint, grades: gradesOf(state) };
-  if (!resumable(state.run)) return;
+  if (!state.run || !resumable(state.run)) return;
   state.run.baseline ??= { run: state.run.id, checkpoint, grades: gradesOf(state) };
 }
 
