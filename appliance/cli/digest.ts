@@ -48,18 +48,14 @@ function waitingLines({ blockers, items }: Status): string[] {
   return [`Waiting: ${count(total, 'item')}`, ...capped(entries, MOST.blockers, '`stigwright blockers`')];
 }
 
-function gateLines({ blockers, warnings, completions }: Status): string[] {
-  const loud = blockers.filter(
-    ({ kind, level, alarm }) => kind === 'gate' || kind === 'breaker' || level === 'CRITICAL' || alarm,
-  );
-  const held =
-    completions && completions.good + completions.bad > 0
-      ? ` (${completions.good} of ${completions.good + completions.bad} completions verified)`
-      : '';
-  const alarms = loud.map(({ level, key, reason }) => `  ${level ?? 'ALARM'} ${key}: ${oneLine(reason, MOST.width)}`);
-  const warned = warnings.map(({ name, detail }) => `  Warning from ${name}: ${oneLine(detail, MOST.width)}`);
+function gateLines({ gates, blockers, warnings }: Status): string[] {
+  const alarms = blockers
+    .filter(({ kind, level, alarm }) => kind !== 'gate' && (kind === 'breaker' || level === 'CRITICAL' || alarm))
+    .map(({ level, key, reason }) => `${level ?? 'Alarm'} ${key}: ${oneLine(reason, MOST.width)}`);
+  const warned = warnings.map(({ name, detail }) => `Warning from ${name}: ${oneLine(detail, MOST.width)}`);
   return [
-    `Gates: ${loud.some(({ kind }) => kind === 'gate') ? 'not all pass' : 'all pass'}${held}`,
+    'Gates:',
+    ...gates.map(({ level, title, reading }) => `  ${level} ${title}: ${reading}`),
     ...capped(alarms, MOST.alarms, '`stigwright blockers`'),
     ...capped(warned, MOST.warnings, '`stigwright status --json`'),
   ];

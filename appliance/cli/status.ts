@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { RunOutcome } from '../journal/events.js';
 import type { ItemResult, Run, State } from '../journal/state.js';
 import { resultsOf, tally } from '../journal/views.js';
+import { type Gate, gates } from '../loop/gates.js';
 import { readHeartbeat } from '../loop/heartbeat.js';
 import type { Check, Verdict } from '../skill.js';
 import { oneLine } from '../text.js';
@@ -28,7 +29,7 @@ export interface Status {
   before?: Record<Verdict, number>;
   after?: Record<Verdict, number>;
   tokens?: Run['tokens'];
-  completions?: Run['completions'];
+  gates: Gate[];
   warnings: Check[];
   blockers: BlockerView[];
   items: ItemResult[];
@@ -59,9 +60,9 @@ export function statusOf(target: Target, state: State): Status {
       before: run.before && tally(run.before),
       after: run.after && tally(run.after),
       tokens: run.tokens,
-      completions: run.completions,
     }),
     refused: state.refused,
+    gates: gates(state, run?.endedAt ?? Date.now(), target.settings.limits),
     warnings: [...(run?.warnings.values() ?? [])],
     blockers: blockersOf(state),
     items: run ? resultsOf(state) : [],
