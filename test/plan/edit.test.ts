@@ -36,6 +36,7 @@ const SETTING = [
     'auth [success=2 default=ignore] pam_unix.so | auth [default=die] pam_faillock.so authfail | auth requisite pam_deny.so | auth required pam_permit.so'],
   ['lands another way in where pam_unix lands', AUTH, DEBIAN_AUTH, 'auth [success=7 default=ignore] pam_b.so', `auth [success=2 default=ignore] pam_b.so | ${DEBIAN_AUTH}`],
   ['keeps the jump of a line that it replaces', AUTH, DEBIAN_AUTH, 'auth [success=5 default=ignore] pam_unix.so x', DEBIAN_AUTH.replace('unix.so', 'unix.so x')],
+  ['keeps the PAM arguments that it does not speak of', AUTH, 'password required pam_unix.so obscure md5 rounds=1', 'password required pam_unix.so sha512 rounds=9', 'password required pam_unix.so sha512 rounds=9 obscure'],
   ['adds a session line last', AUTH, 'session required pam_unix.so | auth required pam_a.so', 'session required pam_b.so', 'session required pam_unix.so | session required pam_b.so | auth required pam_a.so'],
 ];
 

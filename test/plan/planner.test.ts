@@ -107,6 +107,25 @@ describe('derivation', () => {
     expect((await review(setLine('0 4 * * * /bin/scan', own))).reason).toContain('--all');
   });
 
+  it('writes the PAM lines that a pattern gives in full, around those that are there', async () => {
+    const path = '/etc/pam.d/login';
+    const rule = missing(path, '^auth\\s+required\\s+pam_gate\\.so[\\s\\S]*^auth.*pam_unix\\.so');
+    const { brief } = await briefed(rule, 'Use pam_gate.', { files: { [path]: 'auth required pam_unix.so\n' } });
+    expect(brief.derived).toEqual({ steps: [setLine('auth required pam_gate.so', path)] });
+  });
+
+  it('asks the model only for the part that is open, and adds the rest', async () => {
+    const tests =
+      ovalTest('p', 'rpminfo', '<name>app</name>') + ovalTest('t', 'textfilecontent54', lines(CONF, '^key \\w+$'));
+    const rule = {
+      check: check(and('t', 'p'), tests),
+      results: results(false, { p: false, t: false }, { 'p.o': [], 't.o': [] }),
+    };
+    const { brief, review } = await briefed(rule, '');
+    expect(JSON.stringify(brief.plan)).not.toContain('package');
+    expect((await review(setLine('key a'))).change.text).toBe(`Package app: installed\nIn ${CONF}, set: key a`);
+  });
+
   it('takes away only the permission bits that the check forbids', async () => {
     const object =
       '<path>/var/log</path><filename operation="pattern match">.</filename><filter action="exclude">s</filter>';
@@ -131,7 +150,9 @@ describe('derivation', () => {
       paths: ['/var/log/a', '/var/log/b'],
       mode: 'g-w,o-r',
     });
-    expect((await applied({ ...brief.derived.steps[0], mode: '0640' })).mode).toBe('u-x,g-wx,o-rwx');
+    expect((await applied({ step: 'permissions', paths: ['/var/log/a and 1 more'], mode: '0640' })).mode).toBe(
+      'u-x,g-wx,o-rwx',
+    );
   });
 
   it('corrects the file that overrides a setting which the scanner passes', async () => {

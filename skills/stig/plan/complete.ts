@@ -3,7 +3,7 @@ import { keyOf, splitLines } from './edit.js';
 import { whyGenerated } from './files.js';
 import { distinct } from './grammar.js';
 import { finds, type Need } from './needs/need.js';
-import { FAILING, removal } from './needs/permissions.js';
+import { removal } from './needs/permissions.js';
 import { isAt, placesOf, textObjects } from './needs/places.js';
 import { patternOf } from './needs/text.js';
 import { redact } from './redact.js';
@@ -14,11 +14,11 @@ import { textsOf, type Situation } from './situation.js';
 import type { Step, StepOf } from './steps.js';
 import { isPamStack, squeeze } from './syntax.js';
 
-/** Puts the failing files in the place of `FAILING`. It runs before the plan is parsed. */
+/** Puts the failing files in the place of their label. It runs before the plan is parsed. */
 export function withFailingFiles(step: unknown, needs: Need[]): unknown {
   const { paths, mode } = (step ?? {}) as { paths?: unknown; mode?: unknown };
-  if (!Array.isArray(paths) || !paths.includes(FAILING)) return step;
-  const failing = distinct(needs.flatMap((need) => need.failing ?? []));
+  const failing = needs.find((need) => Array.isArray(paths) && paths[0] === need.failing?.label)?.failing?.paths;
+  if (!failing || failing.length === 1) return step;
   // A number for many files is a ceiling: it must not open up those that are stricter already.
   const ceiling = typeof mode === 'string' && /^0?[0-7]{3}$/.test(mode) ? removal(~parseInt(mode, 8) & 0o777) : '';
   return { ...(step as object), paths: failing, ...(ceiling && { mode: ceiling }) };

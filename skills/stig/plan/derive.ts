@@ -4,6 +4,7 @@ import { judge } from './judge.js';
 import type { Candidate, Need } from './needs/need.js';
 import { combinations } from './needs/routes.js';
 import type { Situation } from './situation.js';
+import { OPEN } from './sketch.js';
 import type { Step } from './steps.js';
 
 export interface Way {
@@ -20,7 +21,14 @@ export async function findWay(routes: Need[][], situation: Situation): Promise<W
     const plans = await plansFor(needs, situation);
     if (plans.length > 0) return { needs, plans };
   }
-  return { needs: routes[0] ?? [], plans: [] };
+  // The model does best where the least is left open.
+  const blanks = (needs: Need[]): number =>
+    needs
+      .map(({ say }) => say)
+      .join()
+      .split(OPEN).length;
+  const [plainest = []] = (credible.length > 0 ? credible : routes).toSorted((a, b) => blanks(a) - blanks(b));
+  return { needs: plainest, plans: [] };
 }
 
 async function plansFor(needs: Need[], situation: Situation): Promise<Step[][]> {

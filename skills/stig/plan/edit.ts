@@ -1,5 +1,5 @@
 /** What each file step does to a text. Rehearsal and the real change share these functions. */
-import { insertPam, pamKey, removePam, replacePam } from './pam.js';
+import { insertPam, keepingArguments, pamKey, removePam, replacePam } from './pam.js';
 import type { FileStep, StepOf } from './steps.js';
 import { isComment, isPamStack, squeeze, syntaxOf } from './syntax.js';
 
@@ -47,7 +47,9 @@ function setLine(lines: string[], step: StepOf<'set_line'>): string[] {
     if (isPamStack(path)) return insertPam(lines, line);
     return lines.toSpliced(range[1], 0, line);
   }
-  return without(lines.with(first, inPlaceOf(lines[first] ?? '', step)), repeats, path);
+  const present = lines[first] ?? '';
+  const merged = isPamStack(path) ? { ...step, line: keepingArguments(present, line) } : step;
+  return without(lines.with(first, inPlaceOf(present, merged)), repeats, path);
 }
 
 function inPlaceOf(present: string, { path, line }: StepOf<'set_line'>): string {

@@ -1,4 +1,5 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
+import { PACKAGE_TYPES } from '../oval/influence.js';
 import { editText, keyOf, splitLines } from './edit.js';
 import { whyGenerated } from './files.js';
 import { parsePam } from './pam.js';
@@ -24,7 +25,17 @@ export async function whyNotGenuine(steps: Step[], situation: Situation): Promis
       siteProblem(step, situation.site) ?? (editsFile(step) ? await fileProblem(step, situation) : undefined);
     if (problem) return problem;
   }
-  return unusedSiteValue(steps, situation);
+  const onlyLines = steps.every((step) => step.step === 'set_line') ? steps : [];
+  return unusedSiteValue(steps, situation) ?? onlyLines.map(({ path }) => whyFragment(path, situation)).find(Boolean);
+}
+
+/** One line does not make a main configuration file, unless the rule says to add it or a package brings the rest. */
+export function whyFragment(path: string, { files, rule, tests }: Situation): string | undefined {
+  const isMain = /^\/etc\/[^/.]+\/[^/]+\.conf$/.test(path);
+  const awaitsPackage = tests.some((test) => test.unmet && PACKAGE_TYPES.includes(test.type));
+  if (!isMain || files.get(path)?.kind !== 'absent' || awaitsPackage) return undefined;
+  if (/\b(add|create)\b/i.test(proseOf(rule))) return undefined;
+  return `${path} does not exist, and one line would not make it work: install or create the whole file first.`;
 }
 
 function unusedSiteValue(steps: Step[], situation: Situation): string | undefined {

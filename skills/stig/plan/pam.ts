@@ -9,6 +9,7 @@ interface Entry {
 }
 
 const JUMP = /(?<==)\d+(?=[\s\]])/g;
+const HASHES = /^(md5|bigcrypt|sha256|sha512|blowfish|(gost_)?yescrypt)$/;
 const PHASES = ['preauth', 'authfail', 'authsucc'];
 
 export function parsePam(line: string): Entry | undefined {
@@ -78,6 +79,14 @@ export function insertPam(lines: string[], line: string): string[] {
 export function replacePam(present: string, line: string): string {
   const jump = successJump(present);
   return jump > 0 ? line.replace(/\bsuccess=\d+/, `success=${jump}`) : line;
+}
+
+/** The line with those arguments of the present one that it does not itself speak of. */
+export function keepingArguments(present: string, line: string): string {
+  const subject = (arg: string): string => (HASHES.test(arg) ? 'hash' : arg.replace(/=.*/, ''));
+  const given = parsePam(line)?.args.map(subject) ?? [];
+  const kept = parsePam(present)?.args.filter((arg) => !given.includes(subject(arg))) ?? [];
+  return [line.replace(/\s*(#.*)?$/, ''), ...kept].join(' ');
 }
 
 export function removePam(lines: string[], index: number): string[] {

@@ -1,22 +1,24 @@
 import { asset } from '../../../appliance/assets.js';
-import type { Schema } from '../../../appliance/model/model.js';
+
 import type { Brief, Json, Review } from '../../../appliance/skill.js';
 import type { Rule } from '../content/types.js';
 import type { Element } from '../content/xml.js';
 import { explain } from '../oval/explain.js';
 import type { Guest } from '../target/target.js';
-import { findWay, type Way } from './derive.js';
+import { findWay } from './derive.js';
 import { readFiles } from './files.js';
-import { distinct, EVERY_SHAPE, exactly, planSchema } from './grammar.js';
+import { distinct, EVERY_SHAPE, planSchema } from './grammar.js';
 import { inspect, INSPECTION } from './inspect.js';
 import { judge, type Judgement } from './judge.js';
+import { narrowDown, withGiven } from './narrow.js';
+import type { Need } from './needs/need.js';
 import { isEditable, placesOf, textObjects } from './needs/places.js';
 import { routesOf } from './needs/routes.js';
 import { clip, redact } from './redact.js';
 import { pathsIn, proseOf } from './rule-text.js';
 import type { Site } from './site.js';
 import type { Situation } from './situation.js';
-import { describeStep } from './steps.js';
+import { describeStep, type Step } from './steps.js';
 import { SYSCTL_FILES } from './sysctl.js';
 import { fullTask, ruleTextTask } from './task.js';
 
@@ -40,13 +42,15 @@ export interface Evidence {
   notInEffect: string[];
 }
 
-/** After this many plans for a rule, the narrow grammar is taken to be what stands in the way. */
+/** After this many plans for a rule, what was derived for it is in doubt, and the model writes every step. */
+const ASSISTED_PLANS = 2;
+/** After this many, the narrow grammar is taken to be what stands in the way. */
 const NARROW_PLANS = 3;
 const MAX_STEPS = 12;
 
 /** Everything between a failing rule and a change that may be applied. */
 export class Planner {
-  private readonly latest = new Map<string, { situation: Situation; way: Way }>();
+  private readonly latest = new Map<string, { situation: Situation; needs: Need[]; given: Step[] }>();
   private readonly reviews = new Map<string, number>();
   private readonly secrets: Site;
 
@@ -58,20 +62,22 @@ export class Planner {
     const situation = await this.survey(rule, evidence, signal);
     const routes = routesOf(situation);
     const way = await findWay(routes, situation);
-    this.latest.set(rule.id, { situation, way });
 
     const { briefing = 'full', derive = true } = this.options;
     const plans = derive && briefing === 'full' ? way.plans : [];
     const reviews = this.reviews.get(rule.id) ?? 0;
     const narrow =
-      briefing === 'full' && reviews < NARROW_PLANS ? narrowGrammar(way, reviews === 0 ? plans : []) : undefined;
+      briefing === 'full' && reviews < NARROW_PLANS ? narrowDown(way, derive && reviews < ASSISTED_PLANS) : undefined;
+    this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [] });
     const system = this.options.system();
     const task =
-      briefing === 'full' ? fullTask(situation, way.needs, system, !narrow) : ruleTextTask(situation, system);
+      briefing === 'full'
+        ? fullTask(situation, narrow?.asked ?? way.needs, system, !narrow)
+        : ruleTextTask(situation, system);
     return {
       system: asset(import.meta.url, '../prompts/worker.md').trim(),
       task: redact(task, this.secrets),
-      plan: narrow ?? planSchema(EVERY_SHAPE, 1, MAX_STEPS),
+      plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, MAX_STEPS),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
       ...(plans.length === 1 && { derived: { steps: plans[0] as Json } }),
     };
@@ -91,7 +97,7 @@ export class Planner {
     const latest = this.latest.get(rule.id);
     const unbriefed = { rule: { ...rule, checks: [] }, results: [], tests: [], notInEffect: [], files: new Map() };
     const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
-    const judgement = await judge(plan, situation, latest?.way.needs ?? []);
+    const judgement = await judge(withGiven(plan, latest?.given ?? []), situation, latest?.needs ?? []);
     return 'refused' in judgement
       ? { ...judgement, reason: clip(redact(judgement.reason, this.secrets), 700) }
       : judgement;
@@ -118,16 +124,4 @@ export class Planner {
     const byPath = new Map(files.map((file) => [file.path, file]));
     return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };
   }
-}
-
-/** Undefined where some need is beyond the typed steps. Among several sound plans, the model only has to choose. */
-function narrowGrammar({ needs }: Way, plans: Way['plans']): Schema | undefined {
-  const [first, second] = plans;
-  if (first && second) return planSchema(plans.flat().map(exactly), first.length, first.length);
-  const shapes = needs.flatMap((need) => need.shapes ?? []);
-  if (shapes.length === 0 || needs.some((need) => !need.shapes)) return undefined;
-  // Needs that are worded alike differ only in their files, and one step covers them.
-  const sizes = [...new Map(needs.map(({ say, size = [1, 1] }) => [say.split(' stands for')[0], size])).values()];
-  const total = (end: 0 | 1): number => sizes.reduce((sum, size) => sum + size[end], 0);
-  return planSchema(shapes, total(0), total(1));
 }

@@ -20,7 +20,11 @@ function isSentence(line: string): boolean {
 
 /** The lines of the text that are neither sentences nor commands to type, and so may be meant for a file. */
 export function quotedLines(rule: Rule): string[] {
-  const lines = proseOf(rule).split('\n').map(squeeze);
+  // Long lines are wrapped after a backslash, or before an audit rule's next field.
+  const lines = proseOf(rule)
+    .replace(/\\\n|\n(?=\s*-[FSCk] )/g, ' ')
+    .split('\n')
+    .map(squeeze);
   return [...new Set(lines)].filter((line) => line !== '' && !/^([$#] |sudo )/.test(line) && !isSentence(line));
 }
 

@@ -22,8 +22,8 @@ export interface Need {
   candidates: Candidate[];
   /** What picks the relevant sentences out of the rule's text. */
   keywords: string[];
-  /** Paths that `FAILING` stands for. */
-  failing?: string[];
+  /** There can be thousands of failing files, so a label stands for them in the model's plan. */
+  failing?: { label: string; paths: string[] };
   /** It would make a file that neither the guest nor the rule's text knows of, which nothing may ever read. */
   doubtful?: boolean;
 }

@@ -3,9 +3,6 @@ import type { EntityView, Item, TestView } from '../../oval/types.js';
 import { among, list, shape, text } from '../grammar.js';
 import { entity, examples, type Need } from './need.js';
 
-/** Stands in a plan for every file that fails the check, since there can be thousands. */
-export const FAILING = '{{failing}}';
-
 /** OVAL's name for each permission bit, with chmod's name and its value. */
 export const BITS: Record<string, [who: string, what: string, value: number]> = {
   suid: ['u', 's', 0o4000],
@@ -93,15 +90,15 @@ export function permissionsNeed(test: TestView): Need | undefined {
   };
   const fields = Object.entries(options).filter((field): field is [string, string[]] => Boolean(field[1]?.length));
   if (paths.length === 0 || fields.length === 0) return undefined;
-  const subject = paths.length === 1 ? (paths[0] ?? '') : FAILING;
-  const listed = paths.length === 1 ? '' : ` ${FAILING} stands for ${paths.length} paths, such as ${paths[0]}.`;
+  const label = paths.length === 1 ? (paths[0] ?? '') : `${paths[0]} and ${paths.length - 1} more`;
+
   return {
-    say: `${subject} needs ${fields.map(([field, values]) => `${field} ${values.join(' or ')}`).join(', or ')}.${listed}`,
-    shapes: fields.map(([field]) => shape('permissions', { paths: list(among([subject]), 1, 1), [field]: text(24) })),
+    say: `${label}: needs ${fields.map(([field, values]) => `${field} ${values.join(' or ')}`).join(', or ')}.`,
+    shapes: fields.map(([field]) => shape('permissions', { paths: list(among([label]), 1, 1), [field]: text(24) })),
     candidates: fields.flatMap(([field, values]) =>
-      values.map((value) => ({ steps: [{ step: 'permissions' as const, paths: [subject], [field]: value }] })),
+      values.map((value) => ({ steps: [{ step: 'permissions' as const, paths, [field]: value }] })),
     ),
     keywords: ['chmod', 'chown', 'chgrp'],
-    failing: paths,
+    failing: { label, paths },
   };
 }

@@ -1,4 +1,5 @@
 /** A check is a tree of ANDs and ORs. A route takes one option of each OR, and lists what is then needed. */
+import { PACKAGE_TYPES } from '../../oval/influence.js';
 import type { TestView } from '../../oval/types.js';
 import type { Situation } from '../situation.js';
 import { entity, type Need } from './need.js';
@@ -44,7 +45,7 @@ export function combinations<T>(lists: T[][], limit: number): T[][] {
   );
 }
 
-const isPackage = (test: TestView): boolean => test.type === 'dpkginfo' || test.type === 'rpminfo';
+const isPackage = (test: TestView): boolean => PACKAGE_TYPES.includes(test.type);
 const isUnit = (test: TestView): boolean => test.type.startsWith('systemdunit');
 
 function needsOf(route: TestView[], situation: Situation): Need[] {
@@ -54,8 +55,7 @@ function needsOf(route: TestView[], situation: Situation): Need[] {
     .filter((test) => !onlyAsksForFile(test, route))
     .toSorted((a, b) => stage(a) - stage(b))
     .map((test) => typedNeed(test, situation) ?? { say: test.words, candidates: [], keywords: [] });
-  const key = (need: Need): string => JSON.stringify([need.say, need.failing]);
-  return [...new Map(needs.map((need) => [key(need), need])).values()];
+  return [...new Map(needs.map((need) => [need.say, need])).values()];
 }
 
 /** That a file exists follows from setting a line in it. */

@@ -2,7 +2,9 @@
 import type { EntityView, TestView } from '../../oval/types.js';
 import { keyOf, splitLines } from '../edit.js';
 import { GRUB_MENU, whyGenerated } from '../files.js';
+import { whyFragment } from '../genuine.js';
 import { among, CONTENT, LINE, shape } from '../grammar.js';
+import { parsePam } from '../pam.js';
 import { clip, redact } from '../redact.js';
 import { pathsIn, proseOf } from '../rule-text.js';
 import { fillText, isCommand, placeholder } from '../site.js';
@@ -54,6 +56,8 @@ export function textNeed(test: TestView, situation: Situation): Need | undefined
   const generated = whyGenerated(situation.files.get(path) ?? { path, real: path });
   if (generated) return { say: `${test.words}\n${generated}`, candidates: [], keywords: [] };
   if (test.type !== 'variable' && wantsNone(test)) return absenceNeed(subject);
+  const fragment = whyFragment(path, situation);
+  if (fragment) return { say: fragment, candidates: [], keywords: [] };
   const exists = situation.files.get(path)?.kind === 'text';
   const known = exists || named.includes(path) || places[0].includes('*') || cronTable(path) !== undefined;
   const wholeFile = isPeriodicJob(path) || (finds(pattern, 'any\u00a0words at all') && !isPamStack(path));
@@ -125,11 +129,14 @@ function lineNeed(subject: Subject): Need {
   const grown = now.flatMap((line) => extended(line, pattern, conditions));
   const spelled = grown.length > 0 ? grown : bodies.filter((line) => isSpelledOut(line, subject));
 
+  const stacked = isPamStack(path) ? stackCandidate(outline, subject) : [];
+
   const count = outline.split('\n').length;
+  const kind = cronTable(path) ? 'a schedule and a command with' : count > 1 ? 'lines like' : 'a line like';
   const bounds = outline.includes(OPEN) && conditions.length > 0 ? sayConditions(conditions) : '';
   return {
     say: [
-      `${path}${header && `, section [${section}],`} needs ${count > 1 ? 'lines' : 'a line'} like: ${outline}`,
+      `${path}${header && `, section [${section}],`} needs ${kind}: ${outline}`,
       bounds && `${OPEN} must be ${bounds}.`,
       now.length > 0 ? `It now has: ${now.map((line) => clip(line, 200)).join('\n')}` : '',
     ]
@@ -137,7 +144,11 @@ function lineNeed(subject: Subject): Need {
       .join('\n'),
     shapes: [shape('set_line', { path: among([path]), ...(section && { section: among([section]) }), line: LINE })],
     size: [1, count],
-    candidates: [...quoted.map((line) => ({ ...setting(line), quoted: true })), ...spelled.filter(fits).map(setting)],
+    candidates: [
+      ...quoted.map((line) => ({ ...setting(line), quoted: true })),
+      ...spelled.filter(fits).map(setting),
+      ...stacked,
+    ],
     keywords,
   };
 }
@@ -154,12 +165,23 @@ function related({ pattern, present, path }: Subject, outline: string, keywords:
 }
 
 /**
- * A pattern is only evidence of a line where it leaves nothing open, and the rule's text names each of its few words.
- * Anything looser can be satisfied by junk.
+ * A pattern is only evidence of a line where it leaves nothing open, the line is one keyword with at most one value,
+ * and the rule's text or the file knows that keyword. Anything looser can be satisfied by junk.
  */
 function isSpelledOut(line: string, { pattern, path, situation }: Subject): boolean {
-  const prose = `${situation.rule.title} ${proseOf(situation.rule)}`.toLowerCase();
-  const parts = /^([\w./-]+)(?:(?: ?= ?| )([\w./,@:-]+))?$/.exec(line)?.slice(1).filter(Boolean);
+  const known = `${proseOf(situation.rule)} ${textsOf(situation).get(path)}`.toLowerCase().split(/[^\w./-]+|\.(?=\s)/);
+  const keyword = /^([\w./-]+)(?:(?: ?= ?| )[\w./,@:-]+)?$/.exec(line)?.[1];
   const anchored = !finds(pattern, `junk ${line}\n`);
-  return anchored && !cronTable(path) && parts?.every((part) => prose.includes(part.toLowerCase())) === true;
+  return anchored && !cronTable(path) && keyword !== undefined && known.includes(keyword.toLowerCase());
+}
+
+/** The PAM lines that a pattern gives in full, for modules that the rule names. The others mark their places. */
+function stackCandidate(outline: string, { path, situation }: Subject): Candidate[] {
+  const named = (line: string): boolean =>
+    proseOf(situation.rule).includes(parsePam(line)?.module.replace('.so', '') ?? '\0');
+  const steps = outline
+    .split('\n')
+    .filter(named)
+    .map((line): Step => ({ step: 'set_line', path, line }));
+  return steps.length > 0 && !outline.includes(OPEN) ? [{ steps }] : [];
 }
