@@ -50,8 +50,9 @@ const MAX_STEPS = 12;
 
 /** Everything between a failing rule and a change that may be applied. */
 export class Planner {
-  private readonly latest = new Map<string, { situation: Situation; needs: Need[]; given: Step[] }>();
-  private readonly reviews = new Map<string, number>();
+  private readonly latest = new Map<string, { situation: Situation; needs: Need[]; given: Step[]; derived?: Json }>();
+  /** The model's plans that have been reviewed, by rule. */
+  private readonly tries = new Map<string, number>();
   private readonly secrets: Site;
 
   constructor(private readonly options: PlannerOptions) {
@@ -65,10 +66,11 @@ export class Planner {
 
     const { briefing = 'full', derive = true } = this.options;
     const plans = derive && briefing === 'full' ? way.plans : [];
-    const reviews = this.reviews.get(rule.id) ?? 0;
+    const derived = plans.length === 1 ? { steps: plans[0] as Json } : undefined;
+    const tries = this.tries.get(rule.id) ?? 0;
     const narrow =
-      briefing === 'full' && reviews < NARROW_PLANS ? narrowDown(way, derive && reviews < ASSISTED_PLANS) : undefined;
-    this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [] });
+      briefing === 'full' && tries < NARROW_PLANS ? narrowDown(way, derive && tries < ASSISTED_PLANS) : undefined;
+    this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [], derived });
     const system = this.options.system();
     const task =
       briefing === 'full'
@@ -79,13 +81,13 @@ export class Planner {
       task: redact(task, this.secrets),
       plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, MAX_STEPS),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
-      ...(plans.length === 1 && { derived: { steps: plans[0] as Json } }),
+      ...(derived && { derived }),
     };
   }
 
   async review(rule: Rule, plan: Json, signal: AbortSignal): Promise<Review> {
     signal.throwIfAborted();
-    this.reviews.set(rule.id, (this.reviews.get(rule.id) ?? 0) + 1);
+    if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
     const judgement = await this.foresee(rule, plan);
     if ('refused' in judgement) return judgement;
     const { steps } = judgement;
