@@ -38,9 +38,25 @@ describe('explain', () => {
     const { unmet, tests } = finding(sshSetting);
     expect(unmet).toEqual([
       '/etc/ssh/sshd_config, /etc/ssh/sshd_config.d/*.conf: not set, wanted a line like "X11Forwarding …", with the value no',
-      '"times set" (from /etc/ssh/sshd_config, /etc/ssh/sshd_config.d/*.conf): value is 0, wanted 1',
+      '/etc/ssh/sshd_config, /etc/ssh/sshd_config.d/*.conf: not set, wanted a line like "X11Forwarding …"',
     ]);
     expect(tests[0]).toMatchObject({ id: 'installed', wanted: false, escape: true, unmet: false });
+  });
+
+  it('names the value of a missing line where another test holds it', () => {
+    const split = check(
+      and('value', 'present'),
+      ovalTest(
+        'value',
+        'textfilecontent54',
+        lines('/etc/a', '^Port (.+)'),
+        '<subexpression>22</subexpression>',
+        'check_existence="any_exist"',
+      ) + ovalTest('present', 'textfilecontent54', '<set><object_reference>value.o</object_reference></set>'),
+    );
+    expect(explain(split, results(false, { value: true, present: false }, { 'value.o': [] })).unmet).toEqual([
+      '/etc/a: not set, wanted a line like "Port …", with the value 22',
+    ]);
   });
 
   it('reads an OR as one criterion, with the least work first', () => {

@@ -44,6 +44,12 @@ describe('rehearse', () => {
       auditService,
       { packages: { auditd: true }, units: { auditd: { active: true, enabled: true } } },
     ],
+    [
+      'a package that may enable its unit',
+      'unknown',
+      auditService,
+      { packages: { auditd: true }, units: { auditd: { active: true } } },
+    ],
     ['a unit without its package', 'fail', auditService, { units: { auditd: { active: true, enabled: true } } }],
     ['a running value', 'pass', kernelSetting, { sysctls: { 'kernel.dmesg_restrict': '1' } }],
     [
@@ -68,6 +74,23 @@ describe('rehearse', () => {
     ],
   ])('%s: %s', (_, expected, scanned, world) => {
     expect(rehearse(scanned.check, scanned.results, world).result).toBe(expected);
+  });
+
+  it('keeps the lines of a set whose members the scanner did not record', () => {
+    const line = {
+      filepath: main,
+      filename: 'sshd_config',
+      instance: '1',
+      text: 'X11Forwarding yes',
+      subexpression: 'yes',
+    };
+    const scan = results(
+      false,
+      { installed: true, value: false, once: true },
+      { 'value.o': [{ ...line, pattern: String.raw`^X11Forwarding\h+(\w+)` }] },
+    );
+    expect(rehearse(sshSetting.check, scan, written({ [dropIn]: 'X11Forwarding no' })).result).toBe('fail');
+    expect(rehearse(sshSetting.check, scan, written({ [main]: 'X11Forwarding no' })).result).toBe('pass');
   });
 
   it('names what would stay unmet, from the new text', () => {

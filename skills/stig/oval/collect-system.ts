@@ -1,7 +1,7 @@
 import { selects } from './compare.js';
 import { entityNamed, literals, type Query } from './document.js';
 import { filtered, UNKNOWN } from './evaluation.js';
-import { influences, PACKAGE_TYPES, unitName } from './influence.js';
+import { influences, PACKAGE_TYPES, unitAliases, unitName } from './influence.js';
 import type { Collection } from './recorded.js';
 import type { Item, World } from './types.js';
 
@@ -74,8 +74,13 @@ function unitProperties(query: Query, before: Collection, world: World): Collect
 function unitDependencies(query: Query, before: Collection, world: World): Collection | undefined {
   const changes = unitChanges(world);
   if (changes.length === 0 || literals(entityNamed(query, 'unit')).join() !== 'multi-user.target') return undefined;
-  const added = changes.filter(([, change]) => change.enabled).map(([unit]) => unit);
-  const dropped = changes.filter(([, change]) => change.enabled === false || change.masked).map(([unit]) => unit);
+  // A package may enable its own unit.
+  const installs = Object.values(world.packages ?? {}).includes(true);
+  if (installs && changes.some(([, change]) => change.enabled === undefined)) return UNKNOWN;
+  const added = changes.filter(([, change]) => change.enabled).flatMap(([unit]) => unitAliases(unit));
+  const dropped = changes
+    .filter(([, change]) => change.enabled === false || change.masked)
+    .flatMap(([unit]) => unitAliases(unit));
   const items = before.items.map((item) => ({
     ...item,
     dependency: [...(item.dependency ?? []).filter((unit) => !dropped.includes(unit)), ...added],

@@ -6,6 +6,7 @@ import { entityElements, indexOf, isTrue, objectOf, objectsBehind, statesOf, typ
 import type { Entity, Filter, Query, State } from './document.js';
 import { combine, exists } from './logic.js';
 import type { Collection, Recorded } from './recorded.js';
+import { fromUnion } from './set-members.js';
 import type { Item, Truth } from './types.js';
 
 export const UNKNOWN: Collection = { items: [], partial: true };
@@ -123,7 +124,12 @@ export class Evaluation {
   }
 
   protected collect(id: string): Collection {
-    return this.recorded.object(id) ?? this.derive(id) ?? UNKNOWN;
+    return (
+      this.recorded.object(id) ??
+      this.derive(id) ??
+      fromUnion(this.check.document, this.recorded, this.query(id)) ??
+      UNKNOWN
+    );
   }
 
   protected compute(id: string): Values {

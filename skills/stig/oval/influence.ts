@@ -58,6 +58,15 @@ export const generatedFrom = (path: string): string[] =>
 export const unitName = (name: string): string =>
   /\.(service|socket|target|mount|automount|timer|path|swap|slice|scope|device)$/.test(name) ? name : `${name}.service`;
 
+const UNIT_ALIASES = [
+  ['ssh.service', 'sshd.service'],
+  ['chrony.service', 'chronyd.service'],
+  ['cron.service', 'crond.service'],
+  ['rsyslog.service', 'syslog.service'],
+];
+
+export const unitAliases = (unit: string): string[] => UNIT_ALIASES.find((names) => names.includes(unit)) ?? [unit];
+
 /** Whether it reads anything at or below `place`. */
 export function readsWithin(query: Query, place: string): boolean {
   if (roots(query).some((root) => isWithin(root, place))) return true;
@@ -76,7 +85,7 @@ function readsUnit(query: Query, name: string): boolean {
   if (query.type === 'systemdunitproperty') {
     // A socket and its service start and stop each other.
     const stem = name.replace(/\.(service|socket)$/, '');
-    return [name, `${stem}.service`, `${stem}.socket`].some((unit) => mayName(query, 'unit', unit));
+    return [name, ...unitAliases(`${stem}.service`), `${stem}.socket`].some((unit) => mayName(query, 'unit', unit));
   }
   if (query.type === 'partition') return name.endsWith('mount');
   if (!readsFiles(query)) return query.type === 'systemdunitdependency' || query.type === 'interface';

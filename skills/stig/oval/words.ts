@@ -133,22 +133,22 @@ function presenceWords(test: Case, sought: string): string {
   return told + (items.length > 1 && node.wanted ? (quantity ?? '') : '');
 }
 
-/** Where a variable has no value, the lines that it is read from are what is missing. */
+/** Where a variable has no known value, the lines that it is read from say what it stands for. */
 function missingSources(evaluation: Evaluation, test: Case): string {
   const entities = [...test.queries, ...test.states, ...test.queries.flatMap((q) => q.filters.map((f) => f.state))];
   if (!entities.some((part) => part.entities.some(({ variable, values }) => variable && values.length === 0)))
     return '';
-  const empty = textSources(evaluation, test.node.id).filter(({ id }) => {
-    const { items, partial } = evaluation.object(id);
-    return items.length === 0 && !partial;
-  });
-  return empty.length > 0 ? ` (${listed(empty.flatMap(places))} has ${TEXT.none(empty)})` : '';
+  const empty = textSources(evaluation, test.node.id).filter(({ id }) => evaluation.object(id).items.length === 0);
+  return empty.length > 0 ? ` (it comes from ${TEXT.some(empty)} in ${listed(empty.flatMap(places))})` : '';
 }
 
 function sentence(evaluation: Evaluation, node: TestNode): string {
   const test = caseOf(evaluation, node);
   if (typeof test === 'string') return test;
-  const sought = listed(test.queries.flatMap((query) => test.vocabulary.sought(query)));
+  const sought = listed(
+    test.queries.flatMap((query) => test.vocabulary.sought(query)),
+    test.type.includes('content') || test.type === 'file' ? ', ' : ' or ',
+  );
   const forbids = test.existence === 'none_exist';
   const wantsNone = node.wanted ? forbids : !forbids && test.states.length === 0;
   const words = wantsNone ? absenceWords(test, sought) : presenceWords(test, sought);
