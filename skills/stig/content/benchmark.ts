@@ -78,8 +78,8 @@ function streamsOf(collection: Element, expand: Benchmark['expand']): [Element, 
 /** The benchmarks of an XCCDF file, a data stream or an ARF, in the scanner's order; none for other XML. */
 export function benchmarksIn({ text, source }: Input): Benchmark[] {
   const { root, expand } = outline(text, source, {
-    drop: ['ocil', 'Signature', 'TestResult', 'oval_results'],
-    defer: ['Rule', 'oval_definitions'],
+    drop: ['ocil', 'Signature', 'oval_results'],
+    defer: ['Rule', 'oval_definitions', 'TestResult'],
     thin: thinRule,
   });
   const [collection] = findAll(root, 'data-stream-collection');

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import { messageOf, Refusal } from '../../../appliance/errors.js';
 
@@ -82,11 +83,9 @@ async function unzip(data: Buffer, file: string): Promise<Input[]> {
   const inputs: Input[] = [];
   for (const entry of entries) {
     const source = `${file} (${JSON.stringify(entry.fileName)})`;
-    inputs.push({
-      source,
-      entry: entry.fileName,
-      text: decodeText(await drain(await zip.openReadStreamPromise(entry), source), source),
-    });
+    const bytes = await drain(await zip.openReadStreamPromise(entry), source);
+    if (crc32(bytes) !== entry.crc32) throw new Refusal(`${source} is damaged: its checksum is wrong.`, RECOPY);
+    inputs.push({ source, entry: entry.fileName, text: decodeText(bytes, source) });
   }
   return inputs;
 }

@@ -7,7 +7,7 @@ import { holding, readInput, type Input } from './input.js';
 import { applyProfile, chooseProfile, idrefs } from './profile.js';
 import { buildRule } from './rule.js';
 import { slice } from './slice.js';
-import { tailor } from './tailoring.js';
+import { tailor, tailoringFile } from './tailoring.js';
 import { withValues } from './values.js';
 import type { Content, Rule } from './types.js';
 import { childText } from './xml.js';
@@ -40,10 +40,7 @@ function scannable(input: Input): Benchmark {
 
 async function donorsIn(file: string, values: ContentFiles['values']): Promise<Rule[]> {
   const benchmark = scannable(await readInput(file, holding('Benchmark')));
-  const settings = applyProfile(
-    benchmark,
-    withValues(benchmark, { profile: chooseProfile(benchmark, undefined) }, values).profile,
-  );
+  const settings = applyProfile(benchmark, withValues(benchmark, chooseProfile(benchmark, undefined), values));
   // Without its stream no OVAL is parsed, and a donor needs none.
   return settings.rules.map((item) => buildRule({ ...benchmark, stream: undefined }, settings, item));
 }
@@ -51,11 +48,10 @@ async function donorsIn(file: string, values: ContentFiles['values']): Promise<R
 export async function loadContent(files: ContentFiles): Promise<Content> {
   const input = await readInput(files.file, holding('Benchmark'));
   const benchmark = scannable(input);
-  const tailored = files.tailoring
+  const chosen = files.tailoring
     ? tailor(benchmark, await readInput(files.tailoring, holding('Tailoring')), files.profile)
-    : undefined;
-  const chosen = tailored ?? { profile: chooseProfile(benchmark, files.profile) };
-  const { profile, xml: tailoring } = withValues(benchmark, chosen, files.values);
+    : chooseProfile(benchmark, files.profile);
+  const profile = withValues(benchmark, chosen, files.values);
   const settings = applyProfile(benchmark, profile);
   if (settings.rules.length === 0) {
     throw new Refusal(
@@ -77,7 +73,7 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
       platforms: idrefs(node, 'platform').flat(),
     },
     profile: { id: profile.id, title: profile.title },
-    tailoring,
+    tailoring: tailoringFile(profile),
     rules: files.fixesFrom ? borrowFixes(rules, await donorsIn(files.fixesFrom, files.values), files.fixesFrom) : rules,
     slice: (ruleIds) => slice(benchmark, settings, ruleIds),
   };

@@ -8,6 +8,8 @@ export interface Profile {
   id: string;
   title: string;
   statements: Element[];
+  /** Where the content does not have this profile: the one of its own that it extends, and the statements on top. */
+  tailored?: { base?: string; changes: Element[] };
 }
 
 /** What a profile makes of a benchmark. */

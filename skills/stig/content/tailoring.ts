@@ -91,12 +91,7 @@ function plain(node: Element, source: string): Element {
   };
 }
 
-/** The scanner gets a file written afresh: XCCDF 1.2, one profile, and no `href` to go dead. */
-export function tailor(
-  benchmark: Benchmark,
-  input: Input,
-  name: string | undefined,
-): { profile: Profile; xml: Buffer } {
+export function tailor(benchmark: Benchmark, input: Input, name: string | undefined): Profile {
   const { source } = input;
   const [root] = findAll(parseXml(input.text, source), 'Tailoring');
   if (!root || profilesOf(root).length === 0) {
@@ -114,19 +109,31 @@ export function tailor(
     ? written
     : `xccdf_stigwright_profile_${written.replace(/[^\w.-]/g, '_')}`;
   const title = childText(line.at(-1), 'title') || shortId(id);
+  const statements = [...base.flatMap(statementsOf), ...changes];
+  return { id, title, statements, tailored: { base: base.at(-1)?.attributes.id, changes } };
+}
+
+/** The schema allows a profile one statement of a kind about each item. */
+function lastWords(changes: Element[]): Element[] {
+  const merged = new Map<string, Element>();
+  for (const node of changes) {
+    const key = `${node.name} ${node.attributes.idref}`;
+    const attributes = { ...merged.get(key)?.attributes, ...node.attributes };
+    merged.delete(key);
+    merged.set(key, { ...node, attributes });
+  }
+  return [...merged.values()];
+}
+
+/** The scanner gets a file written afresh: XCCDF 1.2, one profile, and no `href` to go dead. */
+export function tailoringFile({ id, title, tailored }: Profile): Buffer | undefined {
+  if (!tailored) return undefined;
+  const statements = lastWords(tailored.changes).map((node) => serialise(node, XCCDF));
   const xml = tag(
     'Tailoring',
     { xmlns: XCCDF, id: 'xccdf_stigwright_tailoring_site' },
     leaf('version', '1', { time: '2000-01-01T00:00:00' }),
-    tag(
-      'Profile',
-      { id, extends: base.at(-1)?.attributes.id },
-      leaf('title', title, { override: 'true' }),
-      changes.map((node) => serialise(node, XCCDF)).join('\n'),
-    ),
+    tag('Profile', { id, extends: tailored.base }, leaf('title', title, { override: 'true' }), statements.join('\n')),
   );
-  return {
-    profile: { id, title, statements: [...base.flatMap(statementsOf), ...changes] },
-    xml: Buffer.from(DECLARATION + xml),
-  };
+  return Buffer.from(DECLARATION + xml);
 }

@@ -17,8 +17,14 @@ export interface Carried {
   review: Review[];
 }
 
-function answered({ status, details, comments, override }: Answer): boolean {
-  return status !== 'not_reviewed' || Boolean(details.trim() || comments.trim() || override);
+/** Whether a row holds more than what a scanner put there. */
+function touched({ status, details, comments, override }: Answer): boolean {
+  const { written, scanned = 'not_reviewed' } = splitDetails(details);
+  return status !== scanned || Boolean(written.trim() || comments.trim() || override);
+}
+
+function answered(answer: Answer): boolean {
+  return answer.status !== 'not_reviewed' || touched(answer);
 }
 
 function sameText(a: string, b: string): boolean {
@@ -59,7 +65,7 @@ export function carry(assessment: Assessment, old: Checklist): Carried {
     const { stigId, checkText } = finding.requirement;
     const entry = left.get(stigId.toUpperCase());
     left.delete(stigId.toUpperCase());
-    if (!entry || !answered(entry)) return finding;
+    if (!entry || !(finding.outcomes.length > 0 ? touched(entry) : answered(entry))) return finding;
     if (!sameText(entry.checkText, checkText)) {
       review.push({ stigId, cause: 'changed', was: entry.status });
       return finding;
