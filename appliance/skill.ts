@@ -197,8 +197,8 @@ export interface Workspace {
    * `checkpoint` and `revert.restore` work before it, since a crash may have left the target broken.
    */
   connect(options: { writes: boolean }, signal: AbortSignal): Promise<Subject>;
-  /** The id of the item with this name, where the skill knows its items before a survey. Refuses an unknown name. */
-  resolve?(name: string): string;
+  /** The ids of the items with this name, where the skill knows its items before a survey. Refuses an unknown name. */
+  resolve?(name: string): string[];
   close(): Promise<void>;
 }
 

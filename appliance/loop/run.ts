@@ -18,7 +18,7 @@ import { describeChecks, health } from './transaction.js';
 /** Works on the target until nothing is left to try. It resumes a run that was interrupted. */
 export async function run(parts: Parts, options: RunOptions, signal: AbortSignal): Promise<RunResult> {
   const { workspace, journal, limits } = parts;
-  const only = options.only?.map((name) => workspace.resolve?.(name) ?? name);
+  const only = options.only?.flatMap((name) => workspace.resolve?.(name) ?? name);
   return withLock(workspace.lockKey, async () => {
     const ctx = new Context(parts, { ...options, only }, signal);
     if (options.dryRun) return dryRun(ctx);

@@ -73,10 +73,16 @@ relay() {
   exec cat <"$dir/$1.pipe" >"$dir/$1"
 }
 
+# Not `kill -0`: on a busy guest, a `read -t` that times out can leave bash 5.2 deaf to SIGCHLD, and its children zombies.
+alive() {
+  local stat
+  read -r stat <"/proc/$1/stat" && [[ ${stat##*) } != Z* ]]
+}
+
 flooded() {
   local index
   for index in "${!relays[@]}"; do
-    kill -0 "${relays[index]}" && continue
+    alive "${relays[index]}" && continue
     wait "${relays[index]}" || return 0
     unset 'relays[index]'
   done
@@ -102,7 +108,7 @@ run_command() {
   pid=$! stopped=no
   read_clock
   local began=$now
-  while kill -0 "$pid"; do
+  while alive "$pid"; do
     read_clock
     if flooded; then
       stopped=flood

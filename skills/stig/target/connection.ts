@@ -1,7 +1,7 @@
 /** SSH connections with pinned host keys, for the guest and for a remote hypervisor. */
 import { createHash } from 'node:crypto';
 import { Socket } from 'node:net';
-import ssh2, { type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
+import ssh2, { type AuthHandlerMiddleware, type ClientChannel, type ServerHostKeyAlgorithm } from 'ssh2';
 import { Outage, Refusal } from '../../../appliance/errors.js';
 import type { EndpointConfig } from './config.js';
 import { locate, readPrivateKey } from './credentials.js';
@@ -86,13 +86,14 @@ export class Endpoint {
     this.address = `${config.host}:${config.port}`;
   }
 
-  async connect(signal: AbortSignal): Promise<Connection> {
+  /** Logs in by key, unless `authHandler` has another way. */
+  async connect(signal: AbortSignal, authHandler?: AuthHandlerMiddleware): Promise<Connection> {
     const privateKey = readPrivateKey(locate(this.baseDir, this.config.key));
     await this.pace(signal);
     const connection = new Connection();
     const late = (): Error => this.unreachable(`the login took over ${LOGIN_SECONDS} seconds`);
     try {
-      await within(this.logIn(connection, privateKey), LOGIN_SECONDS, late, signal);
+      await within(this.logIn(connection, authHandler ? { authHandler } : { privateKey }), LOGIN_SECONDS, late, signal);
       return connection;
     } catch (error) {
       connection.close();
@@ -110,7 +111,7 @@ export class Endpoint {
     }
   }
 
-  private async logIn(connection: Connection, privateKey: string): Promise<void> {
+  private async logIn(connection: Connection, proof: ssh2.ConnectConfig): Promise<void> {
     const { host, port, user, host_keys: pins } = this.config;
     const { client, socket } = connection;
     let stranger: Buffer | undefined;
@@ -122,7 +123,7 @@ export class Endpoint {
     client.connect({
       sock: socket.setNoDelay(true).connect(port, host),
       username: user,
-      privateKey,
+      ...proof,
       readyTimeout: 0,
       ...KEEPALIVE,
       algorithms: pins.length > 0 ? { serverHostKey: [...new Set(pins.flatMap(algorithmsFor))] } : {},

@@ -1,6 +1,7 @@
 import type { SshConfig } from './config.js';
 import { Endpoint, LoginFailure, RATE_LIMIT, UnknownHostKey } from './connection.js';
 import { locate, readPassword } from './credentials.js';
+import { byPassword } from './password.js';
 import { RootShell } from './shell.js';
 import type { Command, Guest, Login, Outcome } from './target.js';
 import { Queue, pause } from './timing.js';
@@ -51,6 +52,19 @@ export class SshGuest implements Guest {
     // Other clients on this address count against a firewall's rate limit too, and each try renews it.
     await pause(RATE_LIMIT.seconds, signal);
     return this.tryLogin(signal);
+  }
+
+  async tryPassword(signal: AbortSignal): ReturnType<Guest['tryPassword']> {
+    const password = this.password();
+    if (password === undefined) return 'no password';
+    const { handler, sent } = byPassword(this.config.user, password);
+    try {
+      (await this.endpoint.connect(signal, handler)).close();
+      return 'accepted';
+    } catch (error) {
+      if (error instanceof LoginFailure && error.stage === 'key') return sent() ? 'refused' : 'not offered';
+      throw error;
+    }
   }
 
   disconnect(): void {

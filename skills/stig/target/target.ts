@@ -28,6 +28,8 @@ export interface Guest {
   run(command: Command, signal: AbortSignal): Promise<Outcome>;
   /** Proves a new connection, login and sudo, and leaves the working connection alone. */
   login(signal: AbortSignal): Promise<Login>;
+  /** Logs in with the account's password instead of its key, as a person would. */
+  tryPassword(signal: AbortSignal): Promise<'accepted' | 'refused' | 'not offered' | 'no password'>;
   /** Drops the working connection, which a restore or a reboot has made stale. */
   disconnect(): void;
 }

@@ -1,0 +1,51 @@
+import type { WideDelta } from './inventory.js';
+import type { ChangeRecord, OtherDelta } from './record.js';
+
+export interface Member {
+  record: ChangeRecord;
+  /** The guest's time just after it ran. */
+  endedAt: number;
+  /** Its script or plan. */
+  text: string;
+}
+
+const MENTIONS: Record<string, RegExp> = {
+  'kernel:audit': /auditctl|augenrules|(?:start|load) \W*auditd/,
+  'kernel:firewall': /ufw|firewall|nft|ip6?tables/,
+};
+
+const changedPackages = ({ record }: Member): boolean =>
+  record.others.some(({ resource }) => resource.startsWith('package:'));
+
+/** What a package brings or takes away is the package's, and goes back with it. */
+function shipped({ path, before, after }: WideDelta): boolean {
+  return !path.startsWith('/var/') && (!before || !after || before.version !== after.version);
+}
+
+function suspects(members: Member[], likely: (member: Member) => boolean): Member[] {
+  const found = members.filter(likely);
+  return found.length > 0 ? found : members;
+}
+
+/**
+ * Adds what one wide look found after a batch to the record of the member that did it. A file's change time names
+ * the member; where nothing does, every member that could have done it is charged.
+ */
+export function attribute(members: Member[], wide: { files: WideDelta[]; others: OtherDelta[] }): void {
+  for (const { changedAt, ...delta } of wide.files) {
+    const name = delta.path.slice(delta.path.lastIndexOf('/') + 1);
+    const timed = changedAt === undefined ? undefined : members.find(({ endedAt }) => changedAt <= endedAt);
+    // What changed after the last member ended was the system's own doing, such as a new log file.
+    if (changedAt !== undefined && !timed && delta.path.startsWith('/var/')) continue;
+    for (const member of timed
+      ? [timed]
+      : suspects(members, (one) => changedPackages(one) || one.text.includes(name))) {
+      if (!changedPackages(member) || !shipped(delta)) member.record.files.push(delta);
+    }
+  }
+  for (const delta of wide.others) {
+    const mentions = (text: string): boolean =>
+      MENTIONS[delta.resource]?.test(text) ?? text.includes(delta.resource.slice('sysctl:'.length));
+    for (const member of suspects(members, ({ text }) => mentions(text))) member.record.others.push(delta);
+  }
+}

@@ -1,0 +1,115 @@
+/** Reads the guest's state: the one place that knows what the list-*.sh scripts print. */
+import { extract } from 'tar-stream';
+import { linesOf, script, sectionsOf } from '../shell.js';
+import type { Guest } from '../target/target.js';
+
+export interface Entry {
+  /** As `find -type` has it: f, d, l and so on. */
+  type: string;
+  mode: string;
+  owner: string;
+  size: number;
+  /** Changes whenever the content does. */
+  version: string;
+  /** When anything about it last changed, in the guest's seconds. */
+  changedAt: number;
+  link: string;
+}
+
+export type Listing = Map<string, Entry>;
+
+export interface Near {
+  at: number;
+  files: Listing;
+  /** `unit:`, `mount:` and `module:` resources, each with a value that changes when it does. */
+  running: Map<string, string>;
+  packagesVersion: string;
+}
+
+const FORMAT = '%y %m %U:%G %s %i:%T@ %C@ %p\\0%l\\0';
+const LARGE = { seconds: 600, maxBytes: 256 * 2 ** 20 };
+const PACKAGE_DATABASE = /^\/var\/lib\/(?:dpkg|rpm)\//;
+const INVOCATION = '/run/systemd/units/invocation:';
+/** These come and go with logins and timers, whatever a fix does. */
+const PASSING =
+  /^unit:(?:user[@-]|session-|systemd-(?:timedated|hostnamed|tmpfiles-clean))|^mount:\/run\/|\.(?:scope|mount)$/;
+
+const scripts = Object.fromEntries(
+  ['near', 'wide', 'kernel', 'packages'].map((name) => [name, script(import.meta.url, `list-${name}.sh`)]),
+) as Record<'near' | 'wide' | 'kernel' | 'packages', string>;
+
+function parseEntries(fields: string[]): Listing {
+  const entries: Listing = new Map();
+  for (let at = 0; at + 1 < fields.length; at += 2) {
+    const [type = '', mode = '', owner = '', size, version, changedAt, ...path] = (fields[at] ?? '').split(' ');
+    entries.set(path.join(' '), {
+      type,
+      mode: mode.padStart(4, '0'),
+      owner,
+      size: Number(size),
+      version: `${size}:${version}`,
+      changedAt: Number(changedAt),
+      link: fields[at + 1] ?? '',
+    });
+  }
+  return entries;
+}
+
+export async function listNear(guest: Guest, signal: AbortSignal): Promise<Near> {
+  const { stdout } = await guest.run({ script: scripts.near, args: [FORMAT], ...LARGE }, signal);
+  const fields = stdout.toString().split('\0');
+  const [mounts = '', modules = ''] = fields.slice(-3);
+  const near: Near = { at: Number(fields[0]), files: new Map(), running: new Map(), packagesVersion: '' };
+  for (const [path, entry] of parseEntries(fields.slice(1, -3))) {
+    if (path.startsWith(INVOCATION)) near.running.set(`unit:${path.slice(INVOCATION.length)}`, entry.link);
+    else if (PACKAGE_DATABASE.test(path)) near.packagesVersion += entry.version;
+    else if (!path.startsWith('/run/')) near.files.set(path, entry);
+  }
+  for (const [, point, , options = ''] of linesOf(mounts).map((line) => line.split(' '))) {
+    near.running.set(`mount:${point}`, options);
+  }
+  for (const line of linesOf(modules)) near.running.set(`module:${line.split(' ')[0]}`, 'loaded');
+  for (const resource of near.running.keys()) if (PASSING.test(resource)) near.running.delete(resource);
+  return near;
+}
+
+export async function listWide(guest: Guest, signal: AbortSignal): Promise<Listing> {
+  const { stdout } = await guest.run({ script: scripts.wide, args: [FORMAT], ...LARGE }, signal);
+  return parseEntries(stdout.toString().split('\0'));
+}
+
+/** `sysctl:KEY`, `kernel:audit` and `kernel:firewall`, each with its value. */
+export async function listKernel(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
+  const sections = sectionsOf((await guest.run({ script: scripts.kernel, ...LARGE }, signal)).stdout);
+  const state = new Map(['audit', 'firewall'].map((name) => [`kernel:${name}`, sections.get(name) ?? '']));
+  for (const line of linesOf(sections.get('sysctl') ?? '')) {
+    const [, path, value = ''] = /^\/proc\/sys\/([^:]+):(.*)$/.exec(line) ?? [];
+    // In a key's name, dots and slashes swap places.
+    if (path) state.set(`sysctl:${path.replace(/[./]/g, (mark) => (mark === '/' ? '.' : '/'))}`, value);
+  }
+  return state;
+}
+
+/** `package:NAME`, each with its version. */
+export async function listPackages(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
+  const { stdout } = await guest.run({ script: scripts.packages, ...LARGE }, signal);
+  const rows = linesOf(stdout).map((line) => line.split(' '));
+  return new Map(
+    rows.filter(([state]) => state === 'installed').map(([, name, version = '']) => [`package:${name}`, version]),
+  );
+}
+
+export async function fetchFiles(guest: Guest, paths: string[], signal: AbortSignal): Promise<Map<string, Buffer>> {
+  const files = new Map<string, Buffer>();
+  if (paths.length === 0) return files;
+  const command = 'exec tar -cPf - --format=gnu --hard-dereference --no-recursion --null -T - 2>/dev/null';
+  const { stdout } = await guest.run({ script: command, input: paths.join('\0'), ...LARGE }, signal);
+  const archive = extract();
+  archive.end(stdout);
+  for await (const entry of archive) {
+    const chunks: Buffer[] = [];
+    for await (const chunk of entry) chunks.push(chunk as Buffer);
+    files.set(entry.header.name, Buffer.concat(chunks));
+  }
+  return files;
+}

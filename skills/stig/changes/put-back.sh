@@ -1,0 +1,39 @@
+#!/bin/bash
+# Carries out the operations on standard input: five NUL-ended fields each. See reverse.ts.
+export DEBIAN_FRONTEND=noninteractive
+verbs=() subjects=() modes=() owners=() payloads=() unwanted=() wanted=()
+while read -rd '' verb && IFS= read -rd '' subject && read -rd '' mode && read -rd '' owner && IFS= read -rd '' payload; do
+  verbs+=("$verb") subjects+=("$subject") modes+=("$mode") owners+=("$owner") payloads+=("$payload")
+  [[ $verb == uninstall ]] && unwanted+=("$subject")
+  [[ $verb == install ]] && wanted+=("$subject")
+done
+
+# dpkg and rpm refuse to remove what something else needs, where apt and dnf would remove that too.
+if ((${#unwanted[@]})); then
+  if [[ -e /var/lib/dpkg/status ]]; then dpkg --purge "${unwanted[@]}"; else rpm -e "${unwanted[@]}"; fi || exit
+fi
+if ((${#wanted[@]})); then
+  if [[ -e /var/lib/dpkg/status ]]; then apt-get install -y "${wanted[@]}"; else dnf install -y "${wanted[@]}"; fi || exit
+fi
+
+# Five digits, since chmod keeps a directory's set-id bits otherwise. The owner goes first, since chown clears them.
+own() { chown -h "$3" "$1" && { [[ -L $1 ]] || chmod "0$2" "$1"; }; }
+label() { ! command -v restorecon >/dev/null || restorecon "$1"; }
+
+status=0
+for at in "${!verbs[@]}"; do
+  subject=${subjects[at]} mode=${modes[at]} owner=${owners[at]} payload=${payloads[at]}
+  case ${verbs[at]} in
+    remove) if [[ -d $subject && ! -L $subject ]]; then rmdir --ignore-fail-on-non-empty "$subject"; else rm -f "$subject"; fi ;;
+    directory) mkdir -p "$subject" && own "$subject" "$mode" "$owner" && label "$subject" ;;
+    link) ln -sfn -- "$payload" "$subject" && own "$subject" "$mode" "$owner" ;;
+    write) (umask 077 && base64 -d <<<"$payload" >"$subject") && own "$subject" "$mode" "$owner" && label "$subject" ;;
+    own) own "$subject" "$mode" "$owner" ;;
+    sysctl) sysctl -qw "$subject=$payload" ;;
+    stop) ! systemctl -q is-active -- "$subject" || systemctl stop -- "$subject" ;;
+    start) systemctl daemon-reload && systemctl start -- "$subject" ;;
+    restart) systemctl try-restart -- "$subject" ;;
+    *) true ;;
+  esac || status=1
+done
+exit "$status"

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import type { Blobs } from '../../../appliance/skill.js';
+
+const fileState = z.object({
+  type: z.string(),
+  mode: z.string(),
+  owner: z.string(),
+  link: z.string(),
+  /** The content's digest, for configuration. */
+  digest: z.string().optional(),
+  /** Whether the content is among the stored blobs. */
+  kept: z.boolean().optional(),
+  /** Stands in for the digest of a file whose content the appliance does not hold. */
+  version: z.string().optional(),
+});
+
+/** Before and after, for all that one change did. An absent side did not exist. */
+const record = z.object({
+  version: z.literal(1),
+  files: z.array(z.object({ path: z.string(), before: fileState.optional(), after: fileState.optional() })),
+  /** Packages, units, mounts, modules and kernel settings. */
+  others: z.array(z.object({ resource: z.string(), before: z.string().optional(), after: z.string().optional() })),
+});
+
+export type FileState = z.output<typeof fileState>;
+export type ChangeRecord = z.output<typeof record>;
+export type FileDelta = ChangeRecord['files'][number];
+export type OtherDelta = ChangeRecord['others'][number];
+
+export function sameContent(a: FileState, b: FileState): boolean {
+  return a.type === b.type && a.link === b.link && a.digest === b.digest && a.version === b.version;
+}
+
+export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
+  return a && b ? sameContent(a, b) && a.mode === b.mode && a.owner === b.owner : a === b;
+}
+
+export function resourcesOf({ files, others }: ChangeRecord): string[] {
+  return [...files.map(({ path }) => `file:${path}`), ...others.map(({ resource }) => resource)];
+}
+
+export function storeRecord(blobs: Blobs, change: ChangeRecord): string {
+  return blobs.put(Buffer.from(JSON.stringify(change)));
+}
+
+export function loadRecord(blobs: Blobs, digest: string): ChangeRecord {
+  return record.parse(JSON.parse(blobs.get(digest).toString()));
+}

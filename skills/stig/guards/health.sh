@@ -1,0 +1,43 @@
+#!/bin/bash
+# Prints the facts that each health check compares with those from before the run.
+# $1 is the operator's account; the other arguments name the optional parts that are wanted.
+exec 2>&1
+user=$1
+shift
+
+echo '== grader'
+# The scanner, the libraries that it would load, and the files by which content decides whether it applies.
+scanner=$(command -v oscap)
+mapfile -t libraries < <(LD_TRACE_LOADED_OBJECTS=1 "$scanner" --version 2>/dev/null | grep -oE '/\S*(scap|xml2|xslt|pcre)\S*')
+sha256sum "$scanner" "${libraries[@]}" /usr/share/openscap/cpe/* /etc/ld.so.preload /etc/{os,lsb,redhat,system}-release 2>/dev/null
+
+echo '== account'
+while IFS=: read -r name _ changed _ most _ _ expires _; do
+  [[ $name == "$user" ]] && echo "$changed:$most:$expires"
+done </etc/shadow
+echo '== today'
+printf '%(%s)T\n' -1
+
+echo '== disk'
+df -Pk / /var /var/log /var/log/audit /boot /home /tmp 2>/dev/null
+
+echo '== units'
+systemctl list-units --type=service --state=running,failed --plain --no-legend --no-pager
+
+for part in "$@"; do
+  case $part in
+    packages)
+      echo '== packages'
+      if command -v dpkg >/dev/null && [[ -e /etc/debian_version ]]; then
+        dpkg --audit
+        dpkg-query -W dpkg apt >/dev/null || echo 'dpkg no longer knows its own package'
+        apt-get check -qq -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dir::State::lists=/nonexistent 2>&1 | grep '^E:'
+      else
+        rpm -q rpm >/dev/null || echo 'rpm no longer knows its own package'
+        rpm --verifydb
+        dnf -q repolist >/dev/null || echo 'dnf cannot read its configuration'
+      fi
+      ;;
+  esac
+done
+exit 0

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Says what this guest is.
+exec 2>/dev/null
+# shellcheck source=/dev/null
+. /etc/os-release
+# Each value is read as a part of its own, which a line `== name` begins.
+part() { printf '== %s\n%s\n' "$1" "$2"; }
+part uuid "$(</sys/class/dmi/id/product_uuid)"
+part host "$HOSTNAME"
+part system "$PRETTY_NAME"
+part release "$ID $VERSION_ID"
+if [[ -e /var/lib/dpkg/status ]]; then part packager apt; else part packager dnf; fi
+part scanner "$(oscap --version | grep -E '^(OpenSCAP|SCAP Version)')"

@@ -1,0 +1,141 @@
+import { gzipSync } from 'node:zlib';
+import { Outage, Refusal } from '../../../appliance/errors.js';
+import type { Blobs, Grade, Grading } from '../../../appliance/skill.js';
+import type { Catalogue } from '../catalogue.js';
+import type { Inventory } from '../changes/inventory.js';
+import type { Content, Results, Rule } from '../content/types.js';
+import type { Element } from '../content/xml.js';
+import { viewOf } from '../guards/effect/effect.js';
+import { reads } from '../oval/reads.js';
+import type { Reads } from '../oval/types.js';
+import type { Redactor } from '../redact.js';
+import type { Guest } from '../target/target.js';
+import { type Judgement, inconclusive, judge } from './judge.js';
+import type { Scan, Scanner } from './scanner.js';
+
+/** Files that the probes read beside what a check names: a drop-in can override, and a bad rule can block, another. */
+const PROBED = Object.entries({
+  'sshd -T': /^file:\/etc\/ssh\/sshd_config/,
+  auditctl: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
+  modprobe: /modprobe\.d\/|^module:/,
+  'ufw status': /^file:\/etc\/ufw\/|^kernel:firewall$/,
+});
+
+interface Parts {
+  guest: Guest;
+  scanner: Scanner;
+  content: Content;
+  catalogue: Catalogue;
+  inventory: Inventory;
+  blobs: Blobs;
+  redactor: Redactor;
+  user: string;
+}
+
+export interface Evidence {
+  results: Element[];
+  notInEffect: string[];
+}
+
+function refuseUseless(content: Content, { verdicts }: Results): void {
+  const results = content.rules.map((rule) => verdicts.get(rule.id));
+  if (results.some((result) => result !== 'notapplicable' && result !== 'notchecked')) return;
+  const { title, platforms } = content.benchmark;
+  throw results.includes('notapplicable')
+    ? new Refusal(
+        `No rule applies to this guest: all are not applicable. The content is "${title}", for ${platforms.join(', ') || 'no named platform'}.`,
+        "Use the content for the guest's own operating system and version.",
+      )
+    : new Refusal(
+        `No selected rule of "${title}" has an automated check.`,
+        'Use a SCAP benchmark, and a profile with automated rules.',
+      );
+}
+
+/** Grades rules, and knows which grades a change can have spoilt. */
+export class Grader {
+  private readonly latest = new Map<string, { grade: Grade; reads: Reads[]; conditions: Reads[] }>();
+  private readonly evidence = new Map<string, Evidence>();
+  private readonly sinceBoot = new Set<string>();
+
+  constructor(private readonly parts: Parts) {}
+
+  notice(touched?: string[]): void {
+    if (!touched) return this.evidence.clear();
+    for (const resource of touched) this.sinceBoot.add(resource);
+    for (const rule of this.affected(touched)) this.evidence.delete(rule.id);
+  }
+
+  rebooted(): void {
+    this.sinceBoot.clear();
+  }
+
+  async survey(signal: AbortSignal): Promise<Grading> {
+    const { scanner, content, catalogue, blobs, redactor } = this.parts;
+    const scan = await scanner.full(signal);
+    if ('failure' in scan) throw new Outage('scanner', redactor.text(`The full scan failed: ${scan.failure}`));
+    refuseUseless(content, scan.results);
+    const arf = blobs.put(gzipSync(redactor.xml(scan.arf.toString())));
+    return {
+      items: catalogue.items,
+      grades: await this.judgeAll(content.rules, scan, signal),
+      artifacts: { 'arf.xml.gz': arf },
+    };
+  }
+
+  async grade(items: string[], touched: string[], signal: AbortSignal): Promise<Grading> {
+    const { scanner, catalogue } = this.parts;
+    const own = items.filter((id) => catalogue.has(id)).map((id) => catalogue.rule(id));
+    const rules = [...new Set([...own, ...this.affected(touched)])];
+    if (rules.length === 0) return { items: [], grades: [], artifacts: {} };
+    const scan = await scanner.slice(
+      rules.map((rule) => rule.id),
+      signal,
+    );
+    return { items: [], grades: await this.judgeAll(rules, scan, signal), artifacts: {} };
+  }
+
+  /** What the scanner and the probes find of a rule on the guest as it is now. */
+  async evidenceFor(rule: Rule, signal: AbortSignal): Promise<Evidence> {
+    if (!this.evidence.has(rule.id)) await this.grade([rule.id], [], signal);
+    return this.evidence.get(rule.id) ?? { results: [], notInEffect: [] };
+  }
+
+  private affected(touched: string[]): Rule[] {
+    const hit = (all: Reads[]): boolean => all.some((one) => touched.some((resource) => one.touches(resource)));
+    const probes = PROBED.filter(([, pattern]) => touched.some((resource) => pattern.test(resource)));
+    return this.parts.content.rules.filter((rule) => {
+      const known = this.latest.get(rule.id);
+      if (!known)
+        return touched.length > 0 && hit([...rule.checks, ...rule.conditions].map((check) => reads(check, [])));
+      if (hit(known.conditions)) return true;
+      const { verdict, basis } = known.grade;
+      return verdict !== 'not_applicable' && (hit(known.reads) || probes.some(([probe]) => basis.includes(probe)));
+    });
+  }
+
+  private async judgeAll(rules: Rule[], scan: Scan, signal: AbortSignal): Promise<Grade[]> {
+    const { guest, inventory, user, redactor } = this.parts;
+    await inventory.refresh('near', signal);
+    const view = viewOf(guest, inventory, user, signal);
+    const grades: Grade[] = [];
+    for (const rule of rules) {
+      const judged = 'failure' in scan ? inconclusive(rule, scan.failure) : await judge(rule, scan.results, view);
+      const grade = 'failure' in scan ? judged.grade : this.remember(rule, judged, scan.results.oval);
+      grades.push({ ...grade, unmet: grade.unmet.map(redactor.text) });
+    }
+    return grades;
+  }
+
+  private remember(rule: Rule, { grade, notInEffect, onlyRuntime }: Judgement, results: Element[]): Grade {
+    const read = rule.checks.map((check) => reads(check, results));
+    const conditions = rule.conditions.map((check) => reads(check, results));
+    // After a restore the rule may apply again, and then its old reads still tell what it depends on.
+    if (grade.verdict !== 'not_applicable' || !this.latest.has(rule.id))
+      this.latest.set(rule.id, { grade, reads: read, conditions });
+    if (grade.verdict === 'fail' || grade.verdict === 'pending') this.evidence.set(rule.id, { results, notInEffect });
+    const configured = (): boolean =>
+      [...this.sinceBoot].some((resource) => resource.startsWith('file:') && read.some((one) => one.touches(resource)));
+    return onlyRuntime && configured() ? { ...grade, verdict: 'pending' } : grade;
+  }
+}

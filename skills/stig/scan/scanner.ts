@@ -1,0 +1,61 @@
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { pack } from 'tar-stream';
+import { Refusal } from '../../../appliance/errors.js';
+import { readResults } from '../content/results.js';
+import type { Content, Results } from '../content/types.js';
+import { clip, script } from '../shell.js';
+import type { Guest } from '../target/target.js';
+
+const SCAN = script(import.meta.url, 'scan.sh');
+
+export type Scan = { results: Results; arf: Buffer } | { failure: string };
+
+/** Runs OpenSCAP on the guest, on content pushed for that one scan. */
+export class Scanner {
+  constructor(
+    private readonly guest: Guest,
+    private readonly content: Content,
+    private readonly seconds: number,
+  ) {}
+
+  /** The content as its publisher wrote it. */
+  full(signal: AbortSignal): Promise<Scan> {
+    const { xml, tailoring, profile } = this.content;
+    const args = [
+      ...(profile.id ? ['--profile', profile.id] : []),
+      ...(tailoring ? ['--tailoring-file', 'tailoring.xml'] : []),
+    ];
+    return this.run({ 'content.xml': xml, ...(tailoring && { 'tailoring.xml': tailoring }) }, args, signal);
+  }
+
+  slice(ruleIds: string[], signal: AbortSignal): Promise<Scan> {
+    return this.run({ 'content.xml': this.content.slice(ruleIds) }, [], signal);
+  }
+
+  private async run(files: Record<string, Buffer>, args: string[], signal: AbortSignal): Promise<Scan> {
+    const archive = pack();
+    for (const [name, data] of Object.entries(files)) archive.entry({ name }, data);
+    archive.finalize();
+    const input = gzipSync(await buffer(archive));
+    const outcome = await this.guest.run(
+      { script: SCAN, args, input, seconds: this.seconds, maxBytes: 2 ** 28 },
+      signal,
+    );
+    if (outcome.stopped === 'time') return { failure: `oscap did not finish within scan_seconds (${this.seconds})` };
+    if (outcome.code !== 0 || outcome.truncated) {
+      return {
+        failure: `oscap ended with ${outcome.code} and no result. ${clip(outcome.stderr.toString(), 1000)}`.trim(),
+      };
+    }
+    try {
+      const arf = gunzipSync(outcome.stdout, { maxOutputLength: 2 ** 29 });
+      return { results: readResults(arf, "The scanner's result"), arf };
+    } catch (error) {
+      if (error instanceof Refusal) return { failure: error.reason };
+      if (error instanceof Error && 'code' in error)
+        return { failure: `The scanner's result is damaged: ${error.message}` };
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,110 @@
+/** Wires the skill's parts together for one target. */
+import { dirname, join, resolve } from 'node:path';
+import { parseConfig } from '../../appliance/settings.js';
+import type { Opening, Workspace } from '../../appliance/skill.js';
+import { Catalogue } from './catalogue.js';
+import { Describer } from './changes/describe.js';
+import { Images } from './changes/images.js';
+import { Inventory } from './changes/inventory.js';
+import { Tracker } from './changes/tracker.js';
+import { type StigConfig, stigConfig } from './config.js';
+import { loadContent, requireRule } from './content/load.js';
+import type { Content } from './content/types.js';
+import { Decisions, checkSite, siteValueFor } from './decisions.js';
+import { StigEvaluator } from './evaluator.js';
+import { StigExecutor } from './executor.js';
+import { fixesIn, operatorFix } from './fixes.js';
+import { Health } from './guards/health.js';
+import { Planner } from './plan/planner.js';
+import { preflight } from './preflight.js';
+import { StigQueue } from './queue.js';
+import { Redactor } from './redact.js';
+import { Repository } from './repository.js';
+import { StigRevert } from './revert.js';
+import { Grader } from './scan/grader.js';
+import { Scanner } from './scan/scanner.js';
+import { SshGuest, Virsh } from './target/index.js';
+
+function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base: string): Promise<Content> {
+  const path = (file: string | undefined): string | undefined => file && resolve(base, file);
+  return loadContent({
+    file: flags.content ?? resolve(base, content.file),
+    profile: flags.profile ?? content.profile,
+    tailoring: flags.tailoring ?? path(content.tailoring),
+    fixesFrom: path(content.fixes_from),
+    values: (id) => siteValueFor(site, id),
+  });
+}
+
+export async function openWorkspace(opening: Opening): Promise<Workspace> {
+  const { configFile, flags, blobs } = opening;
+  const base = dirname(configFile);
+  const config = parseConfig(stigConfig, opening.config ?? {}, configFile, 'stig');
+  checkSite(config.site, configFile);
+  const content = await contentFor(config, flags, base);
+  const guest = new SshGuest(config.ssh, base);
+  const machine = new Virsh(config.vm, base);
+  const redactor = new Redactor(guest.secrets());
+
+  const operatorFixes = fixesIn(resolve(base, config.fixes), content.rules, redactor);
+  if (flags.fix) {
+    for (const { id } of requireRule(content.rules, flags.fix.item))
+      operatorFixes.set(id, operatorFix(flags.fix.file, redactor));
+  }
+  const catalogue = new Catalogue(content);
+  const decisions = new Decisions(config, content.rules, (id) => content.tailoring?.includes(id) ?? false);
+  const images = new Images(blobs, redactor);
+  const inventory = new Inventory(guest, images);
+  const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
+  const repository = new Repository(guest, join(opening.folder, 'missing-packages.json'));
+  let system = 'Linux';
+  const planner = new Planner({ guest, siteValues: (rule) => decisions.siteFor(rule), system: () => system });
+  const parts = {
+    config,
+    content,
+    guest,
+    machine,
+    redactor,
+    catalogue,
+    decisions,
+    images,
+    inventory,
+    tracker,
+    repository,
+    planner,
+    blobs,
+  };
+
+  const grader = new Grader({
+    ...parts,
+    scanner: new Scanner(guest, content, config.scan_seconds),
+    user: config.ssh.user,
+  });
+  const health = new Health(parts);
+  tracker.listeners.push(grader, health);
+
+  return {
+    lockKey: `libvirt ${config.vm.ssh?.host ?? 'localhost'} ${config.vm.uri} ${config.vm.domain}`,
+    queue: new StigQueue({ ...parts, grader, operatorFixes }),
+    executor: new StigExecutor({ ...parts, fixSeconds: config.fix_seconds }),
+    evaluator: new StigEvaluator({ ...parts, grader, health, rebootSeconds: config.reboot_seconds }),
+    checkpoint: {
+      save: (name, signal) => machine.snapshot(name, signal),
+      list: (signal) => machine.snapshots(signal),
+      drop: (name, signal) => machine.dropSnapshot(name, signal),
+      space: (signal) => machine.space(signal),
+    },
+    revert: new StigRevert(parts),
+    async connect({ writes }, signal) {
+      const subject = await preflight(parts, writes, signal);
+      system = `${subject.facts.system}, ${subject.facts['package manager']}`;
+      return subject;
+    },
+    resolve: (name) => requireRule(content.rules, name).map((rule) => rule.id),
+    close() {
+      guest.disconnect();
+      machine.close();
+      return Promise.resolve();
+    },
+  };
+}
