@@ -35,7 +35,7 @@ export interface Attempt extends Proposal {
   outages: { batched: number; alone: number };
 }
 
-/** What an item has used up since it was last fixed, reopened or revised. */
+/** What an item has used up since a survey found it failing anew, or it was reopened or revised. */
 export interface Budget {
   /** Digests of the changes that failed. */
   tried: Set<string>;
@@ -293,6 +293,11 @@ export function plain(record: BlockerRecord): Blocker {
 
 export function passes(verdict: Verdict | undefined): boolean {
   return verdict === 'pass' || verdict === 'pending';
+}
+
+/** There is nothing to fix, and nothing to claim. */
+export function moot({ verdict }: Grade): boolean {
+  return verdict === 'not_applicable' || verdict === 'not_checked';
 }
 
 export function failing(checks: Check[]): Check[] {

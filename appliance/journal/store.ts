@@ -1,4 +1,4 @@
-import type { Database, Statement } from 'better-sqlite3';
+import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { systemClock } from '../clock.js';
@@ -28,6 +28,8 @@ export interface Row {
 }
 
 export type Listener = (entry: Entry, state: State) => void;
+
+type Decide = (state: State) => Event[];
 
 const origin = '0'.repeat(64);
 const page = 1000;
@@ -60,6 +62,7 @@ export class Journal {
   private readonly clock: Clock;
   private readonly select: Statement<[number, number], Row>;
   private readonly insert: Statement<[Row]>;
+  private readonly transaction: Transaction<(decide: Decide) => void>;
   private readonly listeners = new Set<Listener>();
 
   /** Creates the journal where there is none, unless `readonly`. Refuses one whose chain is broken. */
@@ -73,6 +76,7 @@ export class Journal {
     this.db = openDatabase(this.file, migrations, options.readonly);
     this.select = this.db.prepare('SELECT seq, at, body, hash FROM events WHERE seq > ? ORDER BY seq LIMIT ?');
     this.insert = this.db.prepare('INSERT INTO events VALUES (@seq, @at, @body, @hash)');
+    this.transaction = this.db.transaction((decide: Decide) => this.write(decide));
     try {
       this.refresh();
       if (this.state.seq > 0 || options.readonly) return;
@@ -89,19 +93,20 @@ export class Journal {
   }
 
   /** Like `append`, but no other process can write between the look at the state and the write. */
-  update(decide: (state: State) => Event[]): void {
-    const write = this.db.transaction(() => {
-      const at = Math.round(this.clock.now());
-      let { seq } = this.refresh();
-      let hash = this.head;
-      for (const event of decide(this.state)) {
-        const row = { seq: ++seq, at, body: JSON.stringify(event) };
-        hash = link(hash, row);
-        this.insert.run({ ...row, hash });
-      }
-    });
-    write.immediate();
+  update(decide: Decide): void {
+    this.transaction.immediate(decide);
     this.refresh();
+  }
+
+  private write(decide: Decide): void {
+    const at = Math.round(this.clock.now());
+    let { seq } = this.refresh();
+    let hash = this.head;
+    for (const event of decide(this.state)) {
+      const row = { seq: ++seq, at, body: JSON.stringify(event) };
+      hash = link(hash, row);
+      this.insert.run({ ...row, hash });
+    }
   }
 
   /** Folds in whatever has been appended since, by any process. */

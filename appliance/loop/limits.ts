@@ -31,7 +31,7 @@ export const limitsSchema = z.strictObject({
 
   warning_failures: count(2),
   gutter_failures: count(5),
-  sign_window_minutes: amount(60),
+  sign_window_minutes: amount(240),
 
   backoff_seconds: amount(2),
   backoff_max_seconds: amount(300),

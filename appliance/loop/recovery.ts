@@ -2,9 +2,9 @@
 import { Outage, Refusal } from '../errors.js';
 import type { Event } from '../journal/events.js';
 import { openAttempts } from '../journal/fold/attempts.js';
-import { failing, resumable, wideBlockers } from '../journal/state.js';
+import { resumable, wideBlockers } from '../journal/state.js';
 import type { Context } from './context.js';
-import { gates } from './gates.js';
+import { gateEvents } from './gates.js';
 import type { Action } from './policy.js';
 import * as tx from './transaction.js';
 import { bisect, split } from './triage.js';
@@ -20,7 +20,8 @@ export function trip(ctx: Context, { service, message }: Outage, during?: Action
   const { state, limits } = ctx;
   const count = (state.blockers.get(`breaker:${service}`)?.count ?? 0) + 1;
   const exposed = during?.type === 'attempt' && state.open && ['apply', 'health', 'grade'].includes(ctx.phase ?? '');
-  const asked = during !== undefined && !['prune', 'checkup'].includes(during.type);
+  // Neither of these two outages can be cured by a restore.
+  const asked = during?.type !== 'prune' && during?.type !== 'checkup';
   ctx.append({
     type: 'outage',
     service,
@@ -37,7 +38,8 @@ export function endure(ctx: Context, outage: Outage, during: Action): void {
   const { state, limits } = ctx;
   trip(ctx, outage, during);
   const worn = state.setbacks >= limits.restore_tries;
-  const failed = gates(state, ctx.clock.now(), limits).some((g) => g.key === 'gate:breakers' && g.level === 'FAIL');
+  ctx.append(...gateEvents(state, ctx.clock.now(), limits));
+  const failed = state.blockers.get('gate:breakers')?.level === 'FAIL';
   if (during.type === 'recover' && state.open && (worn || failed)) throw tx.restoreFailed(state.head, outage);
   if (failed || (state.unwell && worn)) {
     throw new Refusal(`The ${outage.service} does not recover: ${outage.message}`, 'Mend it, and run again to resume.');
@@ -86,10 +88,9 @@ export async function recover(ctx: Context): Promise<void> {
 
 /** No change is made on a target that is unwell for reasons of its own. */
 export async function checkup(ctx: Context): Promise<void> {
-  const checks = await ctx.timed('health', (signal) => ctx.workspace.evaluator.health(signal));
-  ctx.append({ type: 'checked', when: 'reverted', checks });
-  if (failing(checks).length === 0) return;
-  throw new Outage('target', `It is unhealthy with the change reverted: ${tx.describeChecks(failing(checks))}`);
+  const sick = await tx.health(ctx, 'reverted');
+  if (sick.length > 0)
+    throw new Outage('target', `It is unhealthy with the change reverted: ${tx.describeChecks(sick)}`);
 }
 
 /** Drops this journal's checkpoints, except the four at most that something may still go back to. */

@@ -80,16 +80,16 @@ export async function settle(ctx: Context, first: Grading, expected: string[]): 
   return { items: [...items.values()], grades: [...grades.values()], artifacts: first.artifacts };
 }
 
-/** Takes one change out from under the others. Returns what that did, or the resources in the way. */
+/** Takes one change out from under the others. `intact`: it could not, and the target is as it was. */
 export async function takeBack(
   ctx: Context,
   attempt: Attempt,
-): Promise<{ applied: Applied } | { blockedBy: string[] }> {
+): Promise<{ applied: Applied } | { blockedBy: string[]; intact: boolean }> {
   const { applied } = attempt;
-  if (!applied?.resources.length) return { blockedBy: [] };
+  if (!applied?.resources.length) return { blockedBy: [], intact: true };
   const result = await ctx.timed('revert', (signal) => ctx.workspace.revert.takeBack(applied, signal));
-  if (!('applied' in result)) return result;
-  if (result.applied.status !== 'ok') return { blockedBy: result.applied.resources };
+  if (!('applied' in result)) return { ...result, intact: true };
+  if (result.applied.status !== 'ok') return { blockedBy: result.applied.resources, intact: false };
   ctx.append({ type: 'taken_back', attempt: attempt.attempt, applied: result.applied });
   return result;
 }
@@ -136,6 +136,6 @@ async function undone(ctx: Context, applied: Applied[]): Promise<boolean> {
   }
 }
 
-function reverted(ctx: Context, tier: Tier): void {
+export function reverted(ctx: Context, tier: Tier): void {
   ctx.append({ type: 'reverted', tier, checkpoint: ctx.state.head ?? '' });
 }

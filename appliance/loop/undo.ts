@@ -76,6 +76,7 @@ async function takeOut(ctx: Context, record: ItemRecord, fix: Attempt, by: strin
   await tx.begin(ctx, 'withdrawal', [fix]);
   const result = await tx.takeBack(ctx, fix);
   if (!('applied' in result)) {
+    if (result.intact) tx.reverted(ctx, 'none');
     const later = laterChanges(state, fix, result.blockedBy).join(', ');
     const what = result.blockedBy.join(', ') || 'what it touched';
     throw new Refusal(

@@ -2,7 +2,7 @@
 import { sha256 } from '../../digest.js';
 import type { Change, Check, Grade } from '../../skill.js';
 import type { EventOf } from '../events.js';
-import { attemptOf, failing, freshBudget, passes, recordOf, resumable } from '../state.js';
+import { attemptOf, failing, moot, passes, recordOf, resumable } from '../state.js';
 import type { Attempt, Proof, State } from '../state.js';
 import { admit, describe, enqueue, move, observe, release, requeue, resolveSigns } from './items.js';
 
@@ -131,6 +131,8 @@ export function committed(state: State, event: EventOf<'committed'>): void {
 
 export function reverted(state: State, { tier }: EventOf<'reverted'>): void {
   for (const attempt of openAttempts(state)) attempt.reverted = tier;
+  // A withdrawal that is itself reverted leaves its changes in place.
+  if (state.open?.work === 'withdrawal') for (const attempt of state.open.attempts) attempt.reverted = undefined;
   close(state);
 }
 
@@ -148,8 +150,11 @@ export function proofEnded(state: State, checkpoint: string): void {
   advance(state, checkpoint);
   warn(state, proof.checks);
   const graded = admit(state, proof.survey.grading);
-  for (const [record, grade] of graded) observe(state, record, grade, 'proof');
-  if (state.condemned.size > 0) return;
+  // An item may have stopped applying through another's failure, so it is judged only once there is none.
+  for (const last of [false, true]) {
+    for (const [record, grade] of graded) if (moot(grade) === last) observe(state, record, grade, 'proof');
+    if (state.condemned.size > 0) return;
+  }
 
   proof.held = true;
   for (const attempt of state.ledger) {
@@ -160,7 +165,7 @@ export function proofEnded(state: State, checkpoint: string): void {
     if (record.state !== 'AWAITING_PROOF') continue;
     move(state, record, 'FIXED', `Proven${proof.restart ? ' after a restart' : ''} by ${grade.basis}`);
     resolveSigns(state, record);
-    Object.assign(record, { proof, doubted: false, budget: freshBudget() });
+    Object.assign(record, { proof, doubted: false });
   }
   state.ledger.clear();
   state.needsProof = false;
@@ -229,7 +234,7 @@ export function returnTo(state: State, point: { checkpoint: string; grades: Map<
     const before = point.grades.get(id) ?? { item: id, verdict: 'not_checked', unmet: [], basis: '' };
     record.grade = before;
     if (record.state === 'FIXED' && passes(before.verdict)) continue;
-    if (before.verdict === 'pass' || before.verdict.startsWith('not_')) {
+    if (before.verdict === 'pass' || moot(before)) {
       release(state, record.candidate, why);
       move(state, record, undefined, describe(before));
     } else if (!record.blocker) requeue(state, record, why);

@@ -21,7 +21,7 @@ export function blocked(state: State, { blocker, items }: EventOf<'blocked'>): v
     move(state, recordOf(state, item), blocker.state, blocker.reason, blocker.key);
     // The item now waits on a person, so its Sign says nothing about how well the run is going.
     const sign = state.blockers.get(`sign:${item}`);
-    if (sign) state.run?.signs.open.delete(sign);
+    if (sign && blocker.kind !== 'gate') state.run?.signs.open.delete(sign);
   }
 }
 

@@ -2,7 +2,7 @@
 import { sha256 } from '../../digest.js';
 import type { Grade, Grading, Item } from '../../skill.js';
 import type { Failure } from '../events.js';
-import { attemptOf, freshBudget, recordOf } from '../state.js';
+import { attemptOf, freshBudget, moot, recordOf } from '../state.js';
 import type { Attempt, ItemRecord, ItemState, State } from '../state.js';
 
 /** Every change of state goes through here, so that the queue and the blockers stay in step with the items. */
@@ -107,7 +107,8 @@ export function startAfresh(state: State, record: ItemRecord, reason: string): v
 
 export function requeue(state: State, record: ItemRecord, reason: string): void {
   record.needsModel = false;
-  move(state, record, 'QUEUED', reason);
+  if (!record.candidate && moot(record.grade)) move(state, record, undefined, describe(record.grade));
+  else move(state, record, 'QUEUED', reason);
 }
 
 /** Ends an attempt that is not yet committed, at no cost. */
@@ -117,8 +118,10 @@ export function release(state: State, attempt: Attempt | undefined, note: string
   attempt.outcome = 'released';
   attempt.note = note;
   if (!attempt.applied && attempt.origin !== 'model') record.attempts = record.attempts.filter((a) => a !== attempt);
-  if (record.candidate === attempt) record.candidate = undefined;
-  enqueue(state, record);
+  if (record.candidate !== attempt) return;
+  record.candidate = undefined;
+  if (moot(record.grade)) move(state, record, undefined, describe(record.grade));
+  else enqueue(state, record);
 }
 
 export function resolveSigns(state: State, record: ItemRecord): void {
@@ -187,26 +190,27 @@ export function observe(state: State, record: ItemRecord, grade: Grade, source: 
     record.origin = 'side_effect';
     return;
   }
-  const moot = verdict === 'not_applicable' || verdict === 'not_checked';
-  if (record.state === 'AWAITING_PROOF' && record.fix && (!moot || source === 'proof')) {
+
+  if (record.state === 'AWAITING_PROOF' && record.fix && (!moot(grade) || source === 'proof')) {
     record.fix.grade = grade;
     const reason = `It passed when applied, but not ${source === 'proof' ? 'at the proof' : 'later'}: ${describe(grade)}`;
     return charge(state, { attempt: record.fix.attempt, triage: 'failed_proof', reason });
   }
-  if (moot) {
+  if (moot(grade)) {
     release(state, record.candidate, 'The item no longer applies');
     return settleUnclaimed(state, record, describe(grade));
   }
   if (record.state && !claimed) return;
   record.found = grade;
+  // Within a run the budget is never refilled, so that fixes which undo each other cannot go on for ever.
+  if (source === 'survey') record.budget = freshBudget();
   record.doubted ||= claimed && source === 'proof';
   requeue(state, record, describe(grade));
 }
 
-export function settleUnclaimed(state: State, record: ItemRecord, reason: string): void {
+function settleUnclaimed(state: State, record: ItemRecord, reason: string): void {
   move(state, record, undefined, reason);
   resolveSigns(state, record);
-  record.budget = freshBudget();
 }
 
 export function describe(grade: Grade): string {

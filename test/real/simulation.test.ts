@@ -1,0 +1,8 @@
+import { expect, test } from 'vitest';
+import { simulate } from '../loop/simulation.js';
+
+test('1,000 seeded nights of crashes, outages, signals and full disks break no invariant', async () => {
+  let faults = 0;
+  for (let seed = 1; seed <= 1000; seed++) faults += await simulate(seed);
+  expect(faults).toBeGreaterThan(1000);
+});
