@@ -37,9 +37,7 @@ async function briefed(
 describe('a brief', () => {
   it('says what line is wanted, and lets the model write only that', async () => {
     const { brief } = await briefed(retries, 'Limit the retries.', { files: { [CONF]: 'other=1\nretries=x\n' } });
-    expect(brief.task).toContain(
-      'needs a line like: retries=<value>\n<value> must be at most 3.\nIt now has: retries=x',
-    );
+    expect(brief.task).toContain('needs a line like `retries=3`, with a value of at most 3. It now has `retries=x`');
     expect(brief.task).not.toContain('other');
     expect(brief.plan.properties.steps).toMatchObject({
       maxItems: 1,

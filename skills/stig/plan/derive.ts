@@ -4,7 +4,7 @@ import { judge } from './judge.js';
 import type { Candidate, Need } from './needs/need.js';
 import { combinations } from './needs/routes.js';
 import type { Situation } from './situation.js';
-import { OPEN } from './sketch.js';
+
 import type { Step } from './steps.js';
 
 export interface Way {
@@ -22,11 +22,7 @@ export async function findWay(routes: Need[][], situation: Situation): Promise<W
     if (plans.length > 0) return { needs, plans };
   }
   // The model does best where the least is left open.
-  const blanks = (needs: Need[]): number =>
-    needs
-      .map(({ say }) => say)
-      .join()
-      .split(OPEN).length;
+  const blanks = (needs: Need[]): number => needs.reduce((sum, need) => sum + (need.blanks ?? 0), 0);
   const [plainest = []] = (credible.length > 0 ? credible : routes).toSorted((a, b) => blanks(a) - blanks(b));
   return { needs: plainest, plans: [] };
 }

@@ -4,7 +4,8 @@ set -eu
 name=$1 state=$2
 if command -v apt-get >/dev/null; then
   export DEBIAN_FRONTEND=noninteractive NEEDRESTART_MODE=l
-  apt=(apt-get -qy -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold)
+  apt=(apt-get -qy -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0)
+  apt+=(-o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold)
   if [[ $state == removed ]]; then
     if dpkg-query -W -- "$name" >/dev/null 2>&1; then "${apt[@]}" purge -- "$name"; fi
   else

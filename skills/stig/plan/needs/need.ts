@@ -19,6 +19,8 @@ export interface Need {
   shapes?: Schema[];
   /** How many steps it takes, if not one. */
   size?: [fewest: number, most: number];
+  /** How many parts of the wanted line the check leaves open. */
+  blanks?: number;
   candidates: Candidate[];
   /** What picks the relevant sentences out of the rule's text. */
   keywords: string[];

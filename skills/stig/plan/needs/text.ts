@@ -15,7 +15,7 @@ import { cronTable, isComment, isPamStack, isPeriodicJob, squeeze } from '../syn
 import { entity, finds, type Candidate, type Need } from './need.js';
 import { isAt, newFileAt, placesOf, textObjects } from './places.js';
 import { wantsNone } from './system.js';
-import { extended, fromRule, outlines, sayConditions, withoutOffence } from './wording.js';
+import { atBound, extended, fromRule, outlines, sayBounds, withoutOffence } from './wording.js';
 
 interface Subject {
   situation: Situation;
@@ -132,16 +132,16 @@ function lineNeed(subject: Subject): Need {
   const stacked = isPamStack(path) ? stackCandidate(outline, subject) : [];
 
   const count = outline.split('\n').length;
-  const kind = cronTable(path) ? 'a schedule and a command with' : count > 1 ? 'lines like' : 'a line like';
-  const bounds = outline.includes(OPEN) && conditions.length > 0 ? sayConditions(conditions) : '';
+
+  const bounds = sayBounds(conditions);
+  const bounded = atBound(outline, conditions);
+  const example = (bounded.includes(OPEN) || cronTable(path) ? quoted[0] : undefined) ?? bounded;
   return {
     say: [
-      `${path}${header && `, section [${section}],`} needs ${kind}: ${outline}`,
-      bounds && `${OPEN} must be ${bounds}.`,
-      now.length > 0 ? `It now has: ${now.map((line) => clip(line, 200)).join('\n')}` : '',
-    ]
-      .filter(Boolean)
-      .join('\n'),
+      `${path}${header && `, section [${section}],`} needs ${count > 1 ? 'lines' : 'a line'} like \`${example}\``,
+      bounds && `, with a value of ${bounds}`,
+      ...now.map((line, index) => `${index === 0 ? '. It now has' : ' and'} \`${clip(line, 200)}\``),
+    ].join(''),
     shapes: [shape('set_line', { path: among([path]), ...(section && { section: among([section]) }), line: LINE })],
     size: [1, count],
     candidates: [
@@ -150,6 +150,7 @@ function lineNeed(subject: Subject): Need {
       ...stacked,
     ],
     keywords,
+    blanks: outline.split(OPEN).length - 1,
   };
 }
 

@@ -21,13 +21,19 @@ export function valuesWanted(conditions: EntityView[]): string[] {
   return conditions.filter(({ operation }) => BOUNDS[operation] === '').flatMap(examples);
 }
 
-export function sayConditions(conditions: EntityView[]): string {
-  const known = conditions.filter(({ operation }) => !operation.startsWith('bitwise'));
-  return known
-    .map(
-      (condition) => `${BOUNDS[condition.operation] ?? `${condition.operation} `}${examples(condition).join(' or ')}`,
-    )
+export function sayBounds(conditions: EntityView[]): string {
+  return conditions
+    .filter(({ operation, values }) => /less|greater|not equal/.test(operation) && values.length > 0)
+    .map(({ operation, values }) => `${BOUNDS[operation] ?? `${operation} `}${values.join(' or ')}`)
     .join(' and ');
+}
+
+/** The outline with the profile's own limit as its value. A PAM jump is worked out when the line is placed. */
+export function atBound(outline: string, conditions: EntityView[]): string {
+  const limit = conditions.find(({ operation }) => operation.endsWith('or equal'))?.values[0];
+  const shown = outline.replace(`success=${OPEN}`, 'success=1');
+  const at = shown.lastIndexOf(OPEN);
+  return limit === undefined || at < 0 ? shown : shown.slice(0, at) + limit + shown.slice(at + OPEN.length);
 }
 
 /** What a satisfying text looks like; `OPEN` marks what is left to choose. */
