@@ -36,7 +36,7 @@ export async function prepareTools(modelsFolder: string): Promise<Tools> {
 }
 
 /** The llama.cpp library that runs the models also quantises them. */
-function libllama(): string {
+export function libllama(): string {
   const platform = `${process.platform}-${process.arch}`;
   const folder = join(packageFolder(`@node-llama-cpp/${platform}`), 'bins', platform);
   return join(folder, readdirSync(folder).find((name) => name.startsWith('libllama.')) ?? 'libllama.so');

@@ -1,0 +1,73 @@
+// Compares the appliance's generation speed with llama-bench's, on the same file and threads, in alternating rounds.
+// Usage: node scripts/model-speed.js [GGUF] [--threads N] [--rounds N] [--llama-bench PROGRAM]
+// Without --llama-bench it compiles one (g++, about half a minute) against the very library that the appliance loads.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { packagePath } from '../dist/appliance/assets.js';
+import { openModel } from '../dist/appliance/model/open.js';
+import { libllama, prepareTools } from '../dist/appliance/model/weights/convert.js';
+import { findWeights } from '../dist/appliance/model/weights/find.js';
+import { modelsFolder } from '../dist/appliance/model/weights/manifest.js';
+
+const TOKENS = 64;
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    threads: { type: 'string', default: String(availableParallelism()) },
+    rounds: { type: 'string', default: '5' },
+    'llama-bench': { type: 'string' },
+  },
+});
+const threads = Number(values.threads);
+const libraries = dirname(libllama());
+
+async function compileLlamaBench() {
+  const { llamaSource } = await prepareTools(modelsFolder({}, packagePath('.')));
+  const program = join(llamaSource, 'llama-bench');
+  if (existsSync(program)) return program;
+  const sources = ['llama-bench.cpp', 'main.cpp'].map((name) => `tools/llama-bench/${name}`);
+  const includes = ['include', 'ggml/include', 'common', 'vendor'].map((folder) => `-I${folder}`);
+  const linked = readdirSync(libraries).filter((name) => /^lib(llama|ggml\.|ggml-base)/.test(name));
+  const link = [`-L${libraries}`, ...linked.map((name) => `-l:${name}`)];
+  execFileSync('g++', ['-std=c++17', '-o', program, ...sources, ...includes, ...link], { cwd: llamaSource });
+  return program;
+}
+
+const { path } = await findWeights(
+  positionals[0] ? { file: resolve(positionals[0]) } : { name: 'smollm2-1.7b-instruct' },
+  packagePath('.'),
+);
+const given = values['llama-bench'];
+const program = given ?? (await compileLlamaBench());
+
+/** `depth` puts as many tokens in the context as the appliance's prompt does. */
+function llamaBench(depth) {
+  const args = ['-m', path, '-t', threads, '-ngl', 0, '-p', 0, '-n', TOKENS, '-d', depth, '-r', 1, '-o', 'json'];
+  // The compiled one finds its CPU back ends in the folder that it runs in.
+  const where = given ? {} : { cwd: libraries, env: { ...process.env, LD_LIBRARY_PATH: libraries } };
+  return JSON.parse(execFileSync(program, args.map(String), { ...where, stdio: 'pipe' }))[0].avg_ts;
+}
+
+const model = openModel({ file: path, threads, gpu: 'cpu' }, '.');
+const request = {
+  system: 'Answer in JSON.',
+  prompt: 'Explain at length why a server should not let root log in over the network.',
+  schema: { type: 'object', properties: { reason: { type: 'string', minLength: 1000, maxLength: 2000 } } },
+  // The first token comes with the prompt.
+  maxTokens: TOKENS + 1,
+  temperature: 0.7,
+};
+const ratios = [];
+for (let seed = 1; seed <= Number(values.rounds); seed++) {
+  const reply = await model.complete({ ...request, seed }, new AbortController().signal);
+  const ours = ((reply.completionTokens - 1) * 1000) / reply.completionMs;
+  const theirs = llamaBench(reply.promptTokens);
+  ratios.push(ours / theirs);
+  console.log(`appliance ${ours.toFixed(1)}, llama-bench ${theirs.toFixed(1)} tokens a second`);
+}
+await model.close();
+const median = ratios.sort((a, b) => a - b)[(ratios.length - 1) >> 1];
+console.log(`Median ratio ${median.toFixed(2)}; threads: ${threads}; ${path}`);

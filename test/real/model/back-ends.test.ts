@@ -1,0 +1,108 @@
+/** One contract, held against llama.cpp in a child process and against a real llama-server. */
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { packagePath } from '../../../appliance/assets.js';
+import { Outage, Refusal } from '../../../appliance/errors.js';
+import { fits } from '../../../appliance/model/json-schema.js';
+import { openModel } from '../../../appliance/model/open.js';
+import { findWeights } from '../../../appliance/model/weights/find.js';
+import { never } from '../../model/fixtures.js';
+import { llamaServer, modelProcesses, noServer } from './setup.js';
+
+const { path: file } = await findWeights({ name: 'smollm2-1.7b-instruct' }, packagePath('.'));
+
+function childProcess() {
+  const model = openModel({ file, context_tokens: 2048 }, '.');
+  return { model, crash: () => process.kill(modelProcesses()[0], 'SIGKILL'), recover() {}, end() {} };
+}
+
+async function endpoint() {
+  const folder = mkdtempSync(join(tmpdir(), 'stigwright-endpoint-'));
+  writeFileSync(join(folder, 'key'), 'a-test-key\n');
+  const server = await llamaServer(file, join(folder, 'key'));
+  await server.start();
+  return {
+    model: openModel({ endpoint: server.endpoint, api_key_file: 'key' }, folder),
+    crash: server.stop,
+    recover: server.start,
+    end: () => server.stop().then(() => rmSync(folder, { recursive: true })),
+  };
+}
+
+// Prompts and replies are short because conda-forge's llama-server writes about one token a second.
+const city = { type: 'object', properties: { city: { enum: ['Oslo', 'Paris', 'Rome'] } } };
+const ask = (country, changes = {}) => ({
+  system: 'Answer in JSON.',
+  prompt: `What is the capital of ${country}?`,
+  schema: city,
+  maxTokens: 30,
+  temperature: 0,
+  seed: 1,
+  ...changes,
+});
+const endless = { schema: { type: 'object', properties: { story: { type: 'string', minLength: 500 } } } };
+
+describe.each([
+  ['the child process', childProcess, false],
+  ['an endpoint', endpoint, noServer],
+])('%s', (_, start, whyNot) => {
+  let backEnd, model;
+  beforeAll(async () => {
+    if (!whyNot) ({ model } = backEnd = await start());
+  });
+  beforeEach(({ skip }) => skip(Boolean(whyNot), whyNot));
+  afterAll(async () => {
+    await model?.close();
+    await backEnd?.end();
+  });
+
+  it('says what computes and how much it can read', async () => {
+    expect(await model.info(never)).toMatchObject({
+      name: expect.stringContaining('smollm2'),
+      device: expect.stringMatching(/^(CPU|CUDA|Vulkan|endpoint)/),
+      contextTokens: 2048,
+      sequences: 1,
+    });
+  });
+
+  it("counts tokens as the model's own tokenizer does", async () => {
+    expect(await model.countTokens('PermitRootLogin no\n\n    umask 0027 # größer', never)).toBe(18);
+  });
+
+  it('gives each of several callers its own answer, within the schema', async () => {
+    const replies = await Promise.all(['France', 'Italy'].map((country) => model.complete(ask(country), never)));
+    expect(replies.map(({ text }) => JSON.parse(text).city)).toEqual(['Paris', 'Rome']);
+    for (const reply of replies) {
+      expect(reply.stop).toBe('done');
+      expect(fits(city, reply.text)).toBe(true);
+      expect(reply.promptTokens).toBeGreaterThan(20);
+      expect(reply.completionTokens).toBeLessThan(20);
+    }
+  });
+
+  it('says when the reply ran out of tokens', async () => {
+    const reply = await model.complete(ask('Italy', { ...endless, maxTokens: 3 }), never);
+    expect(reply).toMatchObject({ stop: 'length', completionTokens: 3 });
+  });
+
+  it('refuses a request that overflows the context', async () => {
+    await expect(model.complete(ask('far '.repeat(2040)), never)).rejects.toBeInstanceOf(Refusal);
+  });
+
+  it('stops when told to, and serves the next caller', async () => {
+    const stopped = model.complete(ask('Italy', { ...endless, maxTokens: 1500 }), AbortSignal.timeout(500));
+    await expect(stopped).rejects.toMatchObject({ name: 'TimeoutError' });
+    expect((await model.complete(ask('Italy'), never)).text).toContain('Rome');
+  });
+
+  it('reports a crash as an outage, and works again afterwards', async () => {
+    const lost = model.complete(ask('Italy', { ...endless, maxTokens: 1500 }), never).catch((error) => error);
+    await model.countTokens('The request is under way once this one is answered.', never);
+    await backEnd.crash();
+    expect(await lost).toBeInstanceOf(Outage);
+    await backEnd.recover();
+    expect((await model.complete(ask('Norway'), never)).text).toContain('Oslo');
+  });
+});
