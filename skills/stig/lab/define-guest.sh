@@ -5,9 +5,9 @@ base=$1 name=$2 port=$3
 disk=$(dirname "$base")/$name.qcow2
 read -r uuid </proc/sys/kernel/random/uuid
 
-# /dev/kvm can exist where the processor cannot virtualise.
+# /dev/kvm can exist where the processor cannot virtualise, or be closed to QEMU's account.
 type=qemu cpu=
-if [[ -e /dev/kvm && $(uname -m) == x86_64 ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+if grep -qwE 'vmx|svm' /proc/cpuinfo && runuser -u libvirt-qemu -- test -w /dev/kvm; then
   type=kvm cpu="<cpu mode='host-passthrough'/>"
 fi
 

@@ -3,24 +3,24 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin
 
-answers() { timeout 60 virsh --connect qemu:///system version >/dev/null 2>&1; }
+answers() { timeout 60 virsh --connect qemu:///system uri >/dev/null 2>&1; }
 
 # Without systemd a killed daemon can stay as a zombie, so its process id alone proves nothing.
-start() {
-  local pid status=
-  pid=$(cat "/run/$1.pid" 2>/dev/null) && status=$(cat "/proc/$pid/stat" 2>/dev/null)
-  [[ $status == *"($1) "[!Z]* ]] || "$1" --daemon </dev/null >/dev/null 2>&1
+running() {
+  local pid status
+  pid=$(cat "/run/$1.pid" 2>/dev/null) && status=$(cat "/proc/$pid/stat" 2>/dev/null) && [[ $status == *"($1) "[!Z]* ]]
 }
 
 if [[ -d /run/systemd/system ]]; then
   answers || systemctl start virtlogd.socket libvirtd.service
 elif ((EUID == 0)); then
-  start virtlogd
-  start libvirtd
+  # A daemon that loses a race with another start fails, and the wait below decides.
+  running virtlogd || virtlogd --daemon </dev/null >/dev/null 2>&1 || true
+  running libvirtd || libvirtd --daemon </dev/null >/dev/null 2>&1 || true
 fi
 
 for _ in {1..30}; do
   answers && exit 0
   sleep 1
 done
-virsh --connect qemu:///system version
+virsh --connect qemu:///system uri

@@ -149,8 +149,15 @@ reply() {
   printf %s "$id:status$code $stopped$id:end"
 }
 
-trap '[[ -z $pid ]] || kill_command; rm -rf "$dir"' EXIT
-trap exit HUP PIPE TERM
+# When its terminal hangs up, sudo sends one signal after another.
+finish() {
+  trap '' HUP PIPE TERM
+  [[ -z $pid ]] || kill_command
+  rm -rf "$dir"
+}
+
+trap finish EXIT
+trap 'finish; exit' HUP PIPE TERM
 while next_request; do
   run_command
   drain

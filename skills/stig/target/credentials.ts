@@ -49,7 +49,7 @@ export function readPrivateKey(file: string): string {
 }
 
 export function readPassword(file: string): string {
-  const password = readText(file, 'sudo password file', 'sudo_password_file').replace(/\n+$/, '');
+  const password = readText(file, 'sudo password file', 'sudo_password_file').replace(/\n\s*$/, '');
   if (password !== '' && !/[\n\0]/.test(password)) return password;
   throw new Refusal(
     `The sudo password file ${file} ${password === '' ? 'is empty' : 'holds more than one line of text'}.`,
