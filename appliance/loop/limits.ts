@@ -35,6 +35,7 @@ export const limitsSchema = z.strictObject({
 
   backoff_seconds: amount(2),
   backoff_max_seconds: amount(300),
+  settle_seconds: amount(30),
   connect_tries: count(3),
   restore_tries: count(8),
   hung_outages: count(4),

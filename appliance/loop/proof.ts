@@ -28,7 +28,11 @@ export async function restart(ctx: Context): Promise<Check[]> {
   const { evaluator } = ctx.workspace;
   const check = await ctx.timed('restart', async (signal) => evaluator.restart?.(signal));
   if (check) ctx.append({ type: 'restarted', check });
-  return check && failing([check]).length > 0 ? [check] : tx.health(ctx, 'after');
+  if (check && failing([check]).length > 0) return [check];
+  if ((await tx.health(ctx, 'after')).length === 0) return [];
+  // A service that is slow to start must not set off a hunt, which costs many restarts.
+  await ctx.clock.sleep(check ? ctx.limits.settle_seconds * 1000 : 0, ctx.signal);
+  return tx.health(ctx, 'after');
 }
 
 /** A grader that gives no verdict on most things is broken, and its silence must not be held against the fixes. */

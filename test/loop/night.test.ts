@@ -224,6 +224,16 @@ describe('outages', () => {
     expect(w.target.changes).toHaveLength(2);
   });
 
+  test('a service that is slow to start after the restart sets off no hunt', async () => {
+    const w = world(fixable(2));
+    const failsUntil = { at: 0 };
+    w.fault = (name) => {
+      if (name === 'restart') failsUntil.at = w.now + 20_000;
+      w.unwell = w.now < failsUntil.at;
+    };
+    expect([(await w.run()).open, w.count('restart'), w.count('health')]).toEqual([0, 1, 4]);
+  });
+
   test('a grader that falls silent halts the run, and takes no fix back', async () => {
     const w = world(fixable(3).map((spec) => ({ ...spec, mute: (w) => w.count('restart') > 0 })));
     await expect(w.run()).rejects.toThrow(/no verdict on most items/);
