@@ -9,7 +9,7 @@ export default defineConfig(
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['appliance/**/*.ts', 'skills/**/*.ts'],
+    files: ['appliance/**/*.{ts,tsx}', 'skills/**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -19,7 +19,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['appliance/**/*.ts'],
+    files: ['appliance/**/*.{ts,tsx}'],
     ignores: ['appliance/cli/**'],
     rules: {
       'no-restricted-imports': [

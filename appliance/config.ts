@@ -10,6 +10,7 @@ import { commandConfig } from './process.js';
 import { scheduleConfig } from './schedule.js';
 import { type Table, badSettings, isTable, parseConfig, unknownKey } from './settings.js';
 import { decodeText } from './text.js';
+import { serviceConfig } from './web/config.js';
 
 export { parseConfig };
 
@@ -34,6 +35,7 @@ const sharedConfig = z.strictObject({
   state: z.string().min(1).default('state'),
   model: modelConfig.prefault({}),
   alerts: alertsConfig.prefault({}),
+  service: serviceConfig.prefault({}),
   targets: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
 });
 

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, readFileSync, readdirSync, renameSync, writeFileS
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
+import { buildPage } from './build-page.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const compilerOptions = { target: 'ES2023', module: 'ESNext', verbatimModuleSyntax: true };
@@ -16,10 +17,14 @@ function emit(path, data) {
   renameSync(`${out}.${process.pid}`, out);
 }
 
+const page = 'appliance/web/page/';
+for (const [name, data] of buildPage(root, page)) emit(`appliance/web/public/${name}`, data);
+
 for (const folder of ['appliance', 'skills']) {
   for (const entry of readdirSync(join(root, folder), { recursive: true, withFileTypes: true })) {
     if (!entry.isFile()) continue;
     const path = join(entry.parentPath, entry.name).slice(root.length);
+    if (path.startsWith(page)) continue;
     const source = readFileSync(join(root, path));
     if (!path.endsWith('.ts')) emit(path, source);
     else if (!path.endsWith('.d.ts')) {

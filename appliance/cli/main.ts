@@ -16,8 +16,10 @@ import { registerReopen } from './reopen.js';
 import { registerRollback } from './rollback.js';
 import { registerRun } from './run.js';
 import { registerScan } from './scan.js';
+import { registerServe } from './serve.js';
 import { builtInSkills, loadSkill } from './skills.js';
 import { registerStatus } from './status.js';
+import { registerToken } from './token.js';
 import { registerUndo } from './undo.js';
 import { registerWatchdog } from './watchdog.js';
 
@@ -35,6 +37,8 @@ const COMMANDS: ((program: Command, host: Host) => void)[] = [
   registerLift,
   registerUndo,
   registerRollback,
+  registerServe,
+  registerToken,
   registerWatchdog,
   registerModel,
 ];

@@ -1,0 +1,88 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { packagePath } from '../assets.js';
+import type { Config } from '../config.js';
+import { messageOf } from '../errors.js';
+import type { StationSetup } from '../web/station.js';
+import type { GlobalOptions, Host } from './host.js';
+import { note, print } from './output.js';
+import { stopSignal, withMemory } from './parts.js';
+import { builtInSkills } from './skills.js';
+import type { Target } from './target.js';
+import { withTokens } from './token.js';
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
+  return Number(text);
+}
+
+function setupOf(target: Target, skill: string | undefined): StationSetup {
+  const { file, alerts } = target.config;
+  return {
+    id: target.name,
+    skill: target.skill,
+    home: target.home,
+    job: { configFile: file, target: target.name, skill },
+    schedule: target.settings.schedule,
+    lateMs: Math.max(alerts.late_seconds, 60) * 1000,
+    staleMs: alerts.stale_seconds * 1000,
+    reports: [],
+  };
+}
+
+/** Each target with its own skill, and with any other that `run --skill` has left a journal for. */
+async function targetsOf(host: Host, config: Config, flags: GlobalOptions): Promise<StationSetup[]> {
+  const setups: StationSetup[] = [];
+  for (const name of flags.target === undefined ? config.targets.map((target) => target.name) : [flags.target]) {
+    const own = await host.target({ target: name });
+    setups.push(setupOf(own, flags.skill));
+    for (const skill of builtInSkills().filter((other) => other !== own.skill)) {
+      const other = await host.target({ target: name, skill });
+      if (!existsSync(other.journalFile)) continue;
+      setups.push({ ...setupOf(other, skill), id: `${name}:${skill}`, schedule: undefined });
+    }
+  }
+  return setups;
+}
+
+async function serve(host: Host, flags: GlobalOptions & { port?: number }): Promise<void> {
+  const [{ startService }, { Runner }, { checkModelFile, openModel }, { writeReport }] = await Promise.all([
+    import('../web/service.js'),
+    import('../web/runs/runner.js'),
+    import('../model/open.js'),
+    import('./serve-report.js'),
+  ]);
+  const config = await host.config();
+  const baseDir = dirname(config.file);
+  const targets = await targetsOf(host, config, flags);
+  const runner = new Runner(packagePath('dist/appliance/cli/serve-run.js'), () => openModel(config.model, baseDir));
+  const signal = stopSignal();
+
+  await withTokens(host, (tokens) =>
+    withMemory(config, async (memory) => {
+      const service = await startService({
+        ...{ baseDir, targets, runner, memory, tokens },
+        config: { ...config.service, port: flags.port ?? config.service.port },
+        report: writeReport,
+        log: print,
+      });
+      print(`The dashboard is at ${service.url}`);
+      if (tokens.list().length === 0) note('Nobody can sign in yet: `stigwright token add NAME --role operator`.');
+      checkModelFile(config.model, baseDir).catch((error: unknown) =>
+        note(`Runs will leave open whatever needs the model. ${messageOf(error)}`),
+      );
+      if (!signal.aborted) await once(signal, 'abort');
+      await service.close();
+    }),
+  );
+}
+
+export function registerServe(program: Command, host: Host): void {
+  program
+    .command('serve')
+    .description('serve the dashboard and its API, and start runs on schedule or on request')
+    .option('--port <number>', "in place of the config's; 0 takes any free port", parsePort)
+    .action((_: unknown, command: Command) => serve(host, command.optsWithGlobals()));
+}

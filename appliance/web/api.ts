@@ -1,0 +1,174 @@
+/** What the API answers with. The page imports these types, and docs/service.md describes them. */
+import type { BlockerKind, Event, Phase, RunOutcome, Tier, Triage } from '../journal/events.js';
+import type { Attempt, ItemResult } from '../journal/state.js';
+import type { Gate as GateReading } from '../loop/gates.js';
+import type { Lesson } from '../memory/memory.js';
+import type { Check, Effect, Grade, Origin, Verdict } from '../skill.js';
+
+/** In the order in which they stack in a chart. */
+export const STATUSES = ['fixed', 'proof', 'active', 'blocked', 'escalated', 'skipped', 'queued'] as const;
+
+/** How an item is drawn: its state, with a wait for another item told apart from a wait for a person. */
+export type Status = (typeof STATUSES)[number];
+export type Counts = Record<Status, number>;
+export type Tally = Record<Verdict, number>;
+
+export const SEVERITIES = ['high', 'medium', 'low', 'unknown'] as const;
+export const ROLES = ['operator', 'auditor'] as const;
+
+export interface User {
+  name: string;
+  role: (typeof ROLES)[number];
+}
+
+export interface TargetView {
+  id: string;
+  skill: string;
+  /** The number of its latest run. */
+  run: number | null;
+  /** Whether a run is at work now, in this service or another process. */
+  running: boolean;
+  schedule: { at: string; days: string[]; until?: string } | null;
+  /** Why the latest run could not begin or go on, or why the journal cannot be read. */
+  problem: string | null;
+  reports: string[];
+}
+
+export interface Edge {
+  to: string;
+  kind: 'requires' | 'conflicts' | 'harmed_by';
+}
+
+export interface ItemView extends ItemResult {
+  status: Status;
+  family: string;
+  aliases: string[];
+  blockerKind?: BlockerKind;
+  edges: Edge[];
+}
+
+export interface RunBrief {
+  target: string;
+  id: number;
+  label: string;
+  by: string | null;
+  startedAt: number;
+  endedAt: number | null;
+  outcome: RunOutcome | null;
+  reason: string | null;
+  counts: Counts;
+  before: Tally | null;
+  after: Tally | null;
+}
+
+export interface Gate extends GateReading {
+  /** Whether it is in force, and so can be lifted. */
+  raised: boolean;
+}
+
+/** An open breaker, or a Sign. */
+export interface Alarm {
+  key: string;
+  kind: BlockerKind;
+  level: string;
+  reason: string;
+  until: number | null;
+}
+
+export interface Budget {
+  name: string;
+  used: number;
+  limit: number;
+  unit: 'ms' | 'tokens';
+}
+
+export interface ModelUse {
+  name: string;
+  device: string;
+  calls: number;
+  /** Tokens a second. */
+  reading: number;
+  writing: number;
+}
+
+/** A journal entry in one line, with the items that it moved. An item with nothing left to do moves to null. */
+export interface Note {
+  seq: number;
+  at: number;
+  type: Event['type'];
+  text: string;
+  moves: [item: string, status: Status | null][];
+}
+
+export interface RunView extends RunBrief {
+  /** The last journal entry that this view takes in. */
+  seq: number;
+  environment: string;
+  stopRequestedBy: string | null;
+  progress: { at: number; counts: Counts }[];
+  gates: Gate[];
+  alarms: Alarm[];
+  budgets: Budget[];
+  model: ModelUse | null;
+  spent: Partial<Record<Phase, number>>;
+  warnings: Check[];
+  activity: Omit<Note, 'moves'>[];
+  items: ItemView[];
+  /** Whether `items` holds only those that changed after `since`. */
+  partial: boolean;
+}
+
+export interface Replay {
+  items: string[];
+  /** The first step sets every item as the run found it. A move names its item by its place in `items`. */
+  steps: { at: number; text: string; moves: [item: number, status: Status | null][] }[];
+}
+
+export interface AttemptView {
+  attempt: number;
+  run: number;
+  at: number;
+  origin: Origin;
+  outcome: Attempt['outcome'];
+  text: string;
+  output: string;
+  effects: Effect[];
+  /** The checks that were not ok. */
+  checks: Check[];
+  batch: number;
+  tokens: number;
+  grade?: Grade;
+  triage?: Triage;
+  reason?: string;
+  diagnostics?: string;
+  reverted?: Tier;
+  approvedBy?: string;
+  lesson?: string;
+}
+
+export interface PostMortem {
+  item: ItemView;
+  facts: Record<string, string[]>;
+  found: Grade | null;
+  attempts: AttemptView[];
+  refusals: { reason: string; reply: string }[];
+  lessons: Lesson[];
+  /** What an operator can do with it now. */
+  held: number | null;
+  reopenable: boolean;
+}
+
+export interface Standing {
+  verdict: Verdict | null;
+  status: Status | null;
+}
+
+export interface Difference {
+  id: string;
+  name: string;
+  title: string;
+  from: Standing;
+  to: Standing;
+}
+
+export type { Lesson };

@@ -1,0 +1,39 @@
+/** Server-sent events. An event's id is its place in the journal, so a stream resumes even after a restart. */
+import { Hono } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import { type Env, type Service, fail, stationOf, wholeNumber } from './context.js';
+
+const MOST_WATCHERS = 256;
+const NOTES_PER_WRITE = 500;
+const LOOK_MS = 250;
+const LOOKS_PER_PING = 20;
+
+export function eventRoutes(service: Service): Hono<Env> {
+  let watchers = 0;
+
+  return new Hono<Env>().get('/targets/:target/events', (c) => {
+    const { history } = stationOf(service, c);
+    const after = wholeNumber(c.req.header('last-event-id') ?? c.req.query('after'), 'The last event id');
+    if (c.req.method === 'HEAD') return c.body(null, 200, { 'Content-Type': 'text/event-stream' });
+    if (watchers >= MOST_WATCHERS) fail(503, `${watchers} watchers are connected.`, 'Close some, and try again.');
+    let next = history.indexAfter(after ?? history.state.seq);
+    watchers++;
+
+    // Each watcher reads at its own pace from the one list of notes, so a slow one holds up nobody and costs no memory.
+    return streamSSE(c, async (stream) => {
+      try {
+        for (let looks = 0; !stream.aborted && !c.req.raw.signal.aborted; looks++) {
+          const notes = history.notes.slice(next, next + NOTES_PER_WRITE);
+          const ping = looks % LOOKS_PER_PING === 0 ? ': ping\n\n' : '';
+          const text = ping + notes.map((note) => `id: ${note.seq}\ndata: ${JSON.stringify(note)}\n\n`).join('');
+          if (text && !service.tokens.userOf(c.var.token)) return;
+          if (text) await stream.write(text);
+          next += notes.length;
+          await stream.sleep(notes.length < NOTES_PER_WRITE ? LOOK_MS : 0);
+        }
+      } finally {
+        watchers--;
+      }
+    });
+  });
+}

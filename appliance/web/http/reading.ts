@@ -1,0 +1,69 @@
+import { Hono } from 'hono';
+import { differences, itemsOf, postMortem } from '../views/items.js';
+import { runBrief } from '../views/runs.js';
+import { replayOf } from '../views/timeline.js';
+import { type Env, type Service, fail, runOf, stationOf, wholeNumber } from './context.js';
+
+const RUN = '/targets/:target/runs/:run';
+
+export function readingRoutes(service: Service): Hono<Env> {
+  const api = new Hono<Env>();
+
+  api.get('/me', (c) => c.json(c.var.user));
+  api.get('/targets', (c) => c.json(service.stations.map((station) => station.view())));
+  api.get('/lessons', (c) => c.json(service.memory.lessons()));
+
+  api.get('/runs', (c) => {
+    const only = c.req.query('target');
+    const runs = service.stations
+      .filter(({ id }) => only === undefined || id === only)
+      .flatMap(({ id, history }) => history.state.runs.map((run) => runBrief(id, run, itemsOf(history, run))));
+    return c.json(runs.sort((a, b) => b.startedAt - a.startedAt || b.id - a.id));
+  });
+
+  api.get(RUN, (c) => {
+    const station = stationOf(service, c);
+    return c.json(station.live.of(runOf(station, c.req.param('run')), wholeNumber(c.req.query('since'), 'since')));
+  });
+
+  // The id is in the query because it may hold slashes and dots.
+  api.get(`${RUN}/item`, (c) => {
+    const station = stationOf(service, c);
+    const id = c.req.query('id') ?? '';
+    const found = postMortem(station.history, runOf(station, c.req.param('run')), id, service.memory.lessons());
+    return c.json(found ?? fail(404, `This run has no item "${id}".`, 'Choose one of its items.'));
+  });
+
+  api.get(`${RUN}/replay`, (c) => {
+    const station = stationOf(service, c);
+    const run = runOf(station, c.req.param('run'));
+    return c.json(replayOf(station.history, run, itemsOf(station.history, run)));
+  });
+
+  api.get(`${RUN}/changes/:older`, (c) => {
+    const station = stationOf(service, c);
+    const { run, older } = c.req.param();
+    return c.json(differences(station.history, runOf(station, older), runOf(station, run)));
+  });
+
+  const writing = new Set<string>();
+  api.get(`${RUN}/reports/:format`, async (c) => {
+    const station = stationOf(service, c);
+    const { run, format } = c.req.param();
+    const { reports } = station.setup;
+    const { name } = c.var.user;
+    if (!reports.includes(format)) fail(404, `There is no report "${format}".`, `Use ${reports.join(', ')}.`);
+    if (writing.has(name)) fail(429, 'Your last report is still being written.', 'Wait for it.');
+    writing.add(name);
+    try {
+      const { fileName, body } = await service.report(station, runOf(station, run).id, format, c.req.raw.signal);
+      c.header('Content-Type', 'application/octet-stream');
+      c.header('Content-Disposition', `attachment; filename="${fileName.replace(/[^\w.-]/g, '-')}"`);
+      return c.body(body);
+    } finally {
+      writing.delete(name);
+    }
+  });
+
+  return api;
+}

@@ -1,0 +1,68 @@
+import type { Origin } from '../../skill.js';
+import type { Counts, RunBrief, Status, TargetView } from '../api.js';
+
+export const STATUS_LABELS: Record<Status, string> = {
+  fixed: 'Fixed',
+  proof: 'Awaiting proof',
+  active: 'In progress',
+  blocked: 'Blocked',
+  escalated: 'Escalated',
+  skipped: 'Skipped',
+  queued: 'Queued',
+};
+
+export const ORIGIN_LABELS: Record<Origin, string> = {
+  operator: "Operator's fix",
+  proven: 'Proven fix',
+  upstream: 'Upstream fix',
+  derived: 'Derived plan',
+  model: "Model's plan",
+  side_effect: 'Side effect',
+};
+
+const numbers = new Intl.NumberFormat('en');
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+const minutes = new Intl.DateTimeFormat('en', clock);
+const seconds = new Intl.DateTimeFormat('en', { ...clock, second: '2-digit' });
+const days = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });
+
+export const number = (value: number): string => numbers.format(value);
+export const short = (value: number): string => compact.format(value);
+export const time = (at: number): string => minutes.format(at);
+export const exactTime = (at: number): string => seconds.format(at);
+export const dateTime = (at: number): string => `${days.format(at)}, ${time(at)}`;
+export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const total = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
+export const percent = (part: number, whole: number): string => `${Math.min(100, (100 * part) / (whole || 1))}%`;
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** `failed_proof` becomes "Failed proof". */
+export const words = (name: string): string => capital(name.replaceAll('_', ' '));
+
+export function duration(ms: number): string {
+  const whole = Math.round(ms / 1000);
+  if (whole < 90) return whole < 1 ? '<1 s' : `${whole} s`;
+  const count = Math.round(whole / 60);
+  if (count < 60) return `${count} min`;
+  return `${Math.floor(count / 60)} h${count % 60 === 0 ? '' : ` ${count % 60} min`}`;
+}
+
+export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
+
+/** A run that wrote no end is either at work or was killed. */
+export function standingOf(run: RunBrief, target: TargetView): { label: string; tone: Tone } {
+  switch (run.outcome) {
+    case null:
+      return target.running ? { label: 'Running', tone: 'busy' } : { label: 'Interrupted', tone: 'bad' };
+    case 'complete':
+      return { label: 'Complete', tone: 'good' };
+    case 'deadline':
+      return { label: 'Out of time', tone: 'warn' };
+    case 'gated':
+      return { label: 'Stopped by a gate', tone: 'bad' };
+    case 'halted':
+      return { label: 'Halted', tone: 'bad' };
+    default:
+      return { label: words(run.outcome), tone: 'plain' };
+  }
+}

@@ -1,0 +1,85 @@
+/** The run in one sentence, and what can be done with it. */
+import type { VNode } from 'preact';
+import type { RunView } from '../api.js';
+import { download, runPath } from './client.js';
+import { useDesk } from './desk.js';
+import { capital, dateTime, duration, number, plural, standingOf, total } from './format.js';
+import { Notice, Pill } from './parts.js';
+import { href } from './route.js';
+import { StartRun } from './start-run.js';
+
+function headline(run: RunView): string {
+  const all = total(run.counts);
+  if (all > 0) return `${number(run.counts.fixed)} of ${plural(all, 'finding')} fixed`;
+  if (run.before) return 'Nothing to fix';
+  return run.outcome ? 'Nothing was checked' : 'Checking the target';
+}
+
+export function Heading({ run }: { run?: RunView }): VNode {
+  const { target } = useDesk();
+  const { schedule } = target;
+  const days = schedule && (schedule.days.length === 7 ? 'daily' : schedule.days.map(capital).join(', '));
+  const standing = run && standingOf(run, target);
+  const facts = [
+    run ? `Run ${run.id} on ${run.label}` : `Target ${target.id}`,
+    run && dateTime(run.startedAt) + (run.by ? ` by ${run.by}` : ''),
+    run?.endedAt && `Took ${duration(run.endedAt - run.startedAt)}`,
+    schedule && `Scheduled ${days} at ${schedule.at}`,
+  ];
+  return (
+    <>
+      <header class="heading">
+        <div>
+          <div class="title">
+            <h1>{run ? headline(run) : target.running ? 'Starting the first run' : 'No run yet'}</h1>
+            {standing && <Pill tone={standing.tone}>{standing.label}</Pill>}
+          </div>
+          <p class="facts">
+            {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+            {run && run.id !== target.run && (
+              <a href={href({ run: undefined, item: undefined })}>Go to the latest run</a>
+            )}
+          </p>
+        </div>
+        <div class="actions">
+          {run && target.reports.length > 0 && <Reports run={run} />}
+          <StartOrStop stopping={Boolean(run?.stopRequestedBy && !run.outcome)} />
+        </div>
+      </header>
+      {run?.reason && run.outcome !== 'complete' && <Notice tone={standing?.tone}>{run.reason}</Notice>}
+      {run && !run.outcome && !target.running && (
+        <Notice>This run's process has gone. The next run puts the target back as last committed, and resumes.</Notice>
+      )}
+    </>
+  );
+}
+
+function StartOrStop({ stopping }: { stopping: boolean }): VNode | null {
+  const { target, operator, act } = useDesk();
+  if (!operator) return null;
+  if (!target.running) return <StartRun />;
+  return (
+    <button disabled={stopping} onClick={() => act('stop', {}, 'The run stops once its present step is over.')}>
+      {stopping ? 'Stopping…' : 'Stop the run'}
+    </button>
+  );
+}
+
+function Reports({ run }: { run: RunView }): VNode {
+  const { target, tell } = useDesk();
+  const save = (format: string): void => tell(download(`${runPath(run)}/reports/${format}`), 'The report is saved.');
+  return (
+    <>
+      <button class="opens" popovertarget="reports">
+        Reports
+      </button>
+      <div id="reports" class="menu" popover="auto">
+        {target.reports.map((format) => (
+          <button key={format} class="quiet" popovertarget="reports" onClick={() => save(format)}>
+            {format}
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { ItemView, Status } from '../../api.js';
+import { STATUS_LABELS } from '../format.js';
+import { Mark, StatusLabel } from '../parts.js';
+import { go } from '../route.js';
+import { Edges } from './edges.js';
+import { type Card, type Point, type Zoom, layOut, neighbour } from './layout.js';
+
+const WAYS: Record<string, Point> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+const TIP_WIDTH = 320;
+
+const px = (length: number): string => `${length}px`;
+const idAt = (event: Event): string | undefined => (event.target as Element).closest<HTMLElement>('.node')?.dataset.id;
+
+/** One stop for the Tab key; the arrow keys move within it. `capped` scrolls it where it would be tall. */
+export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string; capped?: boolean }): VNode {
+  const { items, zoom, selected } = props;
+  const frame = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  const [pointed, setPointed] = useState<string>();
+  const [cursor, setCursor] = useState<string>();
+  const [atFirst] = useState(() => new Map(items.map((item) => [item.id, item.status])));
+
+  useLayoutEffect(() => {
+    const measure = (): void => setWidth(frame.current?.clientWidth ?? 0);
+    const observer = new ResizeObserver(measure);
+    if (frame.current) observer.observe(frame.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+
+  const layout = useMemo(() => layOut(width > 0 ? items : [], width, zoom), [items, width, zoom]);
+  const stop = [cursor, selected].find((id) => layout.places.has(id ?? '')) ?? layout.cards[0]?.items[0]?.id;
+  const cards = useMemo(
+    () => layout.cards.map((card) => <Family key={card.family} {...{ card, zoom, selected, stop, atFirst }} />),
+    [layout, selected, stop],
+  );
+
+  function step(event: KeyboardEvent): void {
+    const [way, from] = [WAYS[event.key], layout.places.get(idAt(event) ?? '')];
+    if (!way || !from || event.altKey) return;
+    event.preventDefault();
+    const next = neighbour(layout, from, way);
+    if (next) frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(next)}"]`)?.focus();
+  }
+
+  const tip = zoom === 'Marks' ? items.find((item) => item.id === pointed) : undefined;
+  const place = layout.places.get(pointed ?? '');
+  return (
+    <div class={props.capped && layout.height > 560 ? 'capped' : ''}>
+      {items.length === 0 && <p class="empty">No items to show.</p>}
+      <div
+        ref={frame}
+        class={`graph ${zoom.toLowerCase()}`}
+        style={{ height: px(layout.height), '--row': px(layout.rowHeight) }}
+        onClick={(event) => idAt(event) && go({ item: idAt(event) })}
+        onKeyDown={step}
+        onPointerOver={(event) => setPointed(idAt(event))}
+        onPointerLeave={() => setPointed(undefined)}
+        onFocusIn={(event) => [setPointed, setCursor].forEach((set) => set(idAt(event)))}
+        onFocusOut={() => setPointed(undefined)}
+      >
+        {cards}
+        <Edges items={items} layout={layout} inHand={pointed ?? selected} />
+        {tip && place && (
+          <div
+            class="tip"
+            style={{ top: px(place.y + 14), left: px(Math.max(0, Math.min(place.x, width - TIP_WIDTH))) }}
+          >
+            <span class="name">{tip.name}</span>
+            <span>{tip.title}</span>
+            <StatusLabel status={tip.status} />
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Family(props: {
+  card: Card;
+  zoom: Zoom;
+  selected?: string;
+  stop?: string;
+  atFirst: Map<string, Status>;
+}): VNode {
+  const { card, zoom } = props;
+  const style = { translate: `${px(card.x)} ${px(card.y)}`, width: px(card.width), '--across': card.across };
+  return (
+    <div class="family" role="group" aria-label={card.family} style={style}>
+      <h3 title={card.family}>
+        <span>{card.family}</span>
+        <span class="muted">{`${card.items.filter((item) => item.status === 'fixed').length}/${card.items.length}`}</span>
+      </h3>
+      {card.items.map(({ id, name, title, status }) => (
+        <button
+          key={id}
+          class="node"
+          data-id={id}
+          aria-label={`${name}: ${STATUS_LABELS[status]}`}
+          aria-current={id === props.selected}
+          tabindex={id === props.stop ? 0 : -1}
+          title={zoom === 'Marks' ? undefined : `${name}\n${title}`}
+        >
+          <Mark key={status} status={status} moved={props.atFirst.get(id) !== status} />
+          {zoom !== 'Marks' && <span class="name">{name}</span>}
+          {zoom === 'Titles' && <span class="muted">{title}</span>}
+        </button>
+      ))}
+    </div>
+  );
+}

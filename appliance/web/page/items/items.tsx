@@ -1,0 +1,119 @@
+/** Every item of a run, as a graph or a table, now or as it was. */
+import type { VNode } from 'preact';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { type ItemView, type Replay, type RunView, SEVERITIES, STATUSES } from '../../api.js';
+import { count } from '../../views/status.js';
+import { runPath } from '../client.js';
+import { useResource } from '../data.js';
+import { capital, number, plural } from '../format.js';
+import { Choice, StatusLabel, Waiting } from '../parts.js';
+import { type Route, go } from '../route.js';
+import { EdgeLegend } from './edges.js';
+import { Graph } from './graph.js';
+import { ZOOMS, type Zoom } from './layout.js';
+import { ReplayBar, itemsAt } from './replay.js';
+import { ItemTable } from './table.js';
+
+const MOST_NAMED = 600;
+const FORMS = ['Graph', 'Table'] as const;
+
+function matching(items: ItemView[], search: string, severity: string): ItemView[] {
+  const wanted = search.toLowerCase().split(/\s+/).filter(Boolean);
+  return items.filter((item) => {
+    if (severity && item.severity !== severity) return false;
+    const text = [item.id, item.name, item.title, item.family, ...item.aliases].join(' ').toLowerCase();
+    return wanted.every((word) => text.includes(word));
+  });
+}
+
+function useShortcuts(keys: Record<string, () => void>): void {
+  useEffect(() => {
+    const press = (event: KeyboardEvent): void => {
+      const act = keys[event.key];
+      if (!act || event.ctrlKey || event.metaKey || (event.target as Element).closest('input, select, dialog')) return;
+      event.preventDefault();
+      act();
+    };
+    document.addEventListener('keydown', press);
+    return () => document.removeEventListener('keydown', press);
+  });
+}
+
+export function Items({ run, route }: { run: RunView; route: Route }): VNode {
+  const [search, setSearch] = useState('');
+  const [severity, setSeverity] = useState('');
+  const [form, setForm] = useState<(typeof FORMS)[number]>('Graph');
+  const [zoom, setZoom] = useState<Zoom>(run.items.length > MOST_NAMED ? 'Marks' : 'Names');
+  const [step, setStep] = useState<number>();
+  const box = useRef<HTMLInputElement>(null);
+  const replaying = step !== undefined;
+  const { value: replay, error } = useResource<Replay>(replaying ? `${runPath(run)}/replay` : undefined, replaying);
+
+  const found = useMemo(
+    () => matching(replay && replaying ? itemsAt(run.items, replay, step) : run.items, search, severity),
+    [run.items, replay, step, search, severity],
+  );
+  const items = useMemo(() => {
+    const statuses = route.status?.split(',');
+    return statuses ? found.filter((item) => statuses.includes(item.status)) : found;
+  }, [found, route.status]);
+
+  const zoomBy = (levels: number) => () => setZoom(ZOOMS[ZOOMS.indexOf(zoom) + levels] ?? zoom);
+  useShortcuts({ '/': () => box.current?.focus(), '+': zoomBy(1), '=': zoomBy(1), '-': zoomBy(-1) });
+
+  return (
+    <section class="panel" aria-label="Items">
+      <div class="toolbar">
+        <input
+          ref={box}
+          type="search"
+          aria-label="Search"
+          placeholder="Search names, titles and ids"
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
+        <select aria-label="Severity" onChange={(event) => setSeverity(event.currentTarget.value)}>
+          <option value="">Any severity</option>
+          {SEVERITIES.map((level) => (
+            <option key={level} value={level}>
+              {capital(level)}
+            </option>
+          ))}
+        </select>
+        <span class="gap" />
+        {form === 'Graph' && <Choice label="Zoom" options={ZOOMS} value={zoom} choose={setZoom} />}
+        <Choice label="Show as" options={FORMS} value={form} choose={setForm} />
+        <button onClick={() => setStep(replaying ? undefined : 0)}>{replaying ? 'End the replay' : 'Replay'}</button>
+      </div>
+      <StatusFilter items={found} chosen={route.status?.split(',') ?? []} />
+      {replaying && (replay ? <ReplayBar replay={replay} step={step} seek={setStep} /> : <Waiting error={error} />)}
+      {form === 'Graph' ? (
+        <Graph items={items} zoom={zoom} selected={route.item} />
+      ) : (
+        <ItemTable items={items} selected={route.item} replaying={replaying} />
+      )}
+      <footer class="muted small">
+        <span role="status">{`${number(items.length)} of ${plural(run.items.length, 'item')}`}</span>
+        {form === 'Graph' && <EdgeLegend />}
+        <span class="keys">
+          <kbd>/</kbd> search <kbd>+</kbd>
+          <kbd>−</kbd> zoom <kbd>Arrows</kbd> move <kbd>Enter</kbd> open <kbd>Esc</kbd> close
+        </span>
+      </footer>
+    </section>
+  );
+}
+
+function StatusFilter({ items, chosen }: { items: ItemView[]; chosen: string[] }): VNode {
+  const counts = count(items.map((item) => item.status));
+  const toggle = (status: string): void =>
+    go({ status: STATUSES.filter((other) => chosen.includes(other) !== (other === status)).join() });
+  return (
+    <div class="chips" role="group" aria-label="Filter by status">
+      {STATUSES.map((status) => (
+        <button key={status} aria-pressed={chosen.includes(status)} onClick={() => toggle(status)}>
+          <StatusLabel status={status} /> <span class="muted">{number(counts[status])}</span>
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,168 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { AttemptView, ItemView, PostMortem, RunView } from '../../api.js';
+import { runPath } from '../client.js';
+import { useResource } from '../data.js';
+import { useDesk } from '../desk.js';
+import { ORIGIN_LABELS, capital } from '../format.js';
+import { LessonList } from '../lessons.js';
+import { ItemLink, StatusLabel, Waiting } from '../parts.js';
+import { go } from '../route.js';
+import { Attempt, Change, Code, Fold, Unmet } from './attempt.js';
+import { EDGE_LABELS } from './edges.js';
+
+const close = (): void => go({ item: undefined });
+
+/** Takes the focus when it opens, and gives it back when it closes. */
+export function PostMortemDrawer({ run, id }: { run: RunView; id: string }): VNode {
+  const { value, error } = useResource<PostMortem>(`${runPath(run)}/item?id=${encodeURIComponent(id)}`, run.seq);
+  const drawer = useRef<HTMLElement>(null);
+  const opener = useRef<HTMLElement | null>(null);
+
+  useLayoutEffect(() => {
+    if (!drawer.current?.contains(document.activeElement)) opener.current = document.activeElement as HTMLElement;
+    drawer.current?.focus();
+  }, [id]);
+  useLayoutEffect(() => {
+    const escape = ({ key }: KeyboardEvent): void => {
+      if (key === 'Escape' && !document.querySelector('dialog[open]')) close();
+    };
+    document.addEventListener('keydown', escape);
+    return () => {
+      document.removeEventListener('keydown', escape);
+      window.setTimeout(() => opener.current?.focus({ preventScroll: true }));
+    };
+  }, []);
+
+  return (
+    <aside ref={drawer} class="drawer" aria-label="Post-mortem" tabindex={-1}>
+      <div class="spread">
+        <span class="name">{value?.item.name}</span>
+        <button class="quiet" onClick={close}>
+          Close
+        </button>
+      </div>
+      {value ? <Story key={id} story={value} run={run} /> : <Waiting error={error} />}
+    </aside>
+  );
+}
+
+function Part({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <section>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+function Story({ story, run }: { story: PostMortem; run: RunView }): VNode {
+  const { item, found, refusals, lessons } = story;
+  const held = story.attempts.find((attempt) => attempt.attempt === story.held);
+  const attempts = story.attempts.filter((attempt) => attempt !== held).toReversed();
+  const facts = [`${capital(item.severity)} severity`, item.family, item.origin && ORIGIN_LABELS[item.origin]];
+  return (
+    <>
+      <h2>{item.title}</h2>
+      <p class="facts">
+        <StatusLabel status={item.status} />
+        {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+      </p>
+      {held ? <HeldPlan key={held.attempt} item={item} plan={held} /> : <Standing story={story} />}
+      {found && found.unmet.length > 0 && (
+        <Part title="Why the check failed">
+          <Unmet criteria={found.unmet} />
+          {found.basis && <p class="muted small">By {found.basis}</p>}
+        </Part>
+      )}
+      {attempts.length > 0 && (
+        <Part title="Attempts, latest first">
+          <ol class="rows">
+            {attempts.map((attempt, index) => (
+              <Attempt key={attempt.attempt} attempt={attempt} latest={index === 0} />
+            ))}
+          </ol>
+        </Part>
+      )}
+      {refusals.length > 0 && (
+        <Part title="Plans that never reached the target">
+          {refusals.map(({ reason, reply }, index) => (
+            <Fold key={index} title={reason}>
+              <Code>{reply}</Code>
+            </Fold>
+          ))}
+        </Part>
+      )}
+      {lessons.length > 0 && (
+        <Part title="Lessons">
+          <LessonList lessons={lessons} />
+        </Part>
+      )}
+      <References story={story} run={run} />
+    </>
+  );
+}
+
+function Standing({ story: { item, reopenable } }: { story: PostMortem }): VNode {
+  const { operator, act } = useDesk();
+  return (
+    <div class={`standing ${item.status}`}>
+      <p class="lines">{item.reason}</p>
+      {item.owner && (
+        <p>
+          <strong>Waits on {item.owner}.</strong> {item.wake}
+        </p>
+      )}
+      {operator && reopenable && (
+        <button onClick={() => act('reopen', { item: item.id }, `${item.name} is back in the queue.`)}>Reopen</button>
+      )}
+    </div>
+  );
+}
+
+function HeldPlan({ item, plan }: { item: ItemView; plan: AttemptView }): VNode {
+  const { operator, act, target } = useDesk();
+  const [reason, setReason] = useState('');
+  const which = { item: item.id, attempt: plan.attempt };
+  const approved = `The plan is approved. ${target.running ? 'This run or the next' : 'The next run'} applies it.`;
+  return (
+    <div class="standing">
+      <strong>{ORIGIN_LABELS[plan.origin]}, held for approval</strong>
+      <Change text={plan.text} />
+      {operator && (
+        <div class="toolbar">
+          <button class="primary" onClick={() => act('approve', which, approved)}>
+            Approve
+          </button>
+          <input
+            aria-label="Reason to reject"
+            placeholder="Reason to reject, for the model"
+            maxlength={2000}
+            onInput={(event) => setReason(event.currentTarget.value)}
+          />
+          <button onClick={() => act('reject', { ...which, reason }, 'The plan is rejected.')}>Reject</button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function References({ story: { item, facts }, run }: { story: PostMortem; run: RunView }): VNode {
+  const related = item.edges.flatMap(({ to, kind }): [string, ComponentChildren][] => {
+    const other = run.items.find(({ id }) => id === to);
+    return other ? [[EDGE_LABELS[kind], <ItemLink key={to} item={other} />]] : [];
+  });
+  const identifiers = Object.entries({ Id: [item.id], ...facts }).filter(([, values]) => values.length > 0);
+  return (
+    <Part title="References">
+      <dl class="references">
+        {[...related, ...identifiers.map(([name, values]) => [name, values.join(', ')])].map(([name, value], index) => (
+          <div key={index}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </Part>
+  );
+}

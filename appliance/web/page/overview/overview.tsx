@@ -1,0 +1,73 @@
+/** The morning view. */
+import type { VNode } from 'preact';
+import { type RunView, STATUSES } from '../../api.js';
+import { STATUS_LABELS, exactTime, number } from '../format.js';
+import { Graph } from '../items/graph.js';
+import { useFirst } from '../more.js';
+import { Mark, Panel } from '../parts.js';
+import { type Route, href } from '../route.js';
+import { BeforeAndAfter } from './before-after.js';
+import { Progress } from './progress.js';
+import { Effort, Safeguards } from './safeguards.js';
+import { Waits } from './waits.js';
+
+/** With more items than this, names would push the rest of the morning off the screen. */
+const MOST_NAMED = 30;
+
+export function Overview({ run, route }: { run: RunView; route: Route }): VNode {
+  return (
+    <>
+      <nav class="tiles" aria-label="Items by status">
+        {STATUSES.map((status) => (
+          <a key={status} class={run.counts[status] > 0 ? '' : 'none'} href={href({ view: 'items', status })}>
+            <span class="status">
+              <Mark status={status} />
+              {STATUS_LABELS[status]}
+            </span>
+            <strong>{number(run.counts[status])}</strong>
+          </a>
+        ))}
+      </nav>
+      <div class="columns">
+        <div>
+          <Panel title="Progress" aside="Findings by status">
+            <Progress run={run} />
+          </Panel>
+          <Panel title="Task graph" aside={<a href={href({ view: 'items' })}>Search, zoom and replay</a>}>
+            <Graph
+              key={run.id}
+              items={run.items}
+              zoom={run.items.length > MOST_NAMED ? 'Marks' : 'Names'}
+              selected={route.item}
+              capped
+            />
+          </Panel>
+          <Waits run={run} />
+        </div>
+        <div>
+          <BeforeAndAfter run={run} />
+          <Safeguards run={run} />
+          <Effort run={run} />
+          <Activity run={run} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Activity({ run }: { run: RunView }): VNode {
+  const [shown, more] = useFirst(run.activity.toReversed(), 6);
+  return (
+    <Panel title="Latest activity">
+      <ol class="activity">
+        {shown.map(({ seq, at, text }) => (
+          <li key={seq}>
+            <time class="muted">{exactTime(at)}</time>
+            <span>{text}</span>
+          </li>
+        ))}
+      </ol>
+      {more}
+    </Panel>
+  );
+}

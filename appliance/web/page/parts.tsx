@@ -1,0 +1,123 @@
+/** The small pieces that every view is made of. */
+import type { ComponentChildren, VNode } from 'preact';
+import { type Counts, type ItemView, STATUSES, type Status } from '../api.js';
+import { STATUS_LABELS, type Tone, percent, total } from './format.js';
+import { href } from './route.js';
+
+const DISC = 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13z';
+const TICK = 'm5.2 8.2 2 2 3.7-4.2';
+
+/** Each status has an outline and a sign of its own, so that none depends on colour. */
+const SHAPES: Record<Status, [outline: string, sign: string]> = {
+  fixed: [DISC, TICK],
+  proof: [DISC, TICK],
+  active: [DISC, 'M8 4.2A3.8 3.8 0 1 1 4.2 8'],
+  blocked: ['M8 1 15 8 8 15 1 8z', 'M6.6 6.2v3.6M9.4 6.2v3.6'],
+  escalated: ['M8 1.8 14.8 14H1.2z', 'M8 6.2v3.2M8 11.8v.1'],
+  skipped: ['M2.5 2.5h11v11h-11z', 'M5.5 8h5'],
+  queued: ['M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9z', ''],
+};
+
+export function Mark({ status, moved }: { status: Status; moved?: boolean }): VNode {
+  const [outline, sign] = SHAPES[status];
+  return (
+    <svg class={`mark ${status}${moved ? ' moved' : ''}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={outline} />
+      {sign && <path class="sign" d={sign} />}
+    </svg>
+  );
+}
+
+export function StatusLabel({ status }: { status: Status }): VNode {
+  return (
+    <span class="status">
+      <Mark status={status} />
+      {STATUS_LABELS[status]}
+    </span>
+  );
+}
+
+export function Pill({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return <span class={`pill ${tone}`}>{children}</span>;
+}
+
+export function ItemLink({ item }: { item: Pick<ItemView, 'id' | 'name' | 'title'> }): VNode {
+  return (
+    <a class="name" href={href({ item: item.id })} title={item.title}>
+      {item.name}
+    </a>
+  );
+}
+
+export function Panel(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
+  return (
+    <section class="panel" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.aside && <span class="aside">{props.aside}</span>}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+/** One bar of coloured parts, each as `[class, amount]`. The figures stand beside it, so it is only decoration. */
+export function Bar({ parts, whole }: { parts: [string, number][]; whole: number }): VNode {
+  return (
+    <span class="bar" aria-hidden="true">
+      {parts.map(([name, size]) => size > 0 && <i key={name} class={name} style={{ width: percent(size, whole) }} />)}
+    </span>
+  );
+}
+
+export function StatusBar({ counts }: { counts: Counts }): VNode {
+  return <Bar parts={STATUSES.map((status) => [status, counts[status]])} whole={total(counts)} />;
+}
+
+export function Notice({ tone = 'bad', children }: { tone?: Tone; children: ComponentChildren }): VNode {
+  return (
+    <p class={`notice ${tone}`} role="alert">
+      {children}
+    </p>
+  );
+}
+
+export function Waiting({ error }: { error?: string }): VNode {
+  return error ? <Notice>{error}</Notice> : <p class="empty">Loading…</p>;
+}
+
+export function Choice<Value extends string>(props: {
+  label: string;
+  options: readonly Value[];
+  value: Value;
+  choose: (value: Value) => void;
+}): VNode {
+  return (
+    <div class="choice" role="group" aria-label={props.label}>
+      {props.options.map((option) => (
+        <button key={option} aria-pressed={option === props.value} onClick={() => props.choose(option)}>
+          {option}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Table({ heads, children }: { heads: ComponentChildren[]; children: ComponentChildren }): VNode {
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            {heads.map((head, column) => (
+              <th key={column} scope="col">
+                {head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}

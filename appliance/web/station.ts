@@ -1,0 +1,128 @@
+/** One target under one skill, as the service follows it. */
+import { Refusal, messageOf } from '../errors.js';
+import type { RunOptions } from '../journal/events.js';
+import type { Run } from '../journal/state.js';
+import { Journal } from '../journal/store.js';
+import { readHeartbeat } from '../loop/heartbeat.js';
+import { requestStop } from '../loop/operations.js';
+import type { Schedule } from '../schedule.js';
+import type { TargetView } from './api.js';
+import type { Job } from './runs/protocol.js';
+import type { Runner } from './runs/runner.js';
+import { Scheduler } from './runs/scheduler.js';
+import { SCHEDULE } from './tokens.js';
+import { History } from './views/history.js';
+import { LiveView } from './views/runs.js';
+
+export interface StationSetup {
+  id: string;
+  skill: string;
+  /** The journal's folder. */
+  home: string;
+  job: Omit<Job, 'options'>;
+  schedule?: Schedule;
+  /** How long after its time a scheduled run may still start, and how old a heartbeat may be. */
+  lateMs: number;
+  staleMs: number;
+  /** The formats of its reports. */
+  reports: string[];
+}
+
+export type Log = (line: string) => void;
+
+export class Station {
+  readonly id: string;
+  readonly journal: Journal;
+  readonly history: History;
+  readonly live: LiveView;
+  /** Set while the journal cannot be read. */
+  damage?: string;
+  private failure?: { at: number; message: string };
+  private launchedAt = 0;
+  private readonly scheduler?: Scheduler;
+
+  constructor(
+    readonly setup: StationSetup,
+    private readonly runner: Runner,
+    private readonly log: Log,
+  ) {
+    this.id = setup.id;
+    this.journal = new Journal(setup.home);
+    this.history = new History(this.journal);
+    this.live = new LiveView(this.id, this.history);
+    this.scheduler = setup.schedule && new Scheduler(setup.schedule, setup.lateMs);
+  }
+
+  get running(): boolean {
+    if (this.runner.has(this.id)) return true;
+    const beat = readHeartbeat(this.setup.home);
+    return beat !== undefined && Date.now() - beat.at < this.setup.staleMs && exists(beat.pid);
+  }
+
+  /** Takes in what runs have written, and starts a run that is due. One that falls due during another follows it. */
+  tick(now: number): void {
+    try {
+      this.journal.refresh();
+      this.damage = undefined;
+    } catch (error) {
+      if (!this.damage) this.log(`${this.id}: ${messageOf(error)}`);
+      this.damage = messageOf(error);
+    }
+    if (!this.scheduler || this.running) return;
+    const due = this.scheduler.due(now, this.journal.state.run?.openedAt);
+    if (due) this.launch({ ...due, by: SCHEDULE });
+  }
+
+  start(options: RunOptions): void {
+    if (this.running) throw new Refusal(`A run is already at work on ${this.id}.`, 'Wait for it to end, or stop it.');
+    this.launch(options);
+  }
+
+  stop(by: string): void {
+    const { run } = this.journal.refresh();
+    // A run that is still connecting has opened nothing that could carry the request.
+    if (this.runner.has(this.id) && (run?.openedAt ?? 0) < this.launchedAt) this.runner.interrupt(this.id);
+    else requestStop(this.journal, by);
+    this.log(`${this.id}: ${by} asked the run to stop`);
+  }
+
+  /** A run by its number, or `latest`. */
+  run(name: string): Run | undefined {
+    const { runs } = this.journal.state;
+    return name === 'latest' ? runs.at(-1) : runs.find((run) => String(run.id) === name);
+  }
+
+  view(): TargetView {
+    const { run, refused } = this.journal.state;
+    const failure = this.failure && this.failure.at > (run?.openedAt ?? 0) ? this.failure.message : undefined;
+    const { running } = this;
+    return {
+      id: this.id,
+      skill: this.setup.skill,
+      run: this.run('latest')?.id ?? null,
+      running,
+      schedule: this.setup.schedule ?? null,
+      problem: this.damage ?? (running ? null : (failure ?? refused?.reason ?? null)),
+      reports: this.setup.reports,
+    };
+  }
+
+  private launch(options: RunOptions): void {
+    const ended = this.runner.start(this.id, { ...this.setup.job, options });
+    this.launchedAt = Date.now();
+    this.failure = undefined;
+    this.log(`${this.id}: run started by ${options.by}`);
+    void ended.then((message) => {
+      if (message) this.failure = { at: Date.now(), message };
+      this.log(`${this.id}: ${message ?? 'run ended'}`);
+    });
+  }
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
