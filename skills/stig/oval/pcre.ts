@@ -3,6 +3,8 @@ import { parsePattern, UnsupportedPattern, type Syntax } from './pcre-syntax.js'
 
 const TIME_LIMIT_MS = 1000;
 const CACHE_SIZE = 5000;
+const SHORT_TEXT = 200;
+const FEW_ATTEMPTS = 200_000;
 
 function character(point: number): string {
   const text = String.fromCodePoint(point);
@@ -35,10 +37,26 @@ function emit(node: Syntax, atomic: { count: number }, behind = false): string {
   }
 }
 
+/** An upper bound on the ways in which it can try to match at one place of a short text. */
+function attempts(node: Syntax): number {
+  if (node.kind === 'group') {
+    return node.branches.reduce((sum, branch) => sum + branch.reduce((ways, part) => ways * attempts(part), 1), 0);
+  }
+  if (node.kind !== 'repeat') return 1;
+  if (node.max === 1) return attempts(node.body) + 1;
+  return node.body.kind === 'characters' ? SHORT_TEXT : Infinity;
+}
+
+/** The patterns that need no timer on a short text, such as a path. A timer costs a thread. */
+const harmless = new WeakSet<RegExp>();
+
 function compile(pcre: string, flags: string): RegExp | undefined {
   const syntax = parsePattern(pcre, flags);
+  if (!syntax) return undefined;
   try {
-    return syntax && new RegExp(emit(syntax, { count: 0 }), 'u');
+    const pattern = new RegExp(emit(syntax, { count: 0 }), 'u');
+    if (attempts(syntax) <= FEW_ATTEMPTS) harmless.add(pattern);
+    return pattern;
   } catch (error) {
     if (error instanceof UnsupportedPattern || error instanceof SyntaxError) return undefined;
     throw error;
@@ -78,6 +96,7 @@ function inTime<T>(work: () => T): T | undefined {
 /** Undefined where the pattern cannot be translated or takes too long. */
 export function matches(pcre: string, text: string, flags = ''): boolean | undefined {
   const pattern = translatePattern(pcre, flags);
+  if (pattern && harmless.has(pattern) && text.length <= SHORT_TEXT) return pattern.test(text);
   return pattern && inTime(() => pattern.test(text));
 }
 
