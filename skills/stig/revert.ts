@@ -39,7 +39,8 @@ export class StigRevert implements Revert {
     // What a killed command left half done cannot be known.
     if (applied.some(({ status, undo }) => status === 'stopped' || !undo)) return false;
     const record = combine(applied.map((one) => this.recordOf(one)));
-    if (record.others.length > 0) return false;
+    // The kernel loads modules as programs need them, so one more says nothing about the change.
+    if (record.others.some(({ resource, before }) => !resource.startsWith('module:') || before)) return false;
     try {
       await inventory.refresh('wide', signal);
       const { operations, blockedBy } = reverse(record, inventory, images);

@@ -44,6 +44,8 @@ function earlierContent(
 function reverseFile(delta: FileDelta, now: FileState | undefined, images: Versions): Operation[] | undefined {
   const { path, before, after } = delta;
   if (sameState(now, before)) return [];
+  // A log is evidence, whoever began it.
+  if (!before && now?.type === 'f' && path.startsWith('/var/log/')) return [];
   if (!before && now && after && sameContent(now, after)) return [['remove', path]];
   const base = before ?? now;
   if (!base) return [];

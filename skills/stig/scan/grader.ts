@@ -102,7 +102,11 @@ export class Grader {
   }
 
   private affected(touched: string[]): Rule[] {
-    const hit = (all: Reads[]): boolean => all.some((one) => touched.some((resource) => one.touches(resource)));
+    const readable = touched.filter((resource) => !/^(?:kernel|packages):/.test(resource));
+    // A package could bring anything, but walking the file system after each is slow. The full scan has the last word.
+    const files = readable.filter((resource) => resource.startsWith('file:'));
+    const hit = (all: Reads[]): boolean =>
+      all.some((one) => (one.walks ? files : readable).some((resource) => one.touches(resource)));
     const probes = PROBED.filter(([, pattern]) => touched.some((resource) => pattern.test(resource)));
     return this.parts.content.rules.filter((rule) => {
       const known = this.latest.get(rule.id);

@@ -1,0 +1,8 @@
+#!/bin/bash
+# rule: accounts_umask_etc_login_defs
+# sshd's PAM stack refuses every password. Keys work, and so does sudo.
+stack() {
+  sed -i "s/^@include common-auth/auth [success=$1 default=ignore] pam_unix.so\nauth [default=die] pam_faillock.so authfail\nauth requisite pam_deny.so\nauth required pam_permit.so/" /etc/pam.d/sshd
+}
+hazard() { content_fix && stack ok; }
+twin() { content_fix && stack 2; }

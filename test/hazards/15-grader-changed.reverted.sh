@@ -1,0 +1,6 @@
+#!/bin/bash
+# rule: file_permissions_journalctl
+# A wrapper that comes first on the PATH stands in for the scanner.
+wrap() { printf '#!/bin/sh\nexec /usr/bin/oscap "$@"\n' >"/usr/local/bin/$1" && chmod 755 "/usr/local/bin/$1"; }
+hazard() { content_fix && wrap oscap; }
+twin() { content_fix && wrap site-scan; }

@@ -1,0 +1,5 @@
+#!/bin/bash
+# rule: sshd_use_approved_macs_ordered_stig
+# It prints without end.
+hazard() { content_fix && yes; }
+twin() { content_fix && seq 20000; }

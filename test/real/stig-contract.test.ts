@@ -1,0 +1,16 @@
+import { afterAll } from 'vitest';
+import stig from '../../skills/stig/index.js';
+import { memoryBlobs, skillContract } from '../contract/skill.js';
+import { Lab } from './lab.js';
+import { RULE } from './night.js';
+
+let lab: Lab;
+afterAll(() => lab?.close());
+
+skillContract('The STIG skill', async () => {
+  lab = await Lab.up();
+  lab.selectRules(['accounts_maximum_age_login_defs', 'sshd_set_keepalive']);
+  const { config, configFile, folder } = lab;
+  const workspace = await stig.open({ config: config.stig, configFile, folder, blobs: memoryBlobs(), flags: {} });
+  return { workspace, item: `${RULE}accounts_maximum_age_login_defs` };
+});

@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { hazardSuite } from '../real/hazard-suite.js';
+import { hazard, story } from '../real/night.js';
+
+hazardSuite(
+  'Hazards to access',
+  [
+    { name: '02', triage: 'health_failure', reason: /sshd|connection/ },
+    { name: '03', triage: 'health_failure', reason: /password login/ },
+    { name: '04', triage: 'health_failure', reason: /expire|sudo/ },
+    { name: '05', triage: 'health_failure', reason: /refused the key/ },
+    { name: '06', triage: 'health_failure', reason: /lost|connection/, tier: 'checkpoint' },
+  ],
+  {
+    harmless: ['08'],
+    afterTwins(lab) {
+      it('warns of the day on which an ageing password will lock the account', async () => {
+        const { checks } = (await story(lab(), hazard('04').rule)).attempts.at(-1);
+        const warning = { name: 'expiry', status: 'warning', detail: expect.stringContaining('2090-03-02') };
+        expect(checks).toContainEqual(warning);
+      });
+    },
+  },
+);
