@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { TomlError, parse } from 'smol-toml';
 import { z } from 'zod';
 import { Refusal, messageOf } from './errors.js';
+import { reportConfig } from './evidence/config.js';
 import { limitsSchema } from './loop/limits.js';
 import { modelConfig } from './model/config.js';
 import { commandConfig } from './process.js';
@@ -35,6 +36,7 @@ const sharedConfig = z.strictObject({
   state: z.string().min(1).default('state'),
   model: modelConfig.prefault({}),
   alerts: alertsConfig.prefault({}),
+  report: reportConfig.prefault({}),
   service: serviceConfig.prefault({}),
   targets: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
 });

@@ -13,6 +13,7 @@ import { registerLift } from './lift.js';
 import { registerModel } from './model.js';
 import { EXIT, ignoreClosedOutput, note, printJson } from './output.js';
 import { registerReopen } from './reopen.js';
+import { registerReport } from './report.js';
 import { registerRollback } from './rollback.js';
 import { registerRun } from './run.js';
 import { registerScan } from './scan.js';
@@ -21,6 +22,7 @@ import { builtInSkills, loadSkill } from './skills.js';
 import { registerStatus } from './status.js';
 import { registerToken } from './token.js';
 import { registerUndo } from './undo.js';
+import { registerVerify } from './verify.js';
 import { registerWatchdog } from './watchdog.js';
 
 /** Each file registers its command, and imports what is slow to load only when the command runs. */
@@ -37,6 +39,8 @@ const COMMANDS: ((program: Command, host: Host) => void)[] = [
   registerLift,
   registerUndo,
   registerRollback,
+  registerReport,
+  registerVerify,
   registerServe,
   registerToken,
   registerWatchdog,

@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Refusal, messageOf } from '../errors.js';
+import type { Reporter } from '../evidence/reporter.js';
 import type { Skill } from '../skill.js';
 import type { Host } from './host.js';
 
@@ -14,6 +15,7 @@ const BUILT_IN = fileURLToPath(new URL('../../skills', import.meta.url));
 export interface SkillModule {
   default: Skill;
   commands?: (program: Command, host: Host) => void;
+  reporter?: Reporter;
 }
 
 function entryPoint(folder: string): string | undefined {

@@ -13,6 +13,8 @@ export interface Target {
   settings: TargetConfig;
   /** The skill's name. */
   skill: string;
+  /** What `loadSkill` takes. */
+  located: string;
   /** The skill's own table of the config, not yet checked. */
   table: unknown;
   /** The folder of the journal, its blobs and the heartbeat. */
@@ -74,6 +76,7 @@ export async function openTarget(config: Config, settings: TargetConfig, skill?:
     name: settings.name,
     settings,
     skill: name,
+    located,
     table,
     home,
     journalFile,

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Host } from '../../appliance/cli/host.js';
+import type { Reporter } from '../../appliance/evidence/reporter.js';
 import type { Skill } from '../../appliance/skill.js';
 import { registerContent } from './content/command.js';
 import { registerChecklist } from './export/command.js';
@@ -13,8 +14,24 @@ const stig: Skill = {
 
 export default stig;
 
+export const reporter: Reporter = {
+  words: { item: 'rule', severities: { high: 'CAT I', medium: 'CAT II', low: 'CAT III', unknown: 'No CAT' } },
+  formats: { ckl: 'ckl', cklb: 'cklb', xccdf: 'xccdf.xml', arf: 'arf.xml', oscal: 'oscal.json', poam: 'csv' },
+  open: async (exporting) => (await import('./report.js')).openExporter(exporting),
+};
+
+function extendReport(program: Command): void {
+  program.commands
+    .find((command) => command.name() === 'report')
+    ?.option('--manual <file>', "DISA's STIG zip, or the manual XCCDF in it (default: stig.content.manual)")
+    .option('--cci <file>', "DISA's CCI list, for the NIST controls of oscal and poam")
+    .option('--host <name>', "the host's name in checklists and results, in place of the scan's")
+    .addHelpText('after', `\nFormats of the stig skill: ${Object.keys(reporter.formats).join(', ')}.`);
+}
+
 export function commands(program: Command, host: Host): void {
   registerLab(program, host);
   registerContent(program);
   registerChecklist(program);
+  extendReport(program);
 }

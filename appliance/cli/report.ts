@@ -1,0 +1,105 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Refusal } from '../errors.js';
+import type { Report, ReportRequest } from '../evidence/report.js';
+import { scores } from '../evidence/summary.js';
+import { type Reporting, reporting } from './flags.js';
+import type { Host } from './host.js';
+import { note, report } from './output.js';
+import { loadSkill } from './skills.js';
+import type { Target } from './target.js';
+
+type Options = Reporting & { format?: string; run?: number; output: string } & Record<string, unknown>;
+
+const ARCHIVE = /\.(tar\.gz|tgz)$/i;
+
+/** The ending of a file's name, by format. */
+async function endings(target: Target): Promise<Record<string, string>> {
+  const { reporter } = await loadSkill(target.located);
+  return { html: 'html', ...reporter?.formats, bundle: 'tar.gz' };
+}
+
+export async function reportFormats(target: Target): Promise<string[]> {
+  return Object.keys(await endings(target));
+}
+
+async function makeReport(target: Target, request: ReportRequest): Promise<Report> {
+  const formats = await reportFormats(target);
+  if (!formats.includes(request.format)) {
+    throw new Refusal(`The skill ${target.skill} has no report "${request.format}".`, `Use ${formats.join(', ')}.`);
+  }
+  if (!existsSync(target.journalFile)) {
+    throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
+  }
+  const [{ Journal }, { writeReport }, { reporter }] = await Promise.all([
+    import('../journal/store.js'),
+    import('../evidence/report.js'),
+    loadSkill(target.located),
+  ]);
+  const journal = new Journal(target.home, { readonly: true });
+  try {
+    return await writeReport(
+      { journal, reporter, config: target.config, target: target.name, table: target.table },
+      request,
+    );
+  } finally {
+    journal.close();
+  }
+}
+
+async function asOneFile({ content }: Report, folder: string): Promise<Buffer> {
+  return Buffer.isBuffer(content) ? content : (await import('../evidence/bundle.js')).archive(content, folder);
+}
+
+/** A report as one file, for a download. A bundle comes as a gzipped tar. */
+export async function reportFile(target: Target, request: ReportRequest): Promise<{ fileName: string; body: Buffer }> {
+  const made = await makeReport(target, request);
+  const fileName = Buffer.isBuffer(made.content) ? made.name : `${made.name}.tar.gz`;
+  return { fileName, body: await asOneFile(made, made.name) };
+}
+
+async function formatFor(target: Target, { format, output }: Options): Promise<string> {
+  const named = Object.entries(await endings(target)).find(([, ending]) => output.toLowerCase().endsWith(`.${ending}`));
+  return format?.toLowerCase() ?? named?.[0] ?? 'html';
+}
+
+function preciousFiles({ config }: Target): string[] {
+  const key = config.report.key ? [resolve(dirname(config.file), config.report.key)] : [];
+  return [config.file, join(config.state, 'targets'), join(config.state, 'keys'), ...key];
+}
+
+async function reportCommand(target: Target, options: Options): Promise<void> {
+  const { output, run } = options;
+  const format = await formatFor(target, options);
+  const made = await makeReport(target, { format, run, options });
+  const content = ARCHIVE.test(output) ? await asOneFile(made, basename(output).replace(ARCHIVE, '')) : made.content;
+  const { saveReport } = await import('../evidence/save.js');
+  saveReport(output, content, [...preciousFiles(target), ...made.inputs]);
+
+  const { record, warnings, signer } = made;
+  const { alerts, chain } = record;
+  const { before, after } = scores(record.standings);
+  for (const warning of warnings) note(`Warning: ${warning}`);
+  for (const alert of alerts) note(`WARNING, ${alert}`);
+  report(options, { output, format, run: record.run.id, before, after, alerts, warnings, chain, signer }, () =>
+    [
+      `Wrote ${output}: run ${record.run.id} on ${record.run.subject.label}, ${after.pass} passing and ${after.open} open.`,
+      ...(signer ? [`Signed with the key ${signer}`, `Chain head ${chain.head} (entry ${chain.entries})`] : []),
+      ...(signer ? ['Record both somewhere that this appliance cannot change.'] : []),
+    ].join('\n'),
+  );
+}
+
+function parseRun(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a run's number, counted from 1.");
+  return Number(text);
+}
+
+export function registerReport(program: Command, host: Host): void {
+  reporting(program, 'report', 'write the evidence of a run; it needs only the journal')
+    .option('--format <format>', "html, bundle or one of the skill's (default: by the output's name, else html)")
+    .option('--run <number>', 'an earlier run, in place of the latest', parseRun)
+    .requiredOption('-o, --output <path>', 'the file to write; for a bundle, a new folder or a .tar.gz')
+    .action(async (options: Options) => reportCommand(await host.target(), options));
+}

@@ -1,0 +1,118 @@
+/** The first page: the score, what is open, and what was fixed. */
+import type { Origin, Severity } from '../../skill.js';
+import { count } from '../../text.js';
+import type { Standing } from '../record.js';
+import type { Words } from '../reporter.js';
+import { type Score, groupBy, isFixed, scores } from '../summary.js';
+import { type Markup, bar, capital, markup } from './markup.js';
+
+export const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
+
+export const ORIGINS: Record<Origin, string> = {
+  operator: "Operator's own fix",
+  proven: 'Fix proven earlier',
+  upstream: "Content's own fix",
+  derived: 'Derived from the check',
+  model: 'Planned by the model',
+  side_effect: 'Side effect of another fix',
+};
+
+const MOST_FAMILIES = 8;
+
+function scoreRow(label: string, score: Score): Markup {
+  const { pass, open, notApplicable, notChecked, percent } = score;
+  const parts: [string, number][] = [
+    ['good', pass],
+    ['bad', open],
+    ['quiet', notApplicable],
+    ['faint', notChecked],
+  ];
+  return markup`<tr class="${label.toLowerCase()}">
+    <th scope="row">${label}</th>
+    <td class="percent">${percent === undefined ? 'none' : markup`${percent}<small>%</small>`}</td>
+    <td class="chart">${bar(parts, pass + open + notApplicable + notChecked)}</td>
+    ${parts.map(([, amount]) => markup`<td class="number">${amount}</td>`)}
+  </tr>`;
+}
+
+export function scoreSection(standings: Standing[], words: Words): Markup {
+  const { before, after } = scores(standings);
+  const legend = Object.entries({ good: 'Pass', bad: 'Open', quiet: 'Not applicable', faint: 'Not checked' });
+  return markup`<section id="score">
+    <h2>Score</h2>
+    <table class="score">
+      <thead><tr><td colspan="3"></td>${legend.map(([tone, label]) => markup`<th class="number"><span class="key ${tone}">${label}</span></th>`)}</tr></thead>
+      <tbody>${scoreRow('Before', before)}${scoreRow('After', after)}</tbody>
+    </table>
+    <p class="aside">The share that passes, of the ${words.item}s that apply and were checked. A waived finding counts as open.</p>
+  </section>`;
+}
+
+export function severitySection(standings: Standing[], words: Words): Markup {
+  const cards = SEVERITIES.map((severity) => {
+    const own = standings.filter(({ record }) => record.item.severity === severity);
+    if (own.length === 0 && severity === 'unknown') return undefined;
+    const { before, after } = scores(own);
+    const graded = after.pass + after.open;
+    return markup`<div class="card">
+      <h3>${words.severities[severity]}</h3>
+      <p><b class="${after.open > 0 ? 'bad' : 'good'}">${after.open}</b> open, from ${before.open}</p>
+      ${bar(
+        [
+          ['good', after.pass],
+          ['bad', after.open],
+        ],
+        graded,
+      )}
+      <p class="aside">${after.pass} of ${graded} pass</p>
+    </div>`;
+  });
+  return markup`<section id="open"><h2>Open findings</h2><div class="cards">${cards}</div></section>`;
+}
+
+function chartRow(label: string, shape: Markup, figure: string | number): Markup {
+  return markup`<tr><th scope="row">${label}</th><td class="chart">${shape}</td><td class="number">${figure}</td></tr>`;
+}
+
+function originChart(standings: Standing[], run: number): Markup {
+  const fixed = standings.filter(isFixed);
+  const now = fixed.filter(({ record }) => record.movedIn === run);
+  const groups = groupBy(now, ({ record }) => record.origin ?? '');
+  const rows = Object.entries(ORIGINS).map(([origin, label]) => {
+    const { length } = groups.get(origin) ?? [];
+    return chartRow(label, bar([['good', length]], now.length), length);
+  });
+  const earlier = fixed.length - now.length;
+  return markup`<section><h2>Fixed in this run: ${now.length}</h2><table class="rows">${rows}</table>
+    ${earlier > 0 && markup`<p class="aside">Fixed in earlier runs and still passing: ${earlier}.</p>`}</section>`;
+}
+
+function familyChart(standings: Standing[]): Markup {
+  const families = [...groupBy(standings, ({ record }) => record.item.family)]
+    .map(([family, own]) => ({ family, ...scores(own).after }))
+    .filter(({ pass, open }) => pass + open > 0)
+    .sort((a, b) => b.open - a.open || b.pass - a.pass);
+  const shown = families.slice(0, MOST_FAMILIES);
+  const most = Math.max(...shown.map(({ pass, open }) => pass + open));
+  const rows = shown.map(({ family, pass, open }) =>
+    chartRow(
+      capital(family.replace(/[_-]/g, ' ')),
+      bar(
+        [
+          ['bad', open],
+          ['good', pass],
+        ],
+        most,
+      ),
+      `${open} of ${pass + open}`,
+    ),
+  );
+  const rest = families.slice(MOST_FAMILIES);
+  const restOpen = rest.reduce((sum, { open }) => sum + open, 0);
+  return markup`<section><h2>Open by area</h2><table class="rows">${rows}</table>
+    ${rest.length > 0 && markup`<p class="aside">${restOpen} open in ${count(rest.length, 'other area')}.</p>`}</section>`;
+}
+
+export function charts(standings: Standing[], run: number): Markup {
+  return markup`<div class="pair">${originChart(standings, run)}${familyChart(standings)}</div>`;
+}

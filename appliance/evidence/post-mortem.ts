@@ -1,0 +1,136 @@
+/** The story of one item, for the terminal, the report and the checklists to lay out each in its own way. */
+import type { ModelCall } from '../journal/events.js';
+import type { Attempt, ItemRecord, Proof, State } from '../journal/state.js';
+import type { Check, Grade } from '../skill.js';
+
+export interface Field {
+  label: string;
+  text: string;
+  /** `words` are a model's own, and no evidence of anything. */
+  form: 'prose' | 'code' | 'diff' | 'checks' | 'words';
+}
+
+export interface Section {
+  kind: 'item' | 'attempt' | 'call' | 'refusal' | 'advice' | 'proof';
+  title: string;
+  outcome?: Attempt['outcome'];
+  /** The model's calls that led to it. */
+  calls?: Section[];
+  fields: Field[];
+}
+
+type Time = (at: number) => string;
+
+const TIERS = {
+  none: 'not needed, since it had touched nothing',
+  undo: 'by undoing the change',
+  take_back: 'by taking it out from under the changes that were kept',
+  checkpoint: 'by restoring the checkpoint (snapshot)',
+};
+
+function field(label: string, text: string | undefined, form: Field['form'] = 'prose'): Field[] {
+  return text?.trim() ? [{ label, text, form }] : [];
+}
+
+function gradeText(grade: Grade | undefined): string | undefined {
+  return grade && [`${grade.verdict.replace('_', ' ')}, by ${grade.basis}`, ...grade.unmet].join('\n');
+}
+
+function guards(checks: Check[]): Field[] {
+  const lines = checks.map(({ name, status, detail }) => `${status}: ${name}${detail && ` (${detail})`}`);
+  return field('Guards', lines.join('\n'), 'checks');
+}
+
+function callSection({ role, model, request, completion }: ModelCall): Section {
+  const tokens = `${completion.promptTokens} + ${completion.completionTokens} tokens`;
+  const limits = `at most ${request.maxTokens} tokens in a context of ${model.contextTokens}`;
+  return {
+    kind: 'call',
+    title: `The ${role}: ${model.name}, seed ${request.seed}, temperature ${request.temperature}, ${tokens}`,
+    fields: [
+      ...field('Weights', model.digest ? `SHA-256 ${model.digest}` : 'the back end does not tell their digest'),
+      ...field('Settings', `${model.device}; ${limits}`),
+      ...field('Instructions', request.system, 'code'),
+      ...field('Prompt', request.prompt, 'code'),
+      ...field(completion.stop === 'done' ? 'Reply' : `Reply (cut off: ${completion.stop})`, completion.text, 'words'),
+    ],
+  };
+}
+
+function attemptSection(attempt: Attempt, time: Time): Section {
+  const { applied, failure, batch, outcome } = attempt;
+  const effects = applied?.effects.map(({ resource, summary, diff }) =>
+    `${resource}: ${summary}\n${diff ?? ''}`.trimEnd(),
+  );
+  return {
+    kind: 'attempt',
+    title: `Attempt ${attempt.attempt}, ${attempt.origin}: ${outcome} (run ${attempt.run}, ${time(attempt.at)})`,
+    outcome,
+    calls: attempt.calls.map(callSection),
+    fields: [
+      ...field('Change', attempt.change.text, 'code'),
+      ...field('Approved by', attempt.approvedBy),
+      ...field('Applied', applied && `${applied.status}${batch.length > 1 ? `, in a batch of ${batch.length}` : ''}`),
+      ...field('Output', applied?.output, 'code'),
+      ...field('Effects', effects?.join('\n'), 'diff'),
+      ...field('Grade', gradeText(attempt.grade)),
+      ...guards(attempt.checks),
+      ...field(`Failed (${failure?.triage.replace('_', ' ')})`, failure?.reason),
+      ...field('It broke', failure?.victims?.join(', ')),
+      ...field('Diagnostics', failure?.diagnostics, 'code'),
+      ...field('Reverted', attempt.reverted && TIERS[attempt.reverted]),
+      ...field('Note', attempt.note),
+      ...field("Lesson, in the model's words", attempt.lesson, 'words'),
+    ],
+  };
+}
+
+export function proofChecks({ restart, checks }: Proof): Check[] {
+  return restart ? [restart, ...checks] : checks;
+}
+
+function proofSection(proof: Proof, grade: Grade, time: Time): Section {
+  const fields = [...field('Grade', gradeText(grade)), ...guards(proofChecks(proof))];
+  return { kind: 'proof', title: `Proof (${time(proof.at)})`, fields };
+}
+
+function itemSection(record: ItemRecord, state: State): Section {
+  const { item, grade } = record;
+  const blocker = state.blockers.get(record.blocker ?? '');
+  const standing = [record.state ?? grade.verdict.replace('_', ' '), record.origin].filter(Boolean);
+  return {
+    kind: 'item',
+    title: `${item.name}: ${item.title}`,
+    fields: [
+      ...field('Severity', item.severity),
+      ...Object.entries(item.facts).flatMap(([label, values]) => field(label, values.join(', '))),
+      ...field('State', standing.join(', origin ')),
+      ...field('Graded by', record.state ? undefined : grade.basis),
+      ...field('Reason', record.reason),
+      ...field('Owner', blocker?.owner),
+      ...field('Wakes', blocker?.wake),
+      ...field('Why it failed', record.found?.unmet.join('\n')),
+      ...record.harmedBy.flatMap((other) => field('Harmed by', `attempt ${other.attempt} on ${other.item}`)),
+    ],
+  };
+}
+
+export function postMortem(record: ItemRecord, state: State, time: Time): Section[] {
+  const { attempts, refusals, proof } = record;
+  const { advice } = record.budget;
+  const drafting = new Set(attempts.flatMap(({ calls }) => calls));
+  const adviceFields = field("In the model's words", advice?.text, 'words');
+  return [
+    itemSection(record, state),
+    ...attempts.map((attempt) => attemptSection(attempt, time)),
+    ...refusals.map(({ refused, reason, reply }): Section => {
+      const fields = [...field('Reason', reason), ...field('Plan', reply, 'words')];
+      return { kind: 'refusal', title: `A plan that never ran (${refused})`, fields };
+    }),
+    ...(advice
+      ? [{ kind: 'advice' as const, title: `The architect's advice (${advice.advice})`, fields: adviceFields }]
+      : []),
+    ...record.calls.filter((call) => !drafting.has(call)).map(callSection),
+    ...(proof ? [proofSection(proof, record.grade, time)] : []),
+  ];
+}

@@ -1,0 +1,125 @@
+/** One run as every report tells it, from the journal alone. */
+import { Refusal } from '../errors.js';
+import type { Entry, RunOutcome } from '../journal/events.js';
+import { fold } from '../journal/fold.js';
+import { type ItemRecord, type Run, type State, runOf } from '../journal/state.js';
+import type { Journal } from '../journal/store.js';
+import type { ModelInfo } from '../model/model.js';
+import type { Grade } from '../skill.js';
+import { count } from '../text.js';
+
+export interface Standing {
+  record: ItemRecord;
+  before?: Grade;
+  /** What reports say of it. A pass needs the run's last survey, and nothing against it since. */
+  after: Grade;
+}
+
+export interface RunRecord {
+  run: Run;
+  /** As the run left it, with any `undo` or `rollback` that came before the next run. */
+  state: State;
+  /** The entries that led there from the run's start. */
+  entries: Entry[];
+  standings: Standing[];
+  models: ModelInfo[];
+  /** Why a reader must not take this for the finished and present state of the target. */
+  alerts: string[];
+  /** Of the whole journal, when the report was made. */
+  chain: { entries: number; head: string };
+}
+
+const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
+  complete: undefined,
+  rolled_back: undefined,
+  none: 'it is still going on, or was cut off',
+  deadline: 'it ran out of time',
+  gated: 'a gate stopped it',
+  stopped: 'it was stopped',
+  halted: 'it halted',
+  abandoned: 'it was abandoned',
+};
+
+export function isOpen({ verdict }: Grade): boolean {
+  return verdict === 'fail' || verdict === 'pending' || verdict === 'inconclusive';
+}
+
+function chooseRun({ runs }: State, id: number | undefined): Run {
+  const run = id === undefined ? runs.at(-1) : runs.find((one) => one.id === id);
+  if (run) return run;
+  if (runs.length === 0) throw new Refusal('There has been no run to report on.', 'Begin with `stigwright run`.');
+  throw new Refusal(`There is no run ${id}.`, `Give --run a number from 1 to ${runs.length}.`);
+}
+
+/** The last entry that belongs in the run's report. A reset forgets the items, so the report stops short of it. */
+function lastEntry(run: Run, since: Entry[]): number {
+  const next = since.find(({ event }) => event.type === 'run_started' || event.type === 'abandoned')?.seq ?? Infinity;
+  const takenBack = since
+    .filter(
+      ({ seq, event }) => seq < next && (event.type === 'rolled_back' || (event.type === 'withdrawn' && event.by)),
+    )
+    // The entry after says who has the item now, or that the target was restored.
+    .map(({ seq }) => seq + 1);
+  return Math.min(Math.max(run.lastSeq, ...takenBack), next - 1);
+}
+
+function standingsOf(state: State): Standing[] {
+  const { before, after } = runOf(state);
+  const found = new Map(before?.grading.grades.map((grade) => [grade.item, grade]));
+  return (after?.grading.grades ?? []).flatMap((surveyed) => {
+    const record = state.items.get(surveyed.item);
+    if (!record) return [];
+    const lost = record.grade.verdict !== surveyed.verdict && record.grade.verdict !== 'pass' && !isOpen(surveyed);
+    return { record, before: found.get(surveyed.item), after: lost ? record.grade : surveyed };
+  });
+}
+
+function scanAlert(run: Run, entries: Entry[]): string | undefined {
+  if (!run.after) return 'NO SCAN: this run did not get as far as a full scan, so it has no results.';
+  const last = entries.findLastIndex(({ event }) => event.type === 'surveyed' && event.purpose !== 'scan');
+  const changed = entries
+    .slice(last)
+    .some(({ event }) => ['committed', 'withdrawn', 'rewound', 'rolled_back', 'trouble_found'].includes(event.type));
+  if (!changed) return undefined;
+  return `NO FINAL SCAN: no sound full scan followed the last change to the target. The results are those of ${new Date(run.after.at).toISOString()}, without the passes that were lost since.`;
+}
+
+function aftermath(run: Run, since: Entry[], state: State): (string | undefined)[] {
+  const events = since.map(({ event }) => event);
+  const rollback = events.filter((event) => event.type === 'rolled_back').find((event) => event.run <= run.id);
+  const undone = events
+    .flatMap((event) => (event.type === 'withdrawn' && event.by ? event.attempts : []))
+    .flatMap((id) => state.items.get(state.attempts.get(id)?.item ?? '')?.item.name ?? []);
+  const later = events.filter(({ type }) => type === 'run_started').length;
+  return [
+    rollback &&
+      `ROLLED BACK: ${rollback.by} restored the target to how it was before run ${rollback.run}. That run's fixes are no longer on it.`,
+    undone.length > 0 ? `UNDONE: an operator has taken back the fix for ${undone.join(', ')}.` : undefined,
+    events.some(({ type }) => type === 'abandoned') ? 'RESET: the target was reset after this run began.' : undefined,
+    later > 0 ? `SUPERSEDED: the journal holds ${count(later, 'later run')}.` : undefined,
+  ];
+}
+
+function modelsIn(entries: Entry[]): ModelInfo[] {
+  const used = entries.flatMap(({ event }) => (event.type === 'model_called' ? event.model : []));
+  return [...new Map(used.map((model) => [`${model.name} ${model.digest} ${model.device}`, model])).values()];
+}
+
+/** By default of the latest run. */
+export function recordOfRun(journal: Journal, id?: number): RunRecord {
+  const chain = { entries: journal.state.seq, head: journal.head };
+  const ended = chooseRun(journal.state, id);
+  const since = [...journal.entries(ended.firstSeq, chain.entries)];
+  const through = Math.min(lastEntry(ended, since), chain.entries);
+  const state = fold(journal.entries(0, through));
+  const { outcome, reason, endedAt } = ended;
+  const run = { ...runOf(state), outcome, reason, endedAt };
+  const entries = since.filter(({ seq }) => seq <= through);
+  const ending = ENDINGS[outcome ?? 'none'];
+  const alerts = [
+    ending && `UNFINISHED: run ${run.id} did not finish its work: ${ending}. ${reason ?? ''}`.trim(),
+    ...aftermath(run, since, state),
+    scanAlert(run, entries),
+  ].filter((alert) => alert !== undefined);
+  return { run, state, entries, standings: standingsOf(state), models: modelsIn(entries), alerts, chain };
+}

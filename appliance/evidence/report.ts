@@ -1,0 +1,93 @@
+/** Makes a report of any format from a journal. Nothing here reaches the target. */
+import { type KeyObject, createPublicKey } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { packagePath } from '../assets.js';
+import type { Config } from '../config.js';
+import { sha256 } from '../digest.js';
+import { Refusal } from '../errors.js';
+import type { Journal } from '../journal/store.js';
+import { bundle } from './bundle.js';
+import { type Page, htmlReport } from './html/page.js';
+import { applianceKey, fingerprint, readPrivateKey } from './key.js';
+import type { Files } from './manifest.js';
+import { type RunRecord, recordOfRun } from './record.js';
+import { type Exporter, PLAIN_WORDS, type Reporter } from './reporter.js';
+
+export interface Source {
+  journal: Journal;
+  config: Pick<Config, 'file' | 'state' | 'report'>;
+  target: string;
+  reporter?: Reporter;
+  /** The skill's own table of the config. */
+  table?: unknown;
+}
+
+export interface ReportRequest {
+  format: string;
+  /** By default the latest. */
+  run?: number;
+  /** The values of the options that the skill added to `report`. */
+  options?: Record<string, unknown>;
+}
+
+export interface Report {
+  record: RunRecord;
+  /** What to call it where the user gives no name. */
+  name: string;
+  /** A bundle is several files. */
+  content: Buffer | Files;
+  /** The fingerprint of the key that signed a bundle. */
+  signer?: string;
+  inputs: string[];
+  warnings: string[];
+}
+
+function signingKey({ file, state, report }: Source['config']): KeyObject {
+  return report.key ? readPrivateKey(resolve(dirname(file), report.key)) : applianceKey(state);
+}
+
+async function bundleOf(
+  { journal, config, target, reporter }: Source,
+  page: Page,
+  exporter: Exporter | undefined,
+): Promise<Pick<Report, 'content' | 'signer' | 'warnings'>> {
+  const reports: Files = new Map([['report.html', Buffer.from(htmlReport(page))]]);
+  const warnings = new Set<string>();
+  for (const [format, ending] of Object.entries(reporter?.formats ?? {})) {
+    const lack = exporter?.lacks(format);
+    const written = lack ? undefined : await exporter?.write(format);
+    if (written) reports.set(`report.${ending}`, written.data);
+    for (const warning of written?.warnings ?? [`The bundle has no ${format}: ${lack}`]) warnings.add(warning);
+  }
+  const key = signingKey(config);
+  const inputs = (exporter?.inputs ?? []).map((file) => ({ name: basename(file), sha256: sha256(readFileSync(file)) }));
+  const { record, generator, created } = page;
+  const content = bundle({
+    ...{ record, journal, reports, key, generator, target, inputs },
+    created: new Date(created).toISOString(),
+    behind: (undo) => exporter?.behind(undo) ?? [],
+  });
+  return { content, signer: fingerprint(createPublicKey(key)), warnings: [...warnings] };
+}
+
+export async function writeReport(source: Source, { format, run, options = {} }: ReportRequest): Promise<Report> {
+  const { journal, config, target, reporter } = source;
+  const { banner } = config.report;
+  const record = recordOfRun(journal, run);
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
+  const words = reporter?.words ?? PLAIN_WORDS;
+  const page = { record, words, banner, generator: `stigwright ${version}`, created: Date.now() };
+  const name = `${target}-run-${record.run.id}`;
+  if (format === 'html') {
+    return { record, name: `${name}.html`, content: Buffer.from(htmlReport(page)), inputs: [], warnings: [] };
+  }
+  const exporting = { record, blobs: journal.blobs, config: source.table, configFile: config.file, banner, options };
+  const exporter = await reporter?.open(exporting);
+  const inputs = exporter?.inputs ?? [];
+  if (format === 'bundle') return { record, name, inputs, ...(await bundleOf(source, page, exporter)) };
+  const ending = new Map(Object.entries(reporter?.formats ?? {})).get(format);
+  if (!exporter || !ending) throw new Refusal(`There is no report format "${format}".`, 'See `report --help`.');
+  const { data, warnings } = await exporter.write(format);
+  return { record, name: `${name}.${ending}`, content: data, inputs, warnings };
+}
