@@ -70,6 +70,7 @@ export function showProgress(journal: Journal, stream: NodeJS.WriteStream): () =
     fps: 4,
     linewrap: true,
     clearOnComplete: true,
+    emptyOnZero: true,
     forceRedraw: true,
   });
   const bar = bars.create(0, 0, { doing: 'connecting' });

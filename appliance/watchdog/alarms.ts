@@ -21,7 +21,9 @@ const iso = (at: number): string => new Date(at).toISOString().replace(/\.\d+/, 
 function silence({ state, beat }: Sighting, alerts: Alerts, now: number): Trouble[] {
   const unended = state.run !== undefined && state.run.outcome === undefined;
   const last = beat?.at ?? (unended ? state.at : undefined);
-  if (last === undefined || now - last <= Math.max(alerts.stale_seconds * 1000, 2 * (beat?.everyMs ?? 0))) return [];
+  // A killed run leaves its last beat behind, also when a rollback or a reset has ended it since.
+  if (last === undefined || last <= (state.run?.endedAt ?? 0)) return [];
+  if (now - last <= Math.max(alerts.stale_seconds * 1000, 2 * (beat?.everyMs ?? 0))) return [];
   const text = `The run has shown no heartbeat since ${iso(last)}${beat ? ` (process ${beat.pid})` : ''}. It was killed or suspended, or it hangs. End it if it is still there; \`stigwright run\` resumes it.`;
   return [{ kind: 'stale_heartbeat', occurrence: `${last}`, text }];
 }

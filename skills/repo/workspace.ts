@@ -35,6 +35,11 @@ export function openWorkspace({ config: table, configFile, folder, blobs, flags 
         facts: { repository: config.path, branch: config.branch, base, check },
       };
     },
+    /** Any other name is left for the harness to look up after the survey. */
+    resolve(name) {
+      const inFile = [...checker.seen.values()].filter(({ file }) => file?.toLowerCase() === name.toLowerCase());
+      return inFile.length > 0 ? inFile.map(({ id }) => id) : [name];
+    },
     close: () => Promise.resolve(),
   };
 }

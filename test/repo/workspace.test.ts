@@ -32,7 +32,8 @@ describe('the repo skill', () => {
 
   it('reports a conflict for a draft that an earlier task overtook, and names what blocks an undo', async () => {
     const { home } = sampleRepository({ 'a.txt': 'We recieve teh mail.\n' });
-    const { executor, revert, ids, draft } = await surveyed(home);
+    const { executor, revert, resolve, ids, draft } = await surveyed(home);
+    expect(resolve!('a.txt')).toEqual(ids);
     const tasks = [
       await draft(ids[0], { line_1: 'We receive teh mail.' }),
       await draft(ids[1], { line_1: 'We recieve the mail.' }),
