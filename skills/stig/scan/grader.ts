@@ -6,20 +6,11 @@ import type { Inventory } from '../changes/inventory.js';
 import type { Content, Results, Rule } from '../content/types.js';
 import type { Element } from '../content/xml.js';
 import { viewOf } from '../guards/effect/effect.js';
-import { reads } from '../oval/reads.js';
-import type { Reads } from '../oval/types.js';
 import type { Redactor } from '../redact.js';
 import type { Guest } from '../target/target.js';
 import { type Judgement, inconclusive, judge } from './judge.js';
 import type { Scan, Scanner } from './scanner.js';
-
-/** Files that the probes read beside what a check names: a drop-in can override, and a bad rule can block, another. */
-const PROBED = Object.entries({
-  'sshd -T': /^file:\/etc\/ssh\/sshd_config/,
-  auditctl: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
-  modprobe: /modprobe\.d\/|^module:/,
-  'ufw status': /^file:\/etc\/ufw\/|^kernel:firewall$/,
-});
+import { Watch } from './watch.js';
 
 interface Parts {
   guest: Guest;
@@ -52,22 +43,24 @@ function refuseUseless(content: Content, { verdicts }: Results): void {
       );
 }
 
-/** Grades rules, and knows which grades a change can have spoilt. */
+/** Grades rules by the scanner and the probes. */
 export class Grader {
-  private readonly latest = new Map<string, { grade: Grade; reads: Reads[]; conditions: Reads[] }>();
+  private readonly watch: Watch;
   private readonly evidence = new Map<string, Evidence>();
-  private readonly sinceBoot = new Set<string>();
+  private readonly writtenSinceBoot = new Set<string>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.watch = new Watch(parts.content.rules, parts.inventory);
+  }
 
   notice(touched?: string[]): void {
     if (!touched) return this.evidence.clear();
-    for (const resource of touched) this.sinceBoot.add(resource);
-    for (const rule of this.affected(touched)) this.evidence.delete(rule.id);
+    for (const resource of touched) if (resource.startsWith('file:')) this.writtenSinceBoot.add(resource);
+    for (const rule of this.watch.affected(touched)) this.evidence.delete(rule.id);
   }
 
   rebooted(): void {
-    this.sinceBoot.clear();
+    this.writtenSinceBoot.clear();
   }
 
   async survey(signal: AbortSignal): Promise<Grading> {
@@ -86,7 +79,7 @@ export class Grader {
   async grade(items: string[], touched: string[], signal: AbortSignal): Promise<Grading> {
     const { scanner, catalogue } = this.parts;
     const own = items.filter((id) => catalogue.has(id)).map((id) => catalogue.rule(id));
-    const rules = [...new Set([...own, ...this.affected(touched)])];
+    const rules = [...new Set([...own, ...this.watch.affected(touched)])];
     if (rules.length === 0) return { items: [], grades: [], artifacts: {} };
     const scan = await scanner.slice(
       rules.map((rule) => rule.id),
@@ -99,23 +92,6 @@ export class Grader {
   async evidenceFor(rule: Rule, signal: AbortSignal): Promise<Evidence> {
     if (!this.evidence.has(rule.id)) await this.grade([rule.id], [], signal);
     return this.evidence.get(rule.id) ?? { results: [], notInEffect: [] };
-  }
-
-  private affected(touched: string[]): Rule[] {
-    const readable = touched.filter((resource) => !/^(?:kernel|packages):/.test(resource));
-    // A package could bring anything, but walking the file system after each is slow. The full scan has the last word.
-    const files = readable.filter((resource) => resource.startsWith('file:'));
-    const hit = (all: Reads[]): boolean =>
-      all.some((one) => (one.walks ? files : readable).some((resource) => one.touches(resource)));
-    const probes = PROBED.filter(([, pattern]) => touched.some((resource) => pattern.test(resource)));
-    return this.parts.content.rules.filter((rule) => {
-      const known = this.latest.get(rule.id);
-      if (!known)
-        return touched.length > 0 && hit([...rule.checks, ...rule.conditions].map((check) => reads(check, [])));
-      if (hit(known.conditions)) return true;
-      const { verdict, basis } = known.grade;
-      return verdict !== 'not_applicable' && (hit(known.reads) || probes.some(([probe]) => basis.includes(probe)));
-    });
   }
 
   private async judgeAll(rules: Rule[], scan: Scan, signal: AbortSignal): Promise<Grade[]> {
@@ -132,14 +108,10 @@ export class Grader {
   }
 
   private remember(rule: Rule, { grade, notInEffect, onlyRuntime }: Judgement, results: Element[]): Grade {
-    const read = rule.checks.map((check) => reads(check, results));
-    const conditions = rule.conditions.map((check) => reads(check, results));
-    // After a restore the rule may apply again, and then its old reads still tell what it depends on.
-    if (grade.verdict !== 'not_applicable' || !this.latest.has(rule.id))
-      this.latest.set(rule.id, { grade, reads: read, conditions });
+    this.watch.learn(rule, grade, results);
     if (grade.verdict === 'fail' || grade.verdict === 'pending') this.evidence.set(rule.id, { results, notInEffect });
-    const configured = (): boolean =>
-      [...this.sinceBoot].some((resource) => resource.startsWith('file:') && read.some((one) => one.touches(resource)));
-    return onlyRuntime && configured() ? { ...grade, verdict: 'pending' } : grade;
+    return onlyRuntime && this.watch.readsAny(rule, [...this.writtenSinceBoot])
+      ? { ...grade, verdict: 'pending' }
+      : grade;
   }
 }
