@@ -14,7 +14,8 @@ fi
 rm -f "$disk"
 (umask 077 && qemu-img create -q -f qcow2 -F qcow2 -b "$base/disk.qcow2" "$disk")
 
-# restrict=on leaves the guest no route out, not even to this host.
+# restrict=on leaves the guest no route out, not even to this host. cache='unsafe' spares each snapshot the wait for
+# a slow disk; after a power cut of the host, make the guest anew.
 virsh --quiet --connect qemu:///system define /dev/stdin <<END
 <domain type='$type' xmlns:qemu='http://libvirt.org/schemas/domain/qemu/1.0'>
   <name>$name</name>
@@ -28,7 +29,7 @@ virsh --quiet --connect qemu:///system define /dev/stdin <<END
   <clock offset='utc'/>
   <devices>
     <disk type='file' device='disk'>
-      <driver name='qemu' type='qcow2'/>
+      <driver name='qemu' type='qcow2' cache='unsafe'/>
       <source file='$disk'/>
       <target dev='vda' bus='virtio'/>
     </disk>
