@@ -67,7 +67,13 @@ describe('blockers', () => {
     ["a new operator's fix", (w) => (w.specs.get('a').operator = good('a'))],
     ['a rung that was withheld', (w) => (w.specs.get('a').upstream = good('a'))],
     ['changed content', (w) => Object.assign(w.specs.get('a'), { revision: '2', plans: [good('a')] })],
-    ['reopen', (w) => (w.specs.get('a').plans = [good('a')]) && reopen(w.journal, 'a', 'kim')],
+    [
+      'reopen',
+      (w) => {
+        w.specs.get('a').plans = [good('a')];
+        reopen(w.journal, 'a', 'kim');
+      },
+    ],
   ])('a dead letter is not worked out again, until %s', async (_, happen) => {
     const w = world([{ id: 'a' }]);
     await w.run();
