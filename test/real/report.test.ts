@@ -1,0 +1,92 @@
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { manualOf } from '../content/files.js';
+import { checkByHand, schemaErrors } from '../evidence/readers.js';
+import { csvRows, imported } from '../export/readers.js';
+import { Lab } from './lab.js';
+
+const [FIXED, WAIVED, LEFT] = [
+  'accounts_minimum_age_login_defs',
+  'accounts_maximum_age_login_defs',
+  'sshd_disable_x11_forwarding',
+];
+const SAMPLES = fileURLToPath(new URL('../../../shared/samples', import.meta.url));
+
+let lab;
+const path = (...parts) => join(lab.folder, ...parts);
+const read = (file) => readFileSync(path(file), 'utf8');
+const results = (format, file) => imported(format, read(file)).reviews.map(({ result }) => result);
+
+/** A manual STIG with a row for each of the three rules, and a fourth that nothing checks. */
+async function ownManual() {
+  let manual = manualOf();
+  for (const [at, rule] of [FIXED, WAIVED, LEFT].entries()) {
+    const [{ facts }] = JSON.parse(await lab.must(['explain', rule, '--json'])).items;
+    manual = manual.replace(`TEST-01-0000${at + 1}0`, facts['STIG ID'][0]);
+  }
+  return lab.write('manual.xml', manual);
+}
+
+beforeAll(async () => {
+  lab = await Lab.up();
+  lab.selectRules([FIXED, WAIVED, LEFT]);
+  lab.editConfig((config) => {
+    config.report = { banner: 'CUI' };
+    config.stig.waivers = [{ rule: WAIVED, reason: 'Smart cards only', owner: 'ISSM', expires: '2099-01-31' }];
+  });
+  const { code, stdout, stderr } = await lab.cli(['run', '--no-model', '--rule', FIXED, '--rule', WAIVED]);
+  expect(code, stdout + stderr).not.toBe(1);
+  const manual = await ownManual();
+  lab.editConfig(({ stig }) => (stig.content.manual = manual));
+  await lab.must(['report', '--format', 'bundle', '-o', 'bundle']);
+});
+
+afterAll(() => lab?.close());
+
+it.each([
+  ['ckl', 'report.ckl'],
+  ['cklb', 'report.cklb'],
+  ['xccdf', 'report.xccdf.xml'],
+])('gives STIG Manager the fixed, waived, open and unchecked rows in %s', (format, file) => {
+  expect(results(format, `bundle/reports/${file}`)).toEqual(['pass', 'fail', 'fail', 'notchecked']);
+});
+
+it('has a POA&M row for each open rule, and dates the waived one', () => {
+  const [, waived, left, ...more] = csvRows(read('bundle/reports/report.csv'));
+  expect(waived).toEqual(expect.arrayContaining(['Waived by ISSM until 2099-01-31: Smart cards only', '2099-01-31']));
+  expect(left.join()).toContain('The run was not asked to fix it.');
+  expect(more).toEqual([]);
+});
+
+it('shows the diff and the proof in the HTML report, and bundles both scans and the file images', () => {
+  expect(read('bundle/reports/report.html')).toMatch(/login\.defs[^]*class="plus">\+PASS_MIN_DAYS[^]*Proof \(/);
+  expect(readdirSync(path('bundle/scans')).sort().join()).toMatch(/opening.*proof|proof.*opening/);
+  const images = readdirSync(path('bundle/blobs')).filter((name) =>
+    /^PASS_MIN_DAYS/m.test(read(`bundle/blobs/${name}`)),
+  );
+  expect(images.length).toBeGreaterThan(0);
+});
+
+it('signs a bundle that verify accepts, and so do openssl and sha256sum', async () => {
+  const key = path('state/keys/signing.pub.pem');
+  expect(await lab.must(['verify', 'bundle', '--key', key])).toMatch(/^Intact/);
+  expect(checkByHand(path('bundle'), key).status).toBe(0);
+});
+
+it("is valid by DISA's and NIST's schemas, over DISA's own manual", async ({ skip }) => {
+  skip(!existsSync(SAMPLES), "DISA's and NIST's sample files are not on this machine");
+  const manual = join(SAMPLES, 'manual/disa-stig-ubuntu2204-v2r8-xccdf-manual.xml');
+  await lab.must(['report', '--format', 'bundle', '--manual', manual, '-o', 'disa']);
+  expect(results('ckl', 'disa/reports/report.ckl')).toHaveLength(188);
+  const errors = await schemaErrors(path('disa'), join(SAMPLES, 'schemas'));
+  expect(errors).toEqual({ ckl: [], cklb: ['/stigs/0 version'], oscal: [] });
+});
+
+it('withdraws the pass after a rollback, and says so', async () => {
+  await lab.must(['rollback']);
+  const { stderr } = await lab.cli(['report', '-o', 'after.ckl']);
+  expect(stderr).toContain('ROLLED BACK');
+  expect(results('ckl', 'after.ckl')).toEqual(['fail', 'fail', 'fail', 'notchecked']);
+});
