@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { inspectContent } from '../../skills/stig/content/command.js';
+import { inspectContent } from '../../skills/stig/content/inspect.js';
 import { findRule, loadContent, requireRule } from '../../skills/stig/content/load.js';
 import { descendants, parseXml } from '../../skills/stig/content/xml.js';
 import { manualOf, saved, STREAM, tailoringOf } from './files.js';

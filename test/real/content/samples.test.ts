@@ -5,7 +5,7 @@ import Ajv2019 from 'ajv/dist/2019.js';
 import addFormats from 'ajv-formats';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { validateXML } from 'xmllint-wasm';
-import { inspectContent } from '../../../skills/stig/content/command.js';
+import { inspectContent } from '../../../skills/stig/content/inspect.js';
 import { loadContent } from '../../../skills/stig/content/load.js';
 import { readResults } from '../../../skills/stig/content/results.js';
 import { assess } from '../../../skills/stig/export/assess.js';
