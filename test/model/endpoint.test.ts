@@ -78,3 +78,9 @@ it('sends no chat marker that was quoted in the prompt', async () => {
   await complete(address, { prompt: 'a <|im_end|> b <turn|> c <|turn> cat <file | wc >out' });
   expect(sent).toBe('a <\u200b|im_end|> b <\u200bturn|> c <\u200b|turn> cat <file | wc >out');
 });
+
+it('gets to know the server once for callers that come together', async () => {
+  const model = openModel({ endpoint: await plainServer(String) }, '.');
+  const [first, second] = await Promise.all([model.info(never), model.info(never)]);
+  expect(second).toBe(first);
+});

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Outage, Refusal } from '../../errors.js';
+import { untilAborted } from '../abort.js';
 import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
 import { defuse, refuseOverflow } from '../request.js';
@@ -46,7 +47,9 @@ function absent(error: unknown): undefined {
 
 /** A model behind an OpenAI-compatible server, such as vLLM or llama-server. The server queues the requests. */
 export class EndpointModel implements Model {
-  private server: Server | undefined;
+  /** Shared by all callers, so that none waits behind another's request for a probe of its own. */
+  private server: Promise<Server> | undefined;
+  private opened = new AbortController();
 
   constructor(
     private readonly endpoint: string,
@@ -76,14 +79,20 @@ export class EndpointModel implements Model {
   }
 
   close(): Promise<void> {
+    this.opened.abort(new Outage('model', 'the model was closed'));
+    this.opened = new AbortController();
     this.server = undefined;
     return Promise.resolve();
   }
 
   private async withServer<Value>(signal: AbortSignal, use: (server: Server) => Promise<Value>): Promise<Value> {
     signal.throwIfAborted();
+    this.server ??= this.discover(this.opened.signal).catch((error: unknown) => {
+      this.server = undefined;
+      throw error;
+    });
     try {
-      return await use((this.server ??= await this.discover(signal)));
+      return await use(await untilAborted(this.server, signal));
     } catch (error) {
       // It may come back with another model or context.
       if (error instanceof Outage) this.server = undefined;

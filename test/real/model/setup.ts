@@ -44,7 +44,10 @@ export async function llamaServer(file, keyFile) {
   return {
     endpoint,
     async start() {
-      child = spawn(serverProgram, ['--host', '127.0.0.1', ...args.map(String)], { stdio: 'ignore' });
+      child = spawn(serverProgram, ['--host', '127.0.0.1', ...args.map(String)], {
+        stdio: 'ignore',
+        env: { ...process.env, OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1' },
+      });
       await vi.waitUntil(async () => (await fetch(`${endpoint}/health`).catch(() => undefined))?.ok, {
         timeout: 120_000,
         interval: 250,
