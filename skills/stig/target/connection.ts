@@ -9,7 +9,8 @@ import { pause, within } from './timing.js';
 
 /** `ufw limit` rejects the sixth connection within 30 seconds. */
 export const RATE_LIMIT = { connections: 5, seconds: 32 };
-const GREETING_SECONDS = 20;
+/** A restored guest under emulation is slow to greet, and each abandoned try adds to its load. */
+const GREETING_SECONDS = 45;
 const LOGIN_SECONDS = 90;
 /** A busy emulated guest, or one paused for a snapshot, can be silent for a long time. */
 const KEEPALIVE = { keepaliveInterval: 10_000, keepaliveCountMax: 9 };
