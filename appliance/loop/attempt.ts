@@ -38,7 +38,7 @@ export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
   }
 
   const victims = regressions(ctx.state, grading, batch);
-  if (victims.length > 0) grading = await repair(ctx, winners, victims);
+  if (victims.length > 0) grading = await repair(ctx, winners, victims, grading);
   if (!grading) return onRegression(ctx, winners, victims);
 
   const kept = ctx.state.open?.attempts.filter((member) => !losers.includes(member)) ?? [];
@@ -76,7 +76,12 @@ async function dropLosers(ctx: Context, batch: Attempt[], losers: Attempt[]): Pr
 }
 
 /** Gives the victims their own ready-made fixes, once. Returns the grading only if everything then passes. */
-async function repair(ctx: Context, winners: Attempt[], victims: Grade[]): Promise<Grading | undefined> {
+async function repair(
+  ctx: Context,
+  winners: Attempt[],
+  victims: Grade[],
+  earlier: Grading,
+): Promise<Grading | undefined> {
   const plans = [];
   for (const { item } of victims) {
     const record = ctx.state.items.get(item);
@@ -93,7 +98,8 @@ async function repair(ctx: Context, winners: Attempt[], victims: Grade[]): Promi
     await tx.restoreHead(ctx);
     return undefined;
   }
-  const grading = await gradeOpen(ctx);
+  const repaired = repairs.map(({ item }) => item);
+  const grading = tx.merge(earlier, await tx.grade(ctx, repaired, tx.touchedBy(repairs)));
   const mended = [...winners, ...repairs].every(succeeded) && regressions(ctx.state, grading, winners).length === 0;
   return mended ? grading : undefined;
 }

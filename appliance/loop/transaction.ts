@@ -75,8 +75,13 @@ export async function settle(ctx: Context, first: Grading, expected: string[]): 
   const unsure = [...grades.values()].filter(({ verdict }) => verdict === 'inconclusive').map(({ item }) => item);
   if (unsure.length === 0) return first;
   const second = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(unsure, [], signal));
-  for (const grade of second.grades) grades.set(grade.item, grade);
+  return merge({ ...first, grades: [...grades.values()] }, second);
+}
+
+/** The later grade of an item stands. */
+export function merge(first: Grading, second: Grading): Grading {
   const items = new Map([...first.items, ...second.items].map((item) => [item.id, item]));
+  const grades = new Map([...first.grades, ...second.grades].map((grade) => [grade.item, grade]));
   return { items: [...items.values()], grades: [...grades.values()], artifacts: first.artifacts };
 }
 
