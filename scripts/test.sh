@@ -27,6 +27,9 @@ step check_shell
 step npx tsc --noEmit
 step npx vitest run --project fast
 if [[ ${1-} != --fast ]]; then
+  # The tests' configs lie in folders of their own, and share one copy of the model.
+  export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
+  step scripts/llama-server.sh
   step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
   step npx vitest run --project real
 fi
