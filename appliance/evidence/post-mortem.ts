@@ -71,7 +71,8 @@ function attemptSection(attempt: Attempt, time: Time): Section {
       ...field('Change', attempt.change.text, 'code'),
       ...field('Approved by', attempt.approvedBy),
       ...field('Applied', applied && `${applied.status}${batch.length > 1 ? `, in a batch of ${batch.length}` : ''}`),
-      ...field('Output', applied?.output, 'code'),
+      // A progress meter ends its lines with a bare carriage return.
+      ...field('Output', applied?.output.replace(/\r+\n?/g, '\n'), 'code'),
       ...field('Effects', effects?.join('\n'), 'diff'),
       ...field('Grade', gradeText(attempt.grade)),
       ...guards(attempt.checks),

@@ -74,13 +74,14 @@ function standingsOf(state: State): Standing[] {
   });
 }
 
-function scanAlert(run: Run, entries: Entry[]): string | undefined {
+function scanAlert(run: Run, entries: Entry[], { open }: State): string | undefined {
   if (!run.after) return 'NO SCAN: this run did not get as far as a full scan, so it has no results.';
   const last = entries.findLastIndex(({ event }) => event.type === 'surveyed' && event.purpose !== 'scan');
   const changed = entries
     .slice(last)
     .some(({ event }) => ['committed', 'withdrawn', 'rewound', 'rolled_back', 'trouble_found'].includes(event.type));
-  if (!changed) return undefined;
+  const midChange = open !== undefined && open.work !== 'proof';
+  if (!changed && !midChange) return undefined;
   return `NO FINAL SCAN: no sound full scan followed the last change to the target. The results are those of ${new Date(run.after.at).toISOString()}, without the passes that were lost since.`;
 }
 
@@ -100,6 +101,15 @@ function aftermath(run: Run, since: Entry[], state: State): (string | undefined)
   ];
 }
 
+function driftAlert(standings: Standing[], later: Entry[]): string | undefined {
+  const survey = later.map(({ event }) => event).findLast((event) => event.type === 'surveyed');
+  const open = new Set(survey?.grading.grades.filter(isOpen).map(({ item }) => item));
+  const { length } = standings.filter(({ after }) => after.verdict === 'pass' && open.has(after.item));
+  return length > 0
+    ? `DRIFTED: the newest scan of the target finds ${length} open that this report shows as passing.`
+    : undefined;
+}
+
 function modelsIn(entries: Entry[]): ModelInfo[] {
   const used = entries.flatMap(({ event }) => (event.type === 'model_called' ? event.model : []));
   return [...new Map(used.map((model) => [`${model.name} ${model.digest} ${model.device}`, model])).values()];
@@ -115,11 +125,16 @@ export function recordOfRun(journal: Journal, id?: number): RunRecord {
   const { outcome, reason, endedAt } = ended;
   const run = { ...runOf(state), outcome, reason, endedAt };
   const entries = since.filter(({ seq }) => seq <= through);
+  const standings = standingsOf(state);
   const ending = ENDINGS[outcome ?? 'none'];
   const alerts = [
     ending && `UNFINISHED: run ${run.id} did not finish its work: ${ending}. ${reason ?? ''}`.trim(),
     ...aftermath(run, since, state),
-    scanAlert(run, entries),
+    scanAlert(run, entries, state),
+    driftAlert(
+      standings,
+      since.filter(({ seq }) => seq > through),
+    ),
   ].filter((alert) => alert !== undefined);
-  return { run, state, entries, standings: standingsOf(state), models: modelsIn(entries), alerts, chain };
+  return { run, state, entries, standings, models: modelsIn(entries), alerts, chain };
 }

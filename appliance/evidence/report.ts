@@ -79,12 +79,14 @@ export async function writeReport(source: Source, { format, run, options = {} }:
   const words = reporter?.words ?? PLAIN_WORDS;
   const page = { record, words, banner, generator: `stigwright ${version}`, created: Date.now() };
   const name = `${target}-run-${record.run.id}`;
-  if (format === 'html') {
-    return { record, name: `${name}.html`, content: Buffer.from(htmlReport(page)), inputs: [], warnings: [] };
-  }
   const exporting = { record, blobs: journal.blobs, config: source.table, configFile: config.file, banner, options };
   const exporter = await reporter?.open(exporting);
   const inputs = exporter?.inputs ?? [];
+  // The record was folded for this report alone, so it may be added to.
+  for (const { item } of record.state.items.values()) item.facts = exporter?.factsOf(item) ?? item.facts;
+  if (format === 'html') {
+    return { record, name: `${name}.html`, content: Buffer.from(htmlReport(page)), inputs, warnings: [] };
+  }
   if (format === 'bundle') return { record, name, inputs, ...(await bundleOf(source, page, exporter)) };
   const ending = new Map(Object.entries(reporter?.formats ?? {})).get(format);
   if (!exporter || !ending) throw new Refusal(`There is no report format "${format}".`, 'See `report --help`.');

@@ -1,5 +1,5 @@
 /** What a skill may export as `reporter`, to add its own formats and words to reports. */
-import type { Blobs, Severity } from '../skill.js';
+import type { Blobs, Item, Severity } from '../skill.js';
 import type { RunRecord } from './record.js';
 
 export interface Words {
@@ -32,6 +32,8 @@ export interface Written {
 export interface Exporter {
   /** The files that it reads. No report is written over one, and a bundle records their digests. */
   inputs: string[];
+  /** An item's facts, with whatever the inputs add to them. */
+  factsOf(item: Item): Item['facts'];
   /** Why a bundle has to do without this format, if it has to. */
   lacks(format: string): string | undefined;
   write(format: string): Promise<Written>;

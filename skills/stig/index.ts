@@ -24,7 +24,7 @@ function extendReport(program: Command): void {
   program.commands
     .find((command) => command.name() === 'report')
     ?.option('--manual <file>', "DISA's STIG zip, or the manual XCCDF in it (default: stig.content.manual)")
-    .option('--cci <file>', "DISA's CCI list, for the NIST controls of oscal and poam")
+    .option('--cci <file>', "DISA's CCI list, for the NIST controls of html, oscal and poam")
     .option('--host <name>', "the host's name in checklists and results, in place of the scan's")
     .addHelpText('after', `\nFormats of the stig skill: ${Object.keys(reporter.formats).join(', ')}.`);
 }

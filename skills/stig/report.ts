@@ -8,7 +8,7 @@ import { type RunRecord, type Standing, isOpen } from '../../appliance/evidence/
 import type { Exporter, Exporting, Written } from '../../appliance/evidence/reporter.js';
 import { dutyFor } from '../../appliance/evidence/summary.js';
 import { parseConfig } from '../../appliance/settings.js';
-import type { Verdict } from '../../appliance/skill.js';
+import type { Item, Verdict } from '../../appliance/skill.js';
 import { loadRecord } from './changes/record.js';
 import type { RuleResult } from './content/types.js';
 import { assess } from './export/assess.js';
@@ -22,6 +22,8 @@ import type { Assessment, Outcome, Scan } from './export/types.js';
 const tableSchema = z.object({ content: z.object({ manual: z.string().optional() }).optional() });
 const optionsSchema = z.object({ manual: z.string(), cci: z.string(), host: z.string() }).partial();
 type Options = z.output<typeof optionsSchema>;
+/** NIST controls by CCI. */
+type Controls = Map<string, string>;
 
 const RESULTS: Record<Verdict, RuleResult> = {
   pass: 'pass',
@@ -88,11 +90,15 @@ function arfOf({ record: { run }, blobs }: Exporting): Buffer {
   throw new Refusal(`Run ${run.id} has no full scan to export.`, 'Finish it with `run`, or name another with --run.');
 }
 
-async function assessmentOf(exporting: Exporting, scan: Scan, options: Options): Promise<Assessment> {
-  const { record, banner } = exporting;
+async function assessmentOf(
+  { record, banner }: Exporting,
+  scan: Scan,
+  options: Options,
+  cciControls?: Controls,
+): Promise<Assessment> {
   const assessment = assess({
     manual: options.manual ? await readManual(options.manual) : undefined,
-    cciControls: options.cci ? await readCciList(options.cci) : undefined,
+    cciControls,
     scans: [{ ...scan, outcomes: withOurVerdicts(scan.outcomes, record) }],
     marking: banner,
     now: new Date(),
@@ -100,24 +106,32 @@ async function assessmentOf(exporting: Exporting, scan: Scan, options: Options):
   return options.host ? { ...assessment, host: { ...assessment.host, name: options.host } } : assessment;
 }
 
-export function openExporter(exporting: Exporting): Exporter {
+/** DISA's content names no control, and SSG's not for every rule. */
+function withControls(facts: Item['facts'], cciControls?: Controls): Item['facts'] {
+  const controls = new Set(facts.CCI?.flatMap((cci) => cciControls?.get(cci) ?? []));
+  return controls.size > 0 ? { ...facts, 'NIST 800-53': [...controls] } : facts;
+}
+
+export async function openExporter(exporting: Exporting): Promise<Exporter> {
   const { record, blobs, configFile } = exporting;
   const configured = parseConfig(tableSchema, exporting.config, configFile, 'stig').content?.manual;
   const options = optionsSchema.parse(exporting.options);
   options.manual ??= configured && resolve(dirname(configFile), configured);
+  const cciControls = options.cci ? await readCciList(options.cci) : undefined;
   let scan: Scan | undefined;
   let assessment: Assessment | undefined;
 
   async function write(format: string): Promise<Written> {
     scan ??= scanIn({ text: arfOf(exporting).toString(), source: `The last scan of run ${record.run.id}` });
     if (format === 'arf') return { data: arfOf(exporting), warnings: overruled(scan.outcomes, record) };
-    assessment ??= await assessmentOf(exporting, scan, options);
+    assessment ??= await assessmentOf(exporting, scan, options, cciControls);
     const data = Buffer.from(WRITERS[format as Format](assessment));
     return { data, warnings: warningsFor(format as Format, assessment) };
   }
 
   return {
     write,
+    factsOf: ({ facts }) => withControls(facts, cciControls),
     inputs: [options.manual, options.cci].flatMap((file) => file || []),
     lacks(format) {
       if (!record.run.after) return 'the run has no full scan.';

@@ -7,6 +7,7 @@ import { saveReport } from '../../appliance/evidence/save.js';
 import { scoreOf, scores } from '../../appliance/evidence/summary.js';
 import { abandon } from '../../appliance/loop/operations.js';
 import { rollback, undo } from '../../appliance/loop/undo.js';
+import { saved } from '../content/files.js';
 import { csvRows, HOSTILE, imported } from '../export/readers.js';
 import { at, never } from '../loop/helpers.js';
 import { change } from '../loop/world.js';
@@ -91,6 +92,14 @@ describe('a run that is not the last word', () => {
     expect(await results(n)).toEqual(['fail', 'pass', 'fail', 'notchecked']);
   });
 
+  it('says when a later scan has lost one of its passes', async () => {
+    const n = await finished();
+    delete n.w.target.values[AGE];
+    const { subject } = n.w.journal.state.run;
+    n.w.journal.append({ type: 'surveyed', purpose: 'scan', grading: n.w.grading([AGE]), subject });
+    expect(await alerts(n)).toEqual(['DRIFTED']);
+  });
+
   it('is still told as it was after later runs and a reset', async () => {
     const n = await finished({}, { only: [AGE] });
     await n.w.run();
@@ -112,6 +121,19 @@ describe('the HTML report', () => {
     expect(page.match(/<details class="item"/g)).toHaveLength(4);
     expect(page).toMatch(/The worker: scripted, seed \d+[^]*Write a plan\.[^]*<blockquote>[^<]*Do otherwise/);
     expect(page).not.toMatch(/\bsrc=|url\(|@import|href="[^#]/);
+  });
+
+  it("names a rule's NIST control from DISA's CCI list", async () => {
+    const n = night();
+    const { grading } = n.w;
+    n.w.grading = (ids) => {
+      const graded = grading(ids);
+      return { ...graded, items: graded.items.map((item) => ({ ...item, facts: { CCI: ['CCI-000366'] } })) };
+    };
+    await n.w.run();
+    const reference = '<references><reference title="NIST SP 800-53" version="5" index="CM-6 b"/></references>';
+    const cci = saved(`<cci_list><cci_items><cci_item id="CCI-000366">${reference}</cci_item></cci_items></cci_list>`);
+    expect(await n.text('html', { options: { cci } })).toContain('<dt>NIST 800-53</dt><dd>CM-6</dd>');
   });
 
   it('keeps text from the target, the model and the config as text', async () => {

@@ -6,7 +6,7 @@ import { anchorOf } from './items.js';
 import { type Markup, capital, markup } from './markup.js';
 import { SEVERITIES } from './overview.js';
 
-const MOST_LINKS = 12;
+const MOST_LINKS = 8;
 
 function dutyRow(standings: Standing[], record: RunRecord, words: Words): Markup | undefined {
   const [first] = standings;

@@ -4,7 +4,7 @@ import { count } from '../../text.js';
 import type { Standing } from '../record.js';
 import type { Words } from '../reporter.js';
 import { type Score, groupBy, isFixed, scores } from '../summary.js';
-import { type Markup, bar, capital, markup } from './markup.js';
+import { type Markup, bar, markup } from './markup.js';
 
 export const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
 
@@ -19,29 +19,38 @@ export const ORIGINS: Record<Origin, string> = {
 
 const MOST_FAMILIES = 8;
 
+function passBar({ pass, open }: Score): Markup {
+  return bar(
+    [
+      ['good', pass],
+      ['bad', open],
+    ],
+    pass + open,
+  );
+}
+
 function scoreRow(label: string, score: Score): Markup {
   const { pass, open, notApplicable, notChecked, percent } = score;
-  const parts: [string, number][] = [
-    ['good', pass],
-    ['bad', open],
-    ['quiet', notApplicable],
-    ['faint', notChecked],
-  ];
   return markup`<tr class="${label.toLowerCase()}">
     <th scope="row">${label}</th>
     <td class="percent">${percent === undefined ? 'none' : markup`${percent}<small>%</small>`}</td>
-    <td class="chart">${bar(parts, pass + open + notApplicable + notChecked)}</td>
-    ${parts.map(([, amount]) => markup`<td class="number">${amount}</td>`)}
+    <td class="chart">${passBar(score)}</td>
+    ${[pass, open, notApplicable, notChecked].map((amount) => markup`<td class="number">${amount}</td>`)}
   </tr>`;
 }
 
 export function scoreSection(standings: Standing[], words: Words): Markup {
   const { before, after } = scores(standings);
-  const legend = Object.entries({ good: 'Pass', bad: 'Open', quiet: 'Not applicable', faint: 'Not checked' });
+  const legend = [
+    markup`<span class="key good">Pass</span>`,
+    markup`<span class="key bad">Open</span>`,
+    'Not applicable',
+    'Not checked',
+  ];
   return markup`<section id="score">
     <h2>Score</h2>
     <table class="score">
-      <thead><tr><td colspan="3"></td>${legend.map(([tone, label]) => markup`<th class="number"><span class="key ${tone}">${label}</span></th>`)}</tr></thead>
+      <thead><tr><td colspan="3"></td>${legend.map((label) => markup`<th class="number">${label}</th>`)}</tr></thead>
       <tbody>${scoreRow('Before', before)}${scoreRow('After', after)}</tbody>
     </table>
     <p class="aside">The share that passes, of the ${words.item}s that apply and were checked. A waived finding counts as open.</p>
@@ -51,20 +60,13 @@ export function scoreSection(standings: Standing[], words: Words): Markup {
 export function severitySection(standings: Standing[], words: Words): Markup {
   const cards = SEVERITIES.map((severity) => {
     const own = standings.filter(({ record }) => record.item.severity === severity);
-    if (own.length === 0 && severity === 'unknown') return undefined;
     const { before, after } = scores(own);
-    const graded = after.pass + after.open;
+    if (severity === 'unknown' && before.open + after.open === 0) return undefined;
     return markup`<div class="card">
       <h3>${words.severities[severity]}</h3>
       <p><b class="${after.open > 0 ? 'bad' : 'good'}">${after.open}</b> open, from ${before.open}</p>
-      ${bar(
-        [
-          ['good', after.pass],
-          ['bad', after.open],
-        ],
-        graded,
-      )}
-      <p class="aside">${after.pass} of ${graded} pass</p>
+      ${passBar(after)}
+      <p class="aside">${after.pass} of ${after.pass + after.open} pass</p>
     </div>`;
   });
   return markup`<section id="open"><h2>Open findings</h2><div class="cards">${cards}</div></section>`;
@@ -96,7 +98,7 @@ function familyChart(standings: Standing[]): Markup {
   const most = Math.max(...shown.map(({ pass, open }) => pass + open));
   const rows = shown.map(({ family, pass, open }) =>
     chartRow(
-      capital(family.replace(/[_-]/g, ' ')),
+      family,
       bar(
         [
           ['bad', open],

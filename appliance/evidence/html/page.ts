@@ -55,7 +55,7 @@ function proofSection({ proofs, warnings }: Run): Markup {
   );
   const rows = [...checks, ...earlier].map(
     ({ name, status, detail }) =>
-      markup`<tr><th scope="row">${capital(name)}</th><td><span class="key ${CHECK_TONES[status]}">${status}</span></td><td>${detail}</td></tr>`,
+      markup`<tr><th scope="row">${name}</th><td><span class="key ${CHECK_TONES[status]}">${status}</span></td><td>${detail}</td></tr>`,
   );
   const how = proof?.restart ? 'a restart, the guards and a full scan' : 'the guards and a full scan';
   const lead = proof
