@@ -7,7 +7,8 @@ import { indent, report } from './output.js';
 import { clockTime } from './words.js';
 
 /** Foreign text is indented under its label, so that it cannot pass for a line of the story. */
-function fieldText({ label, text }: Field): string {
+function fieldText({ label: name, text, form }: Field): string {
+  const label = form === 'words' ? `${name}, in the model's words` : name;
   return text.trim().includes('\n') ? `${label}:\n${indent(text, '  | ')}` : `${label}: ${text.trim()}`;
 }
 

@@ -81,7 +81,7 @@ function attemptSection(attempt: Attempt, time: Time): Section {
       ...field('Diagnostics', failure?.diagnostics, 'code'),
       ...field('Reverted', attempt.reverted && TIERS[attempt.reverted]),
       ...field('Note', attempt.note),
-      ...field("Lesson, in the model's words", attempt.lesson, 'words'),
+      ...field('Lesson', attempt.lesson, 'words'),
     ],
   };
 }
@@ -120,7 +120,7 @@ export function postMortem(record: ItemRecord, state: State, time: Time): Sectio
   const { attempts, refusals, proof } = record;
   const { advice } = record.budget;
   const drafting = new Set(attempts.flatMap(({ calls }) => calls));
-  const adviceFields = field("In the model's words", advice?.text, 'words');
+  const adviceFields = field('Advice', advice?.text, 'words');
   return [
     itemSection(record, state),
     ...attempts.map((attempt) => attemptSection(attempt, time)),
