@@ -5,10 +5,12 @@ import { dirname } from 'node:path';
 import { packagePath } from '../assets.js';
 import type { Config } from '../config.js';
 import { messageOf } from '../errors.js';
+import { reportBy } from '../web/runs/reports.js';
 import type { StationSetup } from '../web/station.js';
 import type { GlobalOptions, Host } from './host.js';
 import { note, print } from './output.js';
 import { stopSignal, withMemory } from './parts.js';
+import { reportFormats } from './report.js';
 import { builtInSkills } from './skills.js';
 import type { Target } from './target.js';
 import { withTokens } from './token.js';
@@ -18,17 +20,17 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-function setupOf(target: Target, skill: string | undefined): StationSetup {
+async function setupOf(target: Target, skill: string | undefined): Promise<StationSetup> {
   const { file, alerts } = target.config;
   return {
     id: target.name,
     skill: target.skill,
     home: target.home,
-    job: { configFile: file, target: target.name, skill },
+    address: { configFile: file, target: target.name, skill },
     schedule: target.settings.schedule,
     lateMs: Math.max(alerts.late_seconds, 60) * 1000,
     staleMs: alerts.stale_seconds * 1000,
-    reports: [],
+    reports: await reportFormats(target),
   };
 }
 
@@ -37,22 +39,21 @@ async function targetsOf(host: Host, config: Config, flags: GlobalOptions): Prom
   const setups: StationSetup[] = [];
   for (const name of flags.target === undefined ? config.targets.map((target) => target.name) : [flags.target]) {
     const own = await host.target({ target: name });
-    setups.push(setupOf(own, flags.skill));
+    setups.push(await setupOf(own, flags.skill));
     for (const skill of builtInSkills().filter((other) => other !== own.skill)) {
       const other = await host.target({ target: name, skill });
       if (!existsSync(other.journalFile)) continue;
-      setups.push({ ...setupOf(other, skill), id: `${name}:${skill}`, schedule: undefined });
+      setups.push({ ...(await setupOf(other, skill)), id: `${name}:${skill}`, schedule: undefined });
     }
   }
   return setups;
 }
 
 async function serve(host: Host, flags: GlobalOptions & { port?: number }): Promise<void> {
-  const [{ startService }, { Runner }, { checkModelFile, openModel }, { writeReport }] = await Promise.all([
+  const [{ startService }, { Runner }, { checkModelFile, openModel }] = await Promise.all([
     import('../web/service.js'),
     import('../web/runs/runner.js'),
     import('../model/open.js'),
-    import('./serve-report.js'),
   ]);
   const config = await host.config();
   const baseDir = dirname(config.file);
@@ -65,7 +66,7 @@ async function serve(host: Host, flags: GlobalOptions & { port?: number }): Prom
       const service = await startService({
         ...{ baseDir, targets, runner, memory, tokens },
         config: { ...config.service, port: flags.port ?? config.service.port },
-        report: writeReport,
+        report: (job, cancel) => reportBy(packagePath('dist/appliance/cli/serve-report.js'), job, cancel),
         log: print,
       });
       print(`The dashboard is at ${service.url}`);

@@ -7,7 +7,7 @@ import { readHeartbeat } from '../loop/heartbeat.js';
 import { requestStop } from '../loop/operations.js';
 import type { Schedule } from '../schedule.js';
 import type { TargetView } from './api.js';
-import type { Job } from './runs/protocol.js';
+import type { Address } from './runs/protocol.js';
 import type { Runner } from './runs/runner.js';
 import { Scheduler } from './runs/scheduler.js';
 import { SCHEDULE } from './tokens.js';
@@ -19,7 +19,7 @@ export interface StationSetup {
   skill: string;
   /** The journal's folder. */
   home: string;
-  job: Omit<Job, 'options'>;
+  address: Address;
   schedule?: Schedule;
   /** How long after its time a scheduled run may still start, and how old a heartbeat may be. */
   lateMs: number;
@@ -108,7 +108,7 @@ export class Station {
   }
 
   private launch(options: RunOptions): void {
-    const ended = this.runner.start(this.id, { ...this.setup.job, options });
+    const ended = this.runner.start(this.id, { ...this.setup.address, options });
     this.launchedAt = Date.now();
     this.failure = undefined;
     this.log(`${this.id}: run started by ${options.by}`);

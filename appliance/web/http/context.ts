@@ -4,13 +4,9 @@ import type { Run } from '../../journal/state.js';
 import type { Memory } from '../../memory/memory.js';
 import type { User } from '../api.js';
 import type { ServiceConfig } from '../config.js';
+import type { Report, ReportJob } from '../runs/protocol.js';
 import type { Log, Station } from '../station.js';
 import type { Tokens } from '../tokens.js';
-
-export interface Report {
-  fileName: string;
-  body: Uint8Array<ArrayBuffer>;
-}
 
 /** All that the routes work with. */
 export interface Service {
@@ -20,7 +16,7 @@ export interface Service {
   tokens: Tokens;
   log: Log;
   /** Makes a report of a run, away from the thread that serves. */
-  report: (station: Station, run: number, format: string, signal: AbortSignal) => Promise<Report>;
+  report: (job: ReportJob, signal: AbortSignal) => Promise<Report>;
 }
 
 export interface Env {

@@ -56,7 +56,8 @@ export function readingRoutes(service: Service): Hono<Env> {
     if (writing.has(name)) fail(429, 'Your last report is still being written.', 'Wait for it.');
     writing.add(name);
     try {
-      const { fileName, body } = await service.report(station, runOf(station, run).id, format, c.req.raw.signal);
+      const job = { ...station.setup.address, run: runOf(station, run).id, format };
+      const { fileName, body } = await service.report(job, c.req.raw.signal);
       c.header('Content-Type', 'application/octet-stream');
       c.header('Content-Disposition', `attachment; filename="${fileName.replace(/[^\w.-]/g, '-')}"`);
       return c.body(body);

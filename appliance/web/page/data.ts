@@ -1,7 +1,9 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../errors.js';
 import type { RunView } from '../api.js';
 import { get, pause, runPath, watch } from './client.js';
+
+const PATIENCE_MS = 30_000;
 
 export interface Loaded<Value> {
   value?: Value;
@@ -11,15 +13,20 @@ export interface Loaded<Value> {
 /** Reads again when `version` changes, and shows the last answer for the same path meanwhile. */
 export function useResource<Value>(path: string | undefined, version?: unknown): Loaded<Value> {
   const [loaded, setLoaded] = useState<Loaded<Value> & { path?: string }>({});
+  const turns = useRef({ asked: 0, shown: 0 }).current;
   useEffect(() => {
     if (path === undefined) return;
-    let wanted = true;
-    get<Value>(path).then(
-      (value) => wanted && setLoaded({ path, value }),
-      (error: unknown) =>
-        wanted && setLoaded((was) => ({ ...(was.path === path && was), path, error: messageOf(error) })),
+    const turn = ++turns.asked;
+    // An answer counts unless a later one has overtaken it, so a busy run cannot starve a slow connection.
+    const show = (news: Loaded<Value>): void => {
+      if (turn < turns.shown) return;
+      turns.shown = turn;
+      setLoaded((was) => ({ path, value: was.path === path ? was.value : undefined, ...news }));
+    };
+    get<Value>(path, AbortSignal.timeout(PATIENCE_MS)).then(
+      (value) => show({ value }),
+      (error: unknown) => show({ error: messageOf(error) }),
     );
-    return () => (wanted = false);
   }, [path, version]);
   return loaded.path === path ? loaded : {};
 }

@@ -24,6 +24,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
     run ? `Run ${run.id} on ${run.label}` : `Target ${target.id}`,
     run && dateTime(run.startedAt) + (run.by ? ` by ${run.by}` : ''),
     run?.endedAt && `Took ${duration(run.endedAt - run.startedAt)}`,
+    target.running && run?.id === target.run && run?.outcome && 'Connecting to the target, or tidying it…',
     schedule && `Scheduled ${days} at ${schedule.at}`,
   ];
   return (
@@ -76,7 +77,7 @@ function Reports({ run }: { run: RunView }): VNode {
       <div id="reports" class="menu" popover="auto">
         {target.reports.map((format) => (
           <button key={format} class="quiet" popovertarget="reports" onClick={() => save(format)}>
-            {format}
+            {format === 'bundle' ? 'Signed bundle' : format.toUpperCase()}
           </button>
         ))}
       </div>

@@ -13,6 +13,7 @@ function requestOf(form: FormData): object {
       .split(/[\s,]+/)
       .filter(Boolean),
     until: text('until') || undefined,
+    noUpstream: !form.has('upstream'),
     noModel: !form.has('model'),
   };
 }
@@ -53,6 +54,9 @@ export function StartRun(): VNode {
           <label class="field">
             Be done by, on the appliance's clock
             <input name="until" type="time" />
+          </label>
+          <label class="tick">
+            <input type="checkbox" name="upstream" defaultChecked /> Use the content's own fixes
           </label>
           <label class="tick">
             <input type="checkbox" name="model" defaultChecked /> Ask the model where no known fix works

@@ -10,6 +10,7 @@ export const EDGE_LABELS: Record<Edge['kind'], string> = {
 
 /** With more edges than this, only those of the item in hand are drawn: the rest would be a fog. */
 const MOST_EDGES = 400;
+const FEW_EDGES = 12;
 const CLEARANCE = 9;
 
 /** An arc from the rim of one mark to the rim of another. */
@@ -27,22 +28,30 @@ function arc(from: Point, to: Point): string {
 
 /** Arrows run from cause to effect: from a prerequisite to what needs it, from a fix to what it broke. */
 export function Edges({ items, layout, inHand }: { items: ItemView[]; layout: Layout; inHand?: string }): VNode {
-  const edges = items.flatMap(({ id, edges: own }) =>
+  const named = items.flatMap(({ id, edges: own }) =>
     own.flatMap(({ to, kind }) => {
       const [start, end] = [layout.places.get(to), layout.places.get(id)];
       const lit = inHand === id || inHand === to;
-      return start && end && to !== id ? { key: `${kind} ${id} ${to}`, kind, start, end, lit } : [];
+      // Both sides name a conflict, and it is drawn once.
+      const key = [kind, ...(kind === 'conflicts' ? [id, to].sort() : [id, to])].join(' ');
+      return start && end && to !== id ? { key, kind, start, end, lit } : [];
     }),
   );
+  const edges = [...new Map(named.map((edge) => [edge.key, edge])).values()];
   return (
-    <svg class="edges" aria-hidden="true">
+    <svg class="edges" style={{ '--ink': edges.length > FEW_EDGES ? 0.2 : 0.6 }} aria-hidden="true">
       <marker id="arrow" viewBox="0 0 6 6" refX="5" refY="3" markerWidth="5" markerHeight="5" orient="auto">
         <path d="M0 0 6 3 0 6z" />
       </marker>
       {edges
         .filter(({ lit }) => lit || edges.length <= MOST_EDGES)
         .map(({ key, kind, start, end, lit }) => (
-          <path key={key} class={`edge ${kind}${lit ? ' lit' : ''}`} d={arc(start, end)} marker-end="url(#arrow)" />
+          <path
+            key={key}
+            class={`edge ${kind}${lit ? ' lit' : ''}`}
+            d={arc(start, end)}
+            marker-end={kind === 'conflicts' ? undefined : 'url(#arrow)'}
+          />
         ))}
     </svg>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ItemView, Status } from '../../api.js';
 import { STATUS_LABELS } from '../format.js';
 import { Mark, StatusLabel } from '../parts.js';
@@ -14,6 +14,7 @@ const WAYS: Record<string, Point> = {
   ArrowDown: { x: 0, y: 1 },
 };
 const TIP_WIDTH = 320;
+const SETTLE_MS = 350;
 
 const px = (length: number): string => `${length}px`;
 const idAt = (event: Event): string | undefined => (event.target as Element).closest<HTMLElement>('.node')?.dataset.id;
@@ -41,6 +42,14 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
     () => layout.cards.map((card) => <Family key={card.family} {...{ card, zoom, selected, stop, atFirst }} />),
     [layout, selected, stop],
   );
+
+  // The post-mortem narrows the graph, which can carry its item out of sight.
+  useEffect(() => {
+    const reveal = (): void =>
+      frame.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });
+    const timer = window.setTimeout(reveal, SETTLE_MS);
+    return () => window.clearTimeout(timer);
+  }, [selected, zoom]);
 
   function step(event: KeyboardEvent): void {
     const [way, from] = [WAYS[event.key], layout.places.get(idAt(event) ?? '')];
@@ -91,7 +100,12 @@ function Family(props: {
   atFirst: Map<string, Status>;
 }): VNode {
   const { card, zoom } = props;
-  const style = { translate: `${px(card.x)} ${px(card.y)}`, width: px(card.width), '--across': card.across };
+  const style = {
+    translate: `${px(card.x)} ${px(card.y)}`,
+    width: px(card.width),
+    '--across': card.across,
+    '--down': card.down,
+  };
   return (
     <div class="family" role="group" aria-label={card.family} style={style}>
       <h3 title={card.family}>

@@ -68,7 +68,7 @@ export function Items({ run, route }: { run: RunView; route: Route }): VNode {
           ref={box}
           type="search"
           aria-label="Search"
-          placeholder="Search names, titles and ids"
+          placeholder="Search items"
           onInput={(event) => setSearch(event.currentTarget.value)}
         />
         <select aria-label="Severity" onChange={(event) => setSeverity(event.currentTarget.value)}>

@@ -26,6 +26,7 @@ export interface Card extends Point {
   items: ItemView[];
   width: number;
   across: number;
+  down: number;
 }
 
 export interface Layout {
@@ -74,18 +75,18 @@ export function layOut(items: ItemView[], width: number, zoom: Zoom): Layout {
     const column = tops.indexOf(y);
     const [x, across] = [column * pitch, fitting(span)];
     const cell = inner(span) / across;
+    const down = Math.ceil(members.length / across);
     for (const [index, { id }] of members.entries()) {
+      // Marks run along rows, and names down columns, as a list is read.
+      const [left, above] =
+        zoom === 'Marks' ? [index % across, Math.floor(index / across)] : [Math.floor(index / down), index % down];
       places.set(id, {
-        x: x + PADDING + (index % across) * cell + (zoom === 'Marks' ? cell / 2 : 12),
-        y: y + HEADING + Math.floor(index / across) * scale.height + (zoom === 'Marks' ? 10 : 12),
+        x: x + PADDING + left * cell + (zoom === 'Marks' ? cell / 2 : 12),
+        y: y + HEADING + above * scale.height + (zoom === 'Marks' ? 10 : 12),
       });
     }
-    skyline.fill(
-      y + HEADING + Math.ceil(members.length / across) * scale.height + PADDING + GAP,
-      column,
-      column + span,
-    );
-    return { family, items: members, x, y, across, width: span * pitch - GAP };
+    skyline.fill(y + HEADING + down * scale.height + PADDING + GAP, column, column + span);
+    return { family, items: members, x, y, across, down, width: span * pitch - GAP };
   });
   return { cards, places, height: Math.max(GAP, ...skyline) - GAP, rowHeight: scale.height };
 }

@@ -103,8 +103,10 @@ function Story({ story, run }: { story: PostMortem; run: RunView }): VNode {
   );
 }
 
-function Standing({ story: { item, reopenable } }: { story: PostMortem }): VNode {
+function Standing({ story: { item, found, reopenable } }: { story: PostMortem }): VNode | null {
   const { operator, act } = useDesk();
+  const saidBelow = item.reason === found?.unmet.join('; ');
+  if (saidBelow && !item.owner) return null;
   return (
     <div class={`standing ${item.status}`}>
       <p class="lines">{item.reason}</p>

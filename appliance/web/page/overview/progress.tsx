@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type RunView, STATUSES } from '../../api.js';
+import { useDesk } from '../desk.js';
 import { STATUS_LABELS, exactTime, number, percent, time, total } from '../format.js';
 import { Mark } from '../parts.js';
 
@@ -10,10 +11,12 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 /** Stacked steps: between two entries of the journal, nothing moves. */
 export function Progress({ run }: { run: RunView }): VNode {
   const [pointer, setPointer] = useState<number>();
+  const { target } = useDesk();
   const { progress, startedAt } = run;
   const all = total(run.counts);
   if (all === 0) return <p class="empty">No findings so far.</p>;
-  const span = Math.max(1000, (run.endedAt ?? progress.at(-1)?.at ?? 0) - startedAt);
+  const end = run.endedAt ?? Math.max(progress.at(-1)?.at ?? 0, target.running ? Date.now() : 0);
+  const span = Math.max(1000, end - startedAt);
   const clock = span < 10 * 60_000 ? exactTime : time;
 
   const area = (layers: number): string => {

@@ -1,0 +1,18 @@
+import { json } from 'node:stream/consumers';
+import { serve } from '../model/fixtures.js';
+
+/** An OpenAI-compatible server that mends "teh" in the lines that it is shown. */
+export async function speller(beforePlan = async () => {}) {
+  async function reply({ messages, response_format }) {
+    if (response_format.json_schema.schema.properties?.q) return { q: 7 };
+    await beforePlan();
+    return JSON.parse(/\{"line_.*\}/.exec(messages[1].content)[0].replaceAll('teh', 'the'));
+  }
+  const endpoint = await serve(async (request, response) => {
+    if (request.url === '/v1/models') return response.end('{"data":[{"id":"scripted","max_model_len":8000}]}');
+    if (request.url !== '/v1/chat/completions') return response.writeHead(404).end();
+    const content = JSON.stringify(await reply(await json(request)));
+    response.end(`data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason: 'stop' }] })}\n\n`);
+  });
+  return { settings: `[model]\nendpoint = "${endpoint}"\n` };
+}
