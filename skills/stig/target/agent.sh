@@ -14,7 +14,8 @@ dir='' pid=''
 # In memory, so that commands still run when the disk is full.
 make_pipes() {
   [[ -z $dir ]] || rm -rf "$dir"
-  dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && mkfifo "$dir/out.pipe" "$dir/err.pipe"
+  dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && mkfifo "$dir"/{out,err,ended}.pipe &&
+    exec 4<>"$dir/ended.pipe"
 }
 
 # Hundredths of a second since boot. Setting the clock does not move it.
@@ -27,7 +28,7 @@ read_clock() {
 kill_command() {
   local -A doomed=(["$pid"]=1)
   local grew=1 file stat parent session process
-  kill -STOP -- "$pid" "-$pid"
+  kill -STOP "$pid"
   while ((grew)); do
     grew=0
     for file in /proc/[0-9]*/stat; do
@@ -41,7 +42,7 @@ kill_command() {
       fi
     done
   done
-  kill -KILL -- "-$pid" "${!doomed[@]}"
+  kill -KILL "${!doomed[@]}"
 }
 
 # The appliance sends nothing while a command runs, so a read that ends early means that it has gone.
@@ -76,7 +77,7 @@ relay() {
 # Not `kill -0`: on a busy guest, a `read -t` that times out can leave bash 5.2 deaf to SIGCHLD, and its children zombies.
 alive() {
   local stat
-  read -r stat <"/proc/$1/stat" && [[ ${stat##*) } != Z* ]]
+  read -r stat <"/proc/$1/stat" && [[ $stat != *') Z '* ]]
 }
 
 flooded() {
@@ -103,19 +104,24 @@ run_command() {
   relays+=($!)
   (
     trap - INT QUIT
-    exec setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe"
+    setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe" 4>&-
+    code=$?
+    echo "$id" >&4
+    exit "$code"
   ) &
   pid=$! stopped=no
   read_clock
-  local began=$now
-  while alive "$pid"; do
+  local began=$now ended
+  # The command says when it has ended: under emulation, looking five times a second takes a fifth of the processor.
+  until read -r -t 1 -u 4 ended && [[ $ended == "$id" ]]; do
+    alive "$pid" || break
     read_clock
     if flooded; then
       stopped=flood
     elif ((now - began >= seconds * 100)); then
       stopped='time'
     else
-      if ((now - began < 100)); then nap 0.03; else nap 0.2; fi
+      read -r -t 0 && nap 1
       continue
     fi
     kill_command
