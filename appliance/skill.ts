@@ -24,6 +24,8 @@ export interface Item {
   revision: string;
   /** Lower stages are worked first, and a batch never spans two. */
   stage: number;
+  /** It need not wait while the model drafts plans for a lower stage. */
+  overtakes?: boolean;
   /** Ids of items that must be settled before this one is tried. */
   requires: string[];
   /** Ids of items that cannot hold together with this one. */

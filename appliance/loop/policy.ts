@@ -115,10 +115,16 @@ function nextWork(state: State, now: number, limits: Limits, { drafting }: Activ
 
   // Where only items that wait for each other are left, the cycle is broken by taking one of them.
   for (const cyclic of [false, true]) {
+    let waiting: Action | undefined;
     for (const lanes of stages) {
-      const action = inStage(lanes, (record) => cyclic || isReady(state, record), held || cyclic);
-      if (action) return action;
+      // While the model drafts for one stage, the target goes on with what may overtake it.
+      const ready = (record: ItemRecord): boolean =>
+        (cyclic || isReady(state, record)) && (!waiting || record.item.overtakes === true);
+      const action = inStage(lanes, ready, held || cyclic);
+      if (action && (action.type !== 'wait' || held || cyclic)) return action;
+      waiting ??= action;
     }
+    if (waiting) return waiting;
   }
   return undefined;
 }

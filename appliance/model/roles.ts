@@ -34,7 +34,11 @@ const prompts = {
 const rooms = [600, 300, 150, 0];
 const shortReply = 160;
 const sentence: Schema = { type: 'string', minLength: 10, maxLength: 200 };
-const reflection = z.object({ cause: z.string().trim().min(1), instead: z.string().trim() });
+/** The names lead into the sentences: asked for a bare "cause", a small model says that nothing is wrong. */
+const reflection = z.object({
+  it_still_fails_because: z.string().trim().min(1),
+  the_next_change_must: z.string().trim(),
+});
 const counsel = z.object({
   advice: z.enum(['continue', 'pivot', 'needs_prerequisite', 'escalate']),
   prerequisite: z.string().optional(),
@@ -95,7 +99,10 @@ export class Roles {
 
   /** A lesson that names a cause, or nothing. */
   async reflect(situation: Situation): Promise<string | undefined> {
-    const schema: Schema = { type: 'object', properties: { cause: sentence, instead: sentence } };
+    const schema: Schema = {
+      type: 'object',
+      properties: { it_still_fails_because: sentence, the_next_change_must: sentence },
+    };
     const request = { system: prompts.reflector, schema, temperature: 0.2, maxTokens: shortReply };
     const reply = await this.ask('reflector', request, (room) =>
       fill(prompts.failure, {
@@ -104,7 +111,7 @@ export class Roles {
       }),
     );
     const { data } = reflection.safeParse('json' in reply && reply.json);
-    return data && `${data.cause} Instead: ${data.instead}`;
+    return data && `${data.it_still_fails_because} Instead: ${data.the_next_change_must}`;
   }
 
   /** `others` are the names that may be given as a prerequisite. An answer of no use counts as `continue`. */

@@ -12,13 +12,13 @@ const testsOf = (checks: OvalCheck[]): TestView[] =>
 
 const isPackageTest = (test: TestView): boolean => test.type === 'dpkginfo' || test.type === 'rpminfo';
 
-function stageOf(tests: TestView[]): number {
+function placeOf(tests: TestView[]): Pick<Item, 'stage' | 'overtakes'> {
   const subject = `${wantedText(tests).replace(/\\(?=[/.-])/g, '')}\n${tests.map((test) => test.type).join('\n')}`;
   const fits = stages.find(
     ({ reads, onlyTypes }) =>
       reads?.test(subject) ?? (tests.length > 0 && tests.every(({ type }) => onlyTypes?.includes(type))),
   );
-  return fits?.stage ?? 0;
+  return { stage: fits?.stage ?? 0, overtakes: !fits?.last };
 }
 
 /** The packages that a rule wants installed, if that is all that it wants. */
@@ -56,7 +56,7 @@ export class Catalogue {
         severity: rule.severity,
         family: rule.groups.slice(0, 3).at(-1) ?? 'other',
         revision: sha256(JSON.stringify([content.digest, rule.values, rule.fix?.script])),
-        stage: stageOf(tests),
+        ...placeOf(tests),
         requires: [...new Set(required)].filter((id) => id !== rule.id),
         conflicts: rule.conflicts.filter((id) => this.rules.has(id)),
         facts: {

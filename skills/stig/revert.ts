@@ -61,7 +61,7 @@ export class StigRevert implements Revert {
     guest.disconnect();
     tracker.forget();
     await machine.restore(checkpoint, signal);
-    await waitForGuest(guest, 180, signal);
+    await waitForGuest(guest, 600, signal);
     await setClock(guest, signal);
   }
 

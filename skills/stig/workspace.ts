@@ -23,6 +23,7 @@ import { Repository } from './repository.js';
 import { StigRevert } from './revert.js';
 import { Grader } from './scan/grader.js';
 import { Scanner } from './scan/scanner.js';
+import { lockKey } from './target/config.js';
 import { SshGuest, Virsh } from './target/index.js';
 
 function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base: string): Promise<Content> {
@@ -84,7 +85,7 @@ export async function openWorkspace(opening: Opening): Promise<Workspace> {
   tracker.listeners.push(grader, health);
 
   return {
-    lockKey: `libvirt ${config.vm.ssh?.host ?? 'localhost'} ${config.vm.uri} ${config.vm.domain}`,
+    lockKey: lockKey(config.vm),
     queue: new StigQueue({ ...parts, grader, operatorFixes }),
     executor: new StigExecutor({ ...parts, fixSeconds: config.fix_seconds }),
     evaluator: new StigEvaluator({ ...parts, grader, health, rebootSeconds: config.reboot_seconds }),

@@ -89,6 +89,18 @@ describe('rounds', () => {
     const types = [...w.journal.entries()].map(({ event }) => event.type).join(' ');
     expect(types).toMatch(/began (?:(?!committed)\w+ )*model_called/);
   });
+
+  test('a later stage goes ahead of a draft only where its item may overtake', async () => {
+    const later = (id, overtakes) => ({ id, stage: 1, overtakes, upstream: good(id) });
+    const w = world([
+      { id: 'a', plans: [{ stop: 'repeating' }, good('a')] },
+      later('waits', false),
+      later('goes', true),
+    ]);
+    await w.run();
+    const attempts = [...w.journal.state.attempts.values()].sort((a, b) => a.appliedSeq - b.appliedSeq);
+    expect(attempts.map(({ item }) => item)).toEqual(['goes', 'a', 'waits']);
+  });
 });
 
 describe('sessions', () => {

@@ -101,10 +101,12 @@ export class World {
   grading(ids) {
     const specs = ids.map((id) => this.specs.get(id));
     return {
-      items: specs.map(({ id, severity = 'medium', stage = 0, requires = [], conflicts = [], revision = '1' }) => ({
-        ...{ id, name: id, aliases: [`V-${id}`], title: `Title of ${id}`, family: 'family', facts: {} },
-        ...{ severity, stage, requires, conflicts, revision },
-      })),
+      items: specs.map(
+        ({ id, severity = 'medium', stage = 0, overtakes, requires = [], conflicts = [], revision = '1' }) => ({
+          ...{ id, name: id, aliases: [`V-${id}`], title: `Title of ${id}`, family: 'family', facts: {} },
+          ...{ severity, stage, overtakes, requires, conflicts, revision },
+        }),
+      ),
       grades: specs.map(({ id, unmet }) => {
         const verdict = this.verdict(id);
         const why = unmet?.(this.target.values) ?? [`${id} is not ok`];
@@ -247,7 +249,7 @@ export class World {
   model() {
     const reply = ({ system, prompt }) => {
       if (system.includes('Name the cause'))
-        return { cause: `Cause ${this.requests.length}.`, instead: 'Do otherwise.' };
+        return { it_still_fails_because: `Cause ${this.requests.length}.`, the_next_change_must: 'Do otherwise.' };
       if (system.includes('stalled')) return this.advice;
       const id = /^Fix (\S+?)\./.exec(prompt)[1];
       const { plans = [change({})] } = this.specs.get(id);

@@ -14,10 +14,17 @@ export const validators = load(
   z.array(z.object({ name: z.string(), reads: pattern, program: z.string(), command: z.string() })),
 );
 
-/** The first entry that fits what a rule's check reads gives the rule its stage. */
+/** The first entry that fits what a rule's check reads gives the rule its stage. `last`: it overtakes nothing. */
 export const stages = load(
   'stages.json',
-  z.array(z.object({ stage: z.number(), reads: pattern.optional(), onlyTypes: z.array(z.string()).optional() })),
+  z.array(
+    z.object({
+      stage: z.number(),
+      last: z.boolean().optional(),
+      reads: pattern.optional(),
+      onlyTypes: z.array(z.string()).optional(),
+    }),
+  ),
 );
 
 /** What only a person can decide, told by the ids of a rule's values or by its own words. */
