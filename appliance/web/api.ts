@@ -103,7 +103,8 @@ export interface Note {
 export interface RunView extends RunBrief {
   /** The last journal entry that this view takes in. */
   seq: number;
-  environment: string;
+  /** Items that did not apply at first, until a fix made them. */
+  lateFindings: number;
   stopRequestedBy: string | null;
   progress: { at: number; counts: Counts }[];
   gates: Gate[];

@@ -6,6 +6,7 @@ import * as https from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { Refusal, messageOf } from '../../errors.js';
+import { decodeText } from '../../text.js';
 import type { ServiceConfig } from '../config.js';
 import { isLoopback } from './guards.js';
 
@@ -26,7 +27,7 @@ function createServer({ address, tls }: ServiceConfig, baseDir: string): http.Se
     );
   }
   try {
-    const [cert, key] = [tls.certificate, tls.key].map((file) => readFileSync(resolve(baseDir, file), 'utf8'));
+    const [cert, key] = [tls.certificate, tls.key].map((file) => decodeText(readFileSync(resolve(baseDir, file))));
     if (!cert?.trim() || !key?.trim()) throw new Error('a file is empty');
     return https.createServer({ ...PATIENCE, cert, key, minVersion: 'TLSv1.2' });
   } catch (error) {

@@ -76,7 +76,7 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
         onFocusOut={() => setPointed(undefined)}
       >
         {cards}
-        <Edges items={items} layout={layout} inHand={pointed ?? selected} />
+        <Edges layout={layout} inHand={pointed ?? selected} />
         {tip && place && (
           <div
             class="tip"
@@ -103,6 +103,7 @@ function Family(props: {
   const style = {
     translate: `${px(card.x)} ${px(card.y)}`,
     width: px(card.width),
+    height: px(card.height),
     '--across': card.across,
     '--down': card.down,
   };

@@ -6,7 +6,7 @@ export type Zoom = (typeof ZOOMS)[number];
 
 /** The least width of a column and of a cell, a cell's height, and the rows beyond which a family spreads sideways. */
 const SCALES: Record<Zoom, { column: number; cell: number; height: number; rows: number }> = {
-  Marks: { column: 136, cell: 20, height: 20, rows: 3 },
+  Marks: { column: 164, cell: 20, height: 20, rows: 3 },
   Names: { column: 290, cell: 270, height: 24, rows: 12 },
   Titles: { column: 400, cell: 380, height: 42, rows: 10 },
 };
@@ -25,6 +25,7 @@ export interface Card extends Point {
   family: string;
   items: ItemView[];
   width: number;
+  height: number;
   across: number;
   down: number;
 }
@@ -85,8 +86,9 @@ export function layOut(items: ItemView[], width: number, zoom: Zoom): Layout {
         y: y + HEADING + above * scale.height + (zoom === 'Marks' ? 10 : 12),
       });
     }
-    skyline.fill(y + HEADING + down * scale.height + PADDING + GAP, column, column + span);
-    return { family, items: members, x, y, across, down, width: span * pitch - GAP };
+    const height = HEADING + down * scale.height + PADDING;
+    skyline.fill(y + height + GAP, column, column + span);
+    return { family, items: members, x, y, across, down, height, width: span * pitch - GAP };
   });
   return { cards, places, height: Math.max(GAP, ...skyline) - GAP, rowHeight: scale.height };
 }

@@ -24,7 +24,8 @@ export function BeforeAndAfter({ run }: { run: RunView }): VNode {
   const latest = run.after ?? run.before;
   const rest = [
     ...origins,
-    { label: 'Not applicable', count: latest?.not_applicable ?? 0 },
+    { label: 'Came to apply during the run', count: run.lateFindings },
+    { label: run.after ? 'Not applicable' : 'Not applicable at first', count: latest?.not_applicable ?? 0 },
     { label: 'Not checked', count: latest?.not_checked ?? 0 },
   ];
   return (

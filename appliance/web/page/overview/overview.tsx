@@ -43,12 +43,12 @@ export function Overview({ run, route }: { run: RunView; route: Route }): VNode 
             />
           </Panel>
           <Waits run={run} />
+          <Activity run={run} />
         </div>
         <div>
           <BeforeAndAfter run={run} />
           <Safeguards run={run} />
           <Effort run={run} />
-          <Activity run={run} />
         </div>
       </div>
     </>
@@ -63,7 +63,7 @@ function Activity({ run }: { run: RunView }): VNode {
         {shown.map(({ seq, at, text }) => (
           <li key={seq}>
             <time class="muted">{exactTime(at)}</time>
-            <span>{text}</span>
+            <span class="clamp">{text}</span>
           </li>
         ))}
       </ol>
