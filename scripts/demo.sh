@@ -5,9 +5,9 @@ cd "$(dirname "$0")/.."
 ((EUID == 0)) || { echo "The lab needs root: sudo $0" >&2 && exit 1; }
 
 by_model=(
-  sshd_disable_x11_forwarding
-  accounts_minimum_age_login_defs
-  file_permissions_journalctl
+  accounts_tmout
+  kernel_module_usb-storage_disabled
+  aide_periodic_cron_checking
 )
 by_content=(
   sshd_do_not_permit_user_env
@@ -16,8 +16,8 @@ by_content=(
   sshd_x11_use_localhost
   accounts_umask_etc_login_defs
   accounts_max_concurrent_login_sessions
-  accounts_tmout
-  kernel_module_usb-storage_disabled
+  accounts_minimum_age_login_defs
+  sshd_disable_x11_forwarding
   disable_ctrlaltdel_reboot
 )
 tailoring=scap/demo-tailoring.xml

@@ -62,4 +62,11 @@ export class Context {
     this.briefs.of.set(item, brief);
     return brief;
   }
+
+  /** Each round of drafts uses its brief up, since a skill may widen the grammar after plans that failed. */
+  async useBrief(item: string): Promise<Brief> {
+    const brief = await this.brief(item);
+    this.briefs.of.delete(item);
+    return brief;
+  }
 }

@@ -33,7 +33,7 @@ export class Drafts {
     const withheld = this.withheld();
     if (withheld || !model) return ctx.append(block(record, withheld ?? blockers.modelUnavailable('none is set up')));
 
-    const start = { brief: await ctx.brief(record.item.id), basis: ctx.state.commits };
+    const start = { brief: await ctx.useBrief(record.item.id), basis: ctx.state.commits };
     const signal = AbortSignal.any([ctx.signal, this.cancellation.signal]);
     const roles = new Roles(this.watched(model), ctx.limits, ctx.random, signal, (call) =>
       ctx.append({ type: 'model_called', item: record.item.id, ...call }),

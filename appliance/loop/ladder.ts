@@ -76,6 +76,8 @@ export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Pro
 }
 
 export async function derived(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+  // With both withheld, the operator means their own fixes and no others.
+  if (ctx.options.noModel && ctx.options.noUpstream) return undefined;
   const { derived: plan } = await ctx.brief(item.id);
   if (plan === undefined) return undefined;
   const review = await ctx.workspace.queue.review(item.id, plan, ctx.signal);

@@ -59,7 +59,12 @@ export async function openWorkspace(opening: Opening): Promise<Workspace> {
   const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
   const repository = new Repository(guest, join(opening.folder, 'missing-packages.json'));
   let system = 'Linux';
-  const planner = new Planner({ guest, siteValues: (rule) => decisions.siteFor(rule), system: () => system });
+  const planner = new Planner({
+    guest,
+    site: config.site,
+    siteValues: (rule) => decisions.siteFor(rule),
+    system: () => system,
+  });
   const parts = {
     config,
     content,

@@ -21,6 +21,8 @@ const RULES = [
   'sshd_set_idle_timeout',
   'sshd_set_keepalive',
 ];
+/** Its check leaves the model a choice, and any choice that the grammar allows is right. */
+const MODEL_RULE = 'aide_periodic_cron_checking';
 const HOUR = 3_600_000;
 let lab: Lab;
 let undisturbed;
@@ -97,7 +99,8 @@ it('ends as an undisturbed run does after 20 kills and a restart of libvirtd', {
 
 it('charges no attempt for a killed model process', { timeout: HOUR }, async () => {
   await lab.reset();
-  const rule = process.env.STIGWRIGHT_MODEL_RULE;
+  lab.selectRules([MODEL_RULE]);
+  const rule = MODEL_RULE;
   const child = lab.spawn(['run', '--no-upstream', '--no-memory', '--rule', rule]);
   const ended = once(child, 'close');
   child.stdout.resume();
