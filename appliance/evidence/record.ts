@@ -63,14 +63,20 @@ function lastEntry(run: Run, since: Entry[]): number {
   return Math.min(Math.max(run.lastSeq, ...takenBack), next - 1);
 }
 
+/** A partial grading since the survey can take a pass away, and never give one. */
+function amended(surveyed: Grade, latest: Grade): Grade {
+  if (latest.verdict === surveyed.verdict || isOpen(surveyed)) return surveyed;
+  if (latest.verdict !== 'pass') return latest;
+  return { ...latest, verdict: 'not_checked', unmet: ['It has come to apply since the last full scan.'] };
+}
+
 function standingsOf(state: State): Standing[] {
   const { before, after } = runOf(state);
   const found = new Map(before?.grading.grades.map((grade) => [grade.item, grade]));
   return (after?.grading.grades ?? []).flatMap((surveyed) => {
     const record = state.items.get(surveyed.item);
     if (!record) return [];
-    const lost = record.grade.verdict !== surveyed.verdict && record.grade.verdict !== 'pass' && !isOpen(surveyed);
-    return { record, before: found.get(surveyed.item), after: lost ? record.grade : surveyed };
+    return { record, before: found.get(surveyed.item), after: amended(surveyed, record.grade) };
   });
 }
 
@@ -82,7 +88,7 @@ function scanAlert(run: Run, entries: Entry[], { open }: State): string | undefi
     .some(({ event }) => ['committed', 'withdrawn', 'rewound', 'rolled_back', 'trouble_found'].includes(event.type));
   const midChange = open !== undefined && open.work !== 'proof';
   if (!changed && !midChange) return undefined;
-  return `NO FINAL SCAN: no sound full scan followed the last change to the target. The results are those of ${new Date(run.after.at).toISOString()}, without the passes that were lost since.`;
+  return `NO FINAL SCAN: no sound full scan followed the last change to the target. The results are those of ${new Date(run.after.at).toISOString()}, with the failures that were found since.`;
 }
 
 function aftermath(run: Run, since: Entry[], state: State): (string | undefined)[] {

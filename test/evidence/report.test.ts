@@ -11,7 +11,7 @@ import { saved } from '../content/files.js';
 import { csvRows, HOSTILE, imported } from '../export/readers.js';
 import { at, never } from '../loop/helpers.js';
 import { change } from '../loop/world.js';
-import { AGE, FIRST, night, SECOND } from './night.js';
+import { AGE, FIRST, night, SCREEN, SECOND } from './night.js';
 
 const reviews = async (n, more?) => imported('ckl', await n.text('ckl', more)).reviews;
 const results = async (n, more?) => (await reviews(n, more)).map(({ result }) => result);
@@ -66,6 +66,13 @@ describe('a run that is not the last word', () => {
     expect(said).toEqual(['UNFINISHED', 'NO FINAL SCAN']);
     expect([age.result, age.detail]).toEqual(['fail', expect.stringContaining('NO FINAL SCAN')]);
     expect(await alerts(n)).toEqual([]);
+  });
+
+  it('does not call a rule not applicable once a fix has made it apply', async () => {
+    const n = night({ [SCREEN]: { needs: AGE, passing: true } });
+    at(n.w, 'restart', () => (n.cut = results(n)), { side: 'before' });
+    await n.w.run();
+    expect([(await n.cut)[2], (await results(n))[2]]).toEqual(['notchecked', 'pass']);
   });
 
   it('has only a page and a bundle before its first scan', async () => {
