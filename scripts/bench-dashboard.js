@@ -74,7 +74,7 @@ function prepareRepository(folder, targets) {
   ])
     execFileSync('git', [...git, ...args], { cwd: project });
   const tables = targets.map((name) => `[targets.${name}.repo]\nbranch = "${name}"\n`).join('');
-  const config = `[limits]\nbatch_size = 1\n[service]\nrequests_per_minute = 60000\n[repo]\npath = "project"\ncheck = "! git grep -n teh"\n${tables}`;
+  const config = `[limits]\nbatch_size = 1\n[service]\nrequests_per_minute = 60000\n[repo]\npath = "project"\ncheck = "! git grep -n teh | sed 's/:teh/: misspelt/' | grep ."\n${tables}`;
   writeFileSync(join(folder, 'stigwright.toml'), config);
   const plan = JSON.parse(command(folder, 'run', '--dry-run', '--no-model', '--json', '--target', targets[0])).plan;
   for (const { id, name } of plan) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { ZOOMS, layOut, neighbour } from '../../appliance/web/page/items/layout.js';
+import { ZOOMS, familiesOf, layOut, neighbour } from '../../appliance/web/page/items/layout.js';
 
 const families = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1, maxLength: 20 });
 const itemsOf = (sizes) =>
@@ -21,7 +21,7 @@ it('gives every item a place of its own inside the frame, which the arrow keys c
     fc.constantFrom(...ZOOMS),
     (sizes, width, zoom) => {
       const items = itemsOf(sizes);
-      const layout = layOut(items, width, zoom);
+      const layout = layOut(familiesOf(items), width, zoom);
       const places = [...layout.places.values()];
       const crowded = (a) => places.some((b) => a !== b && Math.abs(a.x - b.x) < 19 && Math.abs(a.y - b.y) < 19);
       expect(places.filter((place) => place.x > width || place.y > layout.height || crowded(place))).toEqual([]);

@@ -35,6 +35,7 @@ export const dateTime = (at: number): string => `${days.format(at)}, ${time(at)}
 export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const total = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
 export const percent = (part: number, whole: number): string => `${Math.min(100, (100 * part) / (whole || 1))}%`;
+export const px = (length: number): string => `${length}px`;
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 /** `failed_proof` becomes "Failed proof". */
 export const words = (name: string): string => capital(name.replaceAll('_', ' '));

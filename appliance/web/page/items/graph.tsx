@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { ItemView, Status } from '../../api.js';
-import { STATUS_LABELS } from '../format.js';
-import { Mark, StatusLabel } from '../parts.js';
+import type { ItemView } from '../../api.js';
+import { px } from '../format.js';
+import { StatusLabel } from '../parts.js';
 import { go } from '../route.js';
 import { Edges } from './edges.js';
-import { type Card, type Point, type Zoom, layOut, neighbour } from './layout.js';
+import { Family } from './family.js';
+import { type Point, type Zoom, familiesOf, layOut, neighbour } from './layout.js';
 
 const WAYS: Record<string, Point> = {
   ArrowLeft: { x: -1, y: 0 },
@@ -13,10 +14,10 @@ const WAYS: Record<string, Point> = {
   ArrowUp: { x: 0, y: -1 },
   ArrowDown: { x: 0, y: 1 },
 };
+const LARGE = 1000;
 const TIP_WIDTH = 320;
 const SETTLE_MS = 350;
 
-const px = (length: number): string => `${length}px`;
 const idAt = (event: Event): string | undefined => (event.target as Element).closest<HTMLElement>('.node')?.dataset.id;
 
 /** One stop for the Tab key; the arrow keys move within it. `capped` scrolls it where it would be tall. */
@@ -36,10 +37,12 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
     return () => observer.disconnect();
   }, []);
 
-  const layout = useMemo(() => layOut(width > 0 ? items : [], width, zoom), [items, width, zoom]);
+  const families = useMemo(() => familiesOf(items), [items]);
+  const layout = useMemo(() => layOut(width > 0 ? families : [], width, zoom), [families, width, zoom]);
   const stop = [cursor, selected].find((id) => layout.places.has(id ?? '')) ?? layout.cards[0]?.items[0]?.id;
+  const large = items.length > LARGE;
   const cards = useMemo(
-    () => layout.cards.map((card) => <Family key={card.family} {...{ card, zoom, selected, stop, atFirst }} />),
+    () => layout.cards.map((card) => <Family key={card.family} {...{ card, zoom, selected, stop, atFirst, large }} />),
     [layout, selected, stop],
   );
 
@@ -56,7 +59,12 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
     if (!way || !from || event.altKey) return;
     event.preventDefault();
     const next = neighbour(layout, from, way);
-    if (next) frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(next)}"]`)?.focus();
+    if (!next) return;
+    const focus = (): void => frame.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(next)}"]`)?.focus();
+    focus();
+    // Its card may be empty until the cursor has moved there.
+    setCursor(next);
+    if (large) requestAnimationFrame(focus);
   }
 
   const tip = zoom === 'Marks' ? items.find((item) => item.id === pointed) : undefined;
@@ -66,7 +74,7 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
       {items.length === 0 && <p class="empty">No items to show.</p>}
       <div
         ref={frame}
-        class={`graph ${zoom.toLowerCase()}`}
+        class={`graph ${zoom.toLowerCase()} ${large ? 'large' : ''}`}
         style={{ height: px(layout.height), '--row': px(layout.rowHeight) }}
         onClick={(event) => idAt(event) && go({ item: idAt(event) })}
         onKeyDown={step}
@@ -88,46 +96,6 @@ export function Graph(props: { items: ItemView[]; zoom: Zoom; selected?: string;
           </div>
         )}
       </div>
-    </div>
-  );
-}
-
-function Family(props: {
-  card: Card;
-  zoom: Zoom;
-  selected?: string;
-  stop?: string;
-  atFirst: Map<string, Status>;
-}): VNode {
-  const { card, zoom } = props;
-  const style = {
-    translate: `${px(card.x)} ${px(card.y)}`,
-    width: px(card.width),
-    height: px(card.height),
-    '--across': card.across,
-    '--down': card.down,
-  };
-  return (
-    <div class="family" role="group" aria-label={card.family} style={style}>
-      <h3 title={card.family}>
-        <span>{card.family}</span>
-        <span class="muted">{`${card.items.filter((item) => item.status === 'fixed').length}/${card.items.length}`}</span>
-      </h3>
-      {card.items.map(({ id, name, title, status }) => (
-        <button
-          key={id}
-          class="node"
-          data-id={id}
-          aria-label={`${name}: ${STATUS_LABELS[status]}`}
-          aria-current={id === props.selected}
-          tabindex={id === props.stop ? 0 : -1}
-          title={zoom === 'Marks' ? undefined : `${name}\n${title}`}
-        >
-          <Mark key={status} status={status} moved={props.atFirst.get(id) !== status} />
-          {zoom !== 'Marks' && <span class="name">{name}</span>}
-          {zoom === 'Titles' && <span class="muted">{title}</span>}
-        </button>
-      ))}
     </div>
   );
 }

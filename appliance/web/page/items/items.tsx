@@ -19,6 +19,7 @@ const FORMS = ['Graph', 'Table'] as const;
 
 function matching(items: ItemView[], search: string, severity: string): ItemView[] {
   const wanted = search.toLowerCase().split(/\s+/).filter(Boolean);
+  if (wanted.length === 0 && !severity) return items;
   return items.filter((item) => {
     if (severity && item.severity !== severity) return false;
     const text = [item.id, item.name, item.title, item.family, ...item.aliases].join(' ').toLowerCase();

@@ -16,6 +16,8 @@ const HEADING = 28;
 /** With more families than this, those of one item share a card. */
 const MOST_FAMILIES = 12;
 
+type Families = [name: string, items: ItemView[]][];
+
 export interface Point {
   x: number;
   y: number;
@@ -50,16 +52,16 @@ export function groupBy<Value>(values: Value[], keyOf: (value: Value) => string)
 
 export const alphabet = new Intl.Collator('en', { numeric: true });
 
-function familiesOf(items: ItemView[]): [string, ItemView[]][] {
+export function familiesOf(items: ItemView[]): Families {
   const own = groupBy(items, (item) => item.family);
   const alone = (family: string): boolean => own.size > MOST_FAMILIES && own.get(family)?.length === 1;
-  const sorted = items.toSorted((a, b) => alphabet.compare(a.name, b.name));
-  const families = groupBy(sorted, ({ family }) => (alone(family) || !family ? 'others' : family));
+  const families = groupBy(items, ({ family }) => (alone(family) || !family ? 'others' : family));
+  for (const members of families.values()) members.sort((a, b) => alphabet.compare(a.name, b.name));
   return [...families].sort(([a, ours], [b, theirs]) => theirs.length - ours.length || alphabet.compare(a, b));
 }
 
 /** Largest family first, each where it can sit highest. */
-export function layOut(items: ItemView[], width: number, zoom: Zoom): Layout {
+export function layOut(families: Families, width: number, zoom: Zoom): Layout {
   const scale = SCALES[zoom];
   const columns = Math.max(1, Math.floor((width + GAP) / (scale.column + GAP)));
   const pitch = (width + GAP) / columns;
@@ -69,7 +71,7 @@ export function layOut(items: ItemView[], width: number, zoom: Zoom): Layout {
   const skyline = new Array<number>(columns).fill(0);
   const places = new Map<string, Point>();
 
-  const cards = familiesOf(items).map(([family, members]): Card => {
+  const cards = families.map(([family, members]): Card => {
     const span = Math.min(columns, Math.ceil(members.length / fitting(1) / scale.rows));
     const tops = skyline.slice(0, columns - span + 1).map((_, at) => Math.max(...skyline.slice(at, at + span)));
     const y = Math.min(...tops);
