@@ -1,5 +1,6 @@
 // Measures the dashboard with a large journal, and what watchers cost a run. Run `npm run build` first.
 import { execFileSync } from 'node:child_process';
+import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { generateJournal } from './bench-journal.js';
 import { addToken, client, command, launchBrowser, serve, signIn } from './dashboard.js';
 
-const [ITEMS, EVENTS, WATCHERS, FILES, ROUNDS] = [5000, 200_000, 50, 100, 3];
+const [ITEMS, EVENTS, WATCHERS, FILES, ROUNDS] = [5000, 200_000, 50, 20, 3];
 const home = mkdtempSync(join(tmpdir(), 'stigwright-bench-'));
 const summary = (times) => {
   const sorted = times.map(Math.round).sort((a, b) => a - b);
@@ -101,6 +102,7 @@ async function watch(url, token, target, signal) {
 async function runTime(url, token, target, watchers) {
   const api = client(url, token);
   const over = new AbortController();
+  setMaxListeners(0, over.signal);
   const watching = Array.from({ length: watchers }, () => watch(url, token, target, over.signal));
   await api(`targets/${target}/start`, { noModel: true, noMemory: true });
   while ((await api('targets')).some(({ running }) => running)) await sleep(500);

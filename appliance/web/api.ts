@@ -28,6 +28,8 @@ export interface TargetView {
   run: number | null;
   /** Whether a run is at work now, in this service or another process. */
   running: boolean;
+  /** Whether the latest run's process has gone without writing its end. */
+  interrupted: boolean;
   schedule: { at: string; days: string[]; until?: string } | null;
   /** Why the latest run could not begin or go on, or why the journal cannot be read. */
   problem: string | null;

@@ -61,13 +61,7 @@ export class Station {
 
   /** Takes in what runs have written, and starts a run that is due. One that falls due during another follows it. */
   tick(now: number): void {
-    try {
-      this.journal.refresh();
-      this.damage = undefined;
-    } catch (error) {
-      if (!this.damage) this.log(`${this.id}: ${messageOf(error)}`);
-      this.damage = messageOf(error);
-    }
+    this.catchUp();
     if (!this.scheduler || this.running) return;
     const due = this.scheduler.due(now, this.journal.state.run?.openedAt);
     if (due) this.launch({ ...due, by: SCHEDULE });
@@ -93,18 +87,31 @@ export class Station {
   }
 
   view(): TargetView {
+    // In this order, so that a run which has just ended is not taken for one that was killed.
+    const { running } = this;
+    this.catchUp();
     const { run, refused } = this.journal.state;
     const failure = this.failure && this.failure.at > (run?.openedAt ?? 0) ? this.failure.message : undefined;
-    const { running } = this;
     return {
       id: this.id,
       skill: this.setup.skill,
       run: this.run('latest')?.id ?? null,
       running,
+      interrupted: !running && run !== undefined && !run.outcome,
       schedule: this.setup.schedule ?? null,
       problem: this.damage ?? (running ? null : (failure ?? refused?.reason ?? null)),
       reports: this.setup.reports,
     };
+  }
+
+  private catchUp(): void {
+    try {
+      this.journal.refresh();
+      this.damage = undefined;
+    } catch (error) {
+      if (!this.damage) this.log(`${this.id}: ${messageOf(error)}`);
+      this.damage = messageOf(error);
+    }
   }
 
   private launch(options: RunOptions): void {

@@ -121,6 +121,15 @@ it('replays a past run and compares it with a later one, even after the target w
   ]);
 });
 
+it('tells a run that was killed from one that has just ended', async () => {
+  const w = night();
+  const { read } = await served(w);
+  await w.run();
+  expect(await read('/api/targets')).toMatchObject([{ run: 1, running: false, interrupted: false }]);
+  w.journal.append({ ...w.events('run_started')[0], run: 2 });
+  expect(await read('/api/targets')).toMatchObject([{ run: 2, running: false, interrupted: true }]);
+});
+
 it('gives Prometheus the latest run', async () => {
   const w = night();
   await w.run();

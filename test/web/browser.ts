@@ -24,9 +24,8 @@ export async function dashboard(url: string, token: string, patienceMs = 60_000)
     button,
     drawer: page.getByRole('complementary', { name: 'Post-mortem' }),
     view: (name: string) => page.getByRole('navigation', { name: 'Views' }).getByText(name).click(),
-    async startRun(without?: string) {
+    async startRun() {
       await button('Start a run').click();
-      if (without) await page.getByLabel(without).uncheck();
       await button('Start').click();
     },
     /** Steps through a replay by key, and lists the statuses that an item goes through. */

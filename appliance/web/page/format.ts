@@ -54,7 +54,7 @@ export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
 export function standingOf(run: RunBrief, target: TargetView): { label: string; tone: Tone } {
   switch (run.outcome) {
     case null:
-      return target.running ? { label: 'Running', tone: 'busy' } : { label: 'Interrupted', tone: 'bad' };
+      return !target.interrupted ? { label: 'Running', tone: 'busy' } : { label: 'Interrupted', tone: 'bad' };
     case 'complete':
       return { label: 'Complete', tone: 'good' };
     case 'deadline':

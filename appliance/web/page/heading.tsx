@@ -48,7 +48,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
         </div>
       </header>
       {run?.reason && run.outcome !== 'complete' && <Notice tone={standing?.tone}>{run.reason}</Notice>}
-      {run && !run.outcome && !target.running && (
+      {run && !run.outcome && target.interrupted && (
         <Notice>This run's process has gone. The next run puts the target back as last committed, and resumes.</Notice>
       )}
     </>
