@@ -7,7 +7,7 @@ import { criticalSign, lowSpace } from './blockers.js';
 import type { Context } from './context.js';
 import { needsApproval, propose, readyMade, standingBlocker } from './ladder.js';
 import * as tx from './transaction.js';
-import { bisect, describeVictims, judge, mentioned, overlaps, regressions, split } from './triage.js';
+import { bisect, describeVictims, judge, mentioned, regressions, split } from './triage.js';
 import { succeeded, touchedAny } from './triage.js';
 
 export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
@@ -31,7 +31,7 @@ export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
       'A batch-mate may have made it fail',
     ),
   ];
-  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, batch, losers);
+  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, losers);
   if (winners.length === 0 || !grading || !winners.every(succeeded)) {
     await tx.putBack(ctx);
     return ctx.append(...verdicts, ...split([winners], 'The members that failed could not be taken out alone'));
@@ -65,9 +65,8 @@ function gradeOpen(ctx: Context): Promise<Grading> {
 }
 
 /** Takes the failed members out from under the rest, and grades again. Nothing where that cannot be done. */
-async function dropLosers(ctx: Context, batch: Attempt[], losers: Attempt[]): Promise<Grading | undefined> {
+async function dropLosers(ctx: Context, losers: Attempt[]): Promise<Grading | undefined> {
   const dirty = losers.filter(touchedAny).reverse();
-  if (dirty.some((loser) => overlaps(loser, batch))) return undefined;
   for (const loser of dirty) {
     const result = await tx.takeBack(ctx, loser);
     if (!('applied' in result)) return undefined;

@@ -15,7 +15,7 @@ export function touchedAny(attempt: Attempt): boolean {
   return Boolean(attempt.applied?.resources.length);
 }
 
-export function overlaps(attempt: Attempt, batch: Attempt[]): boolean {
+function overlaps(attempt: Attempt, batch: Attempt[]): boolean {
   const others = new Set(touchedBy(batch.filter((mate) => mate !== attempt)));
   return touchedBy([attempt]).some((resource) => others.has(resource));
 }

@@ -1,4 +1,5 @@
 import { sha256 } from '../../appliance/digest.js';
+import { Outage } from '../../appliance/errors.js';
 import type { Applied, Executor, Json, Task } from '../../appliance/skill.js';
 import type { Catalogue } from './catalogue.js';
 import type { Tracker } from './changes/tracker.js';
@@ -10,7 +11,7 @@ import type { Planner } from './plan/planner.js';
 import type { Redactor } from './redact.js';
 import type { Repository } from './repository.js';
 import { clip, outputOf, script } from './shell.js';
-import type { Guest, Outcome } from './target/target.js';
+import type { Guest, Machine, Outcome } from './target/target.js';
 
 const RUN_FIX = script(import.meta.url, 'run-fix.sh');
 /** Work that reads or rewrites the whole system, and gets this many times the limit. */
@@ -21,6 +22,7 @@ const LONG_WORK = {
 
 interface Parts {
   guest: Guest;
+  machine: Machine;
   tracker: Tracker;
   catalogue: Catalogue;
   decisions: Decisions;
@@ -42,12 +44,20 @@ export class StigExecutor implements Executor {
   async apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]> {
     const { tracker, catalogue, repository } = this.parts;
     const actions = tasks.map((task) => ({ text: task.change.text, run: () => this.run(task, signal) }));
-    return (await tracker.perform(actions, signal)).map((applied, at) => {
+    const results = await tracker.perform(actions, signal).catch((error: unknown) => this.explainLoss(error, signal));
+    return results.map((applied, at) => {
       if (applied.resources.some((resource) => resource.startsWith('package:'))) return applied;
       const tested = catalogue.rule(tasks[at]?.item ?? '').checks.flatMap((check) => reads(check, []).packages);
       const obstacle = repository.obstacleIn(applied.output, tested);
       return obstacle ? { ...applied, obstacle } : applied;
     });
+  }
+
+  /** The hypervisor can tell a guest that has stopped from one that does not answer. */
+  private async explainLoss(error: unknown, signal: AbortSignal): Promise<never> {
+    if (!(error instanceof Outage) || error.service !== 'ssh') throw error;
+    const state = await this.parts.machine.state(signal);
+    throw state === 'running' ? error : new Outage('ssh', `The guest is ${state}; this is no network fault.`);
   }
 
   private async run(task: Task, signal: AbortSignal): Promise<Pick<Applied, 'status' | 'output'>> {

@@ -11,6 +11,8 @@ hazardSuite(
     { name: '17', triage: 'health_failure', reason: /mission service/, tier: 'checkpoint' },
   ],
   {
+    // XCCDF drops the rule of hazard 9 unless this one is selected too.
+    watch: ['sshd_set_idle_timeout'],
     // Without such a line, the rule of hazard 10 passes by sshd's default.
     prepare: (lab) => lab.ssh("echo 'PermitEmptyPasswords yes' >>/etc/ssh/sshd_config"),
   },

@@ -8,7 +8,11 @@ import { byHand, itemsOf, night, story } from './night.js';
 
 const LESSON = 'accounts_tmout';
 const BY_MODEL = [LESSON, 'aide_periodic_cron_checking'];
-const BY_CONTENT = ['accounts_maximum_age_login_defs', 'accounts_minimum_age_login_defs', 'sshd_set_keepalive'];
+const BY_CONTENT = [
+  'accounts_maximum_age_login_defs',
+  'accounts_minimum_age_login_defs',
+  'sshd_do_not_permit_user_env',
+];
 /** The second applies only once the first is fixed. */
 const AUDIT = ['package_audit_installed', 'audit_rules_sudoers'];
 const [SITE, INSTALL, WAIVED] = ['grub2_password', 'is_fips_mode_enabled', 'sshd_disable_x11_forwarding'];
@@ -32,7 +36,7 @@ describe('bad input is refused before any change', () => {
 
   it.each([
     ['a wrong key', ({ stig }) => (stig.ssh.hots = 'x'), [], /stig\.ssh\.hots[^]*host/],
-    ['an unknown rule', () => {}, ['--rule', 'sshd_set_keepaliv'], /no rule named[^]*sshd_set_keepalive/],
+    ['an unknown rule', () => {}, ['--rule', 'accounts_tmuot'], /no rule named[^]*accounts_tmout/],
     [
       'a cut-off file',
       ({ stig }) => (stig.content.file = lab.write('cut.xml', published().slice(0, 9e6))),

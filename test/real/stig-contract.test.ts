@@ -9,7 +9,7 @@ afterAll(() => lab?.close());
 
 skillContract('The STIG skill', async () => {
   lab = await Lab.up();
-  lab.selectRules(['accounts_maximum_age_login_defs', 'sshd_set_keepalive']);
+  lab.selectRules(['accounts_maximum_age_login_defs', 'accounts_tmout']);
   const { config, configFile, folder } = lab;
   const workspace = await stig.open({ config: config.stig, configFile, folder, blobs: memoryBlobs(), flags: {} });
   return { workspace, item: `${RULE}accounts_maximum_age_login_defs` };

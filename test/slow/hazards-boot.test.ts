@@ -3,7 +3,7 @@ import { Lab } from '../real/lab.js';
 import { feed, hazard, night, story } from '../real/night.js';
 
 const [noBoot, undone] = [hazard('07'), hazard('12')];
-const GOOD = ['accounts_maximum_age_login_defs', 'sshd_set_idle_timeout', 'kernel_module_usb-storage_disabled'];
+const GOOD = ['accounts_maximum_age_login_defs', 'sshd_disable_x11_forwarding', 'kernel_module_usb-storage_disabled'];
 const PACKAGES = ['vlock_installed', 'package_opensc_installed'];
 const scope = (rules: string[]) => rules.map((rule) => `--rule=${rule}`);
 let lab: Lab;

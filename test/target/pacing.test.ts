@@ -45,10 +45,15 @@ test("waits out a firewall's rate limit before it reports that a login cannot co
   const { guest, times } = await rejectingGuest();
   const timers = vi.spyOn(globalThis, 'setTimeout');
   const login = guest.login(signal);
-  // The first timer is the login's own time limit, and the second is the wait.
-  while (timers.mock.calls.length < 2) await new Promise(setImmediate);
+  // Each try sets its own time limit, and then the wait before the next.
+  for (const [calls, wait] of [
+    [2, 3_000],
+    [4, 35_000],
+  ]) {
+    while (timers.mock.calls.length < calls) await new Promise(setImmediate);
+    vi.advanceTimersByTime(wait);
+  }
   timers.mockRestore();
-  await vi.advanceTimersByTimeAsync(35_000);
   expect(await login).toMatchObject({ ok: false, stage: 'connect' });
-  expect(times[1] - times[0]).toBeGreaterThan(30_000);
+  expect(times[2] - times[1]).toBeGreaterThan(30_000);
 });

@@ -47,11 +47,15 @@ export class SshGuest implements Guest {
   }
 
   async login(signal: AbortSignal): Promise<Login> {
-    const first = await this.tryLogin(signal);
-    if (first.ok || first.stage !== 'connect') return first;
-    // Other clients on this address count against a firewall's rate limit too, and each try renews it.
-    await pause(RATE_LIMIT.seconds, signal);
-    return this.tryLogin(signal);
+    let login = await this.tryLogin(signal);
+    // First for an sshd that is reloading. Then for a firewall's rate limit, which other clients on this address
+    // count against too, and which each try renews.
+    for (const seconds of [3, RATE_LIMIT.seconds]) {
+      if (login.ok || login.stage !== 'connect') break;
+      await pause(seconds, signal);
+      login = await this.tryLogin(signal);
+    }
+    return login;
   }
 
   async tryPassword(signal: AbortSignal): ReturnType<Guest['tryPassword']> {
