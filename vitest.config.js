@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 const minutes = 60_000;
-/** These tiers share one lab guest and the processor, so their files run one after another. */
+/** The files of each of these tiers share a model or a lab guest, so they run one after another. */
 const serial = { fileParallelism: false, testTimeout: 20 * minutes, hookTimeout: 20 * minutes };
 
 export default defineConfig({
@@ -11,11 +11,12 @@ export default defineConfig({
         test: {
           name: 'fast',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{real,slow}/**'],
+          exclude: ['test/{real,vm,slow}/**'],
           testTimeout: 2 * minutes,
         },
       },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...serial } },
+      { test: { name: 'vm', include: ['test/vm/**/*.test.ts'], ...serial } },
       { test: { name: 'slow', include: ['test/slow/**/*.test.ts'], ...serial } },
     ],
   },

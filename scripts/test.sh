@@ -21,16 +21,33 @@ check_shell() {
   find .ci/run appliance scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
 }
 
-step npx eslint .
-step npx prettier --check --log-level warn .
-step check_shell
-step npx tsc --noEmit
-step npx vitest run --project fast
-if [[ ${1-} != --fast ]]; then
-  # The tests' configs lie in folders of their own, and share one copy of the model.
-  export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
-  step scripts/llama-server.sh
-  step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
-  step npx vitest run --project real
+quick_checks() {
+  step npx eslint .
+  step npx prettier --check --log-level warn .
+  step check_shell
+  step npm run --silent typecheck
+  step npx vitest run --project fast
+}
+
+if [[ ${1-} == --fast ]]; then
+  quick_checks
+  exit
 fi
+
+# The tests' configs lie in folders of their own, and share one copy of the model.
+export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
+step scripts/llama-server.sh
+step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
+
+# The guest keeps one processor busy for most of the time, so everything else runs beside it.
+log=$(mktemp)
+setsid npx vitest run --project vm >"$log" 2>&1 &
+guest_tests=$!
+trap 'kill -- "-$guest_tests" 2>/dev/null || true; rm -f "$log"' EXIT
+quick_checks
+step npx vitest run --project real
+status=0
+step wait "$guest_tests" || status=$?
+cat "$log"
+((status == 0)) || exit "$status"
 echo "== [${SECONDS} s] All passed."

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { packagePath } from '../../appliance/assets.js';
-import { LAB_NAME, Lab } from '../real/lab.js';
-import { byHand, itemsOf, night } from '../real/night.js';
+import { LAB_NAME, Lab } from '../vm/lab.js';
+import { byHand, itemsOf, night } from '../vm/night.js';
 
 const RULES = [
   'accounts_maximum_age_login_defs',

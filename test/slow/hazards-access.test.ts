@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { hazardSuite } from '../real/hazard-suite.js';
-import { hazard, story } from '../real/night.js';
+import { hazardSuite } from '../vm/hazard-suite.js';
+import { hazard, story } from '../vm/night.js';
 
 hazardSuite(
   'Hazards to access',

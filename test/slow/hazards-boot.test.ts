@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { Lab } from '../real/lab.js';
-import { feed, hazard, night, story } from '../real/night.js';
+import { Lab } from '../vm/lab.js';
+import { feed, hazard, night, story } from '../vm/night.js';
 
 const [noBoot, undone] = [hazard('07'), hazard('12')];
 const GOOD = ['accounts_maximum_age_login_defs', 'sshd_disable_x11_forwarding', 'kernel_module_usb-storage_disabled'];

@@ -1,7 +1,10 @@
 import type { AuthHandlerMiddleware } from 'ssh2';
 
 /** Sends the password once, by whichever method the server offers: a second wrong try counts toward a lock-out. */
-export function byPassword(username: string, password: string): { handler: AuthHandlerMiddleware; sent(): boolean } {
+export function byPassword(
+  username: string,
+  password: string,
+): { handler: AuthHandlerMiddleware; sent: () => boolean } {
   let sent = false;
   const handler: AuthHandlerMiddleware = (offered, _partial, next) => {
     const giveUp = next as (method: unknown) => void;

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { beforeEach, expect, it } from 'vitest';
-import { packagePath } from '../../../appliance/assets.js';
 import { loadContent } from '../../../skills/stig/content/load.js';
 import { readResults } from '../../../skills/stig/content/results.js';
 import { assess } from '../../../skills/stig/export/assess.js';
@@ -66,13 +65,4 @@ it("OpenSCAP's ARF becomes XCCDF results that it finds valid", async () => {
   // The schema also wants each result's rule in the same file, which a bare TestResult cannot offer.
   const complaints = oscap('xccdf', 'validate', saved(wrapped)).stderr.split('\n');
   expect(complaints.filter((line) => /^File/.test(line) && !/keyref/.test(line))).toEqual([]);
-});
-
-it("the lab's fixes are, to the byte, those that OpenSCAP generates", async ({ skip }) => {
-  const file = packagePath('scap/ssg-ubuntu2204-ds.xml');
-  skip(!existsSync(file), 'the lab has not been built');
-  const fixes = (await loadContent({ file, profile: 'stig' })).rules.filter(({ fix }) => fix);
-  const { stdout } = oscap('xccdf', 'generate', 'fix', '--skip-valid', '--profile', 'stig', file);
-  expect(fixes).toHaveLength(197);
-  expect(fixes.filter(({ fix }) => !stdout.includes(fix.script)).map(({ id }) => id)).toEqual([]);
 });

@@ -2,14 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { loadContent } from '../../../skills/stig/content/load.js';
-import { readResults } from '../../../skills/stig/content/results.js';
-import { explain } from '../../../skills/stig/oval/explain.js';
-import { reads } from '../../../skills/stig/oval/reads.js';
-import { rehearse } from '../../../skills/stig/oval/rehearse.js';
-import { SshGuest, sshConfig } from '../../../skills/stig/target/index.js';
-import { Lab } from '../lab.js';
-import { expectCovered } from './coverage.js';
+import { loadContent } from '../../skills/stig/content/load.js';
+import { readResults } from '../../skills/stig/content/results.js';
+import { explain } from '../../skills/stig/oval/explain.js';
+import { reads } from '../../skills/stig/oval/reads.js';
+import { rehearse } from '../../skills/stig/oval/rehearse.js';
+import { SshGuest, sshConfig } from '../../skills/stig/target/index.js';
+import { Lab } from './lab.js';
+import { expectCovered } from '../real/oval/coverage.js';
 
 /** The scanner exits with 2 when a rule fails. */
 const SCAN = `cd /run && cat > slice.xml
@@ -79,4 +79,13 @@ it('grades the SSH rules again after a change to sshd_config, and no walk of the
     .map((rule) => rule.shortId);
   expect(touched).toContain('sshd_set_keepalive');
   expect(touched.filter((name) => /library|binary/.test(name))).toEqual([]);
+});
+
+it("reads the lab's fixes, to the byte, as OpenSCAP generates them", () => {
+  const file = resolve(lab.folder, lab.config.stig.content.file);
+  const args = ['xccdf', 'generate', 'fix', '--skip-valid', '--profile', 'stig', file];
+  const generated = execFileSync('oscap', args, { encoding: 'utf8', maxBuffer: 2 ** 27 });
+  const fixes = content.rules.filter(({ fix }) => fix);
+  expect(fixes).toHaveLength(197);
+  expect(fixes.filter(({ fix }) => !generated.includes(fix.script)).map(({ id }) => id)).toEqual([]);
 });
