@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Host } from '../../appliance/cli/host.js';
 import type { Reporter } from '../../appliance/evidence/reporter.js';
 import type { Skill } from '../../appliance/skill.js';
+import { registerBench } from './bench/command.js';
 import { registerContent } from './content/command.js';
 import { registerChecklist } from './export/command.js';
 import { registerLab } from './lab/commands.js';
@@ -31,6 +32,7 @@ function extendReport(program: Command): void {
 
 export function commands(program: Command, host: Host): void {
   registerLab(program, host);
+  registerBench(program, host);
   registerContent(program);
   registerChecklist(program);
   extendReport(program);

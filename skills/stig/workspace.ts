@@ -37,7 +37,23 @@ function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base
   });
 }
 
+/** The five interfaces, and the parts behind them that the skill's own commands use. */
+export interface Wiring {
+  workspace: Workspace;
+  config: StigConfig;
+  content: Content;
+  guest: SshGuest;
+  machine: Virsh;
+  scanner: Scanner;
+  inventory: Inventory;
+  tracker: Tracker;
+}
+
 export async function openWorkspace(opening: Opening): Promise<Workspace> {
+  return (await wire(opening)).workspace;
+}
+
+export async function wire(opening: Opening): Promise<Wiring> {
   const { configFile, flags, blobs } = opening;
   const base = dirname(configFile);
   const config = parseConfig(stigConfig, opening.config ?? {}, configFile, 'stig');
@@ -81,15 +97,12 @@ export async function openWorkspace(opening: Opening): Promise<Workspace> {
     blobs,
   };
 
-  const grader = new Grader({
-    ...parts,
-    scanner: new Scanner(guest, content, config.scan_seconds),
-    user: config.ssh.user,
-  });
+  const scanner = new Scanner(guest, content, config.scan_seconds);
+  const grader = new Grader({ ...parts, scanner, user: config.ssh.user });
   const health = new Health(parts);
   tracker.listeners.push(grader, health);
 
-  return {
+  const workspace: Workspace = {
     lockKey: lockKey(config.vm),
     queue: new StigQueue({ ...parts, grader, operatorFixes }),
     executor: new StigExecutor({ ...parts, fixSeconds: config.fix_seconds }),
@@ -113,4 +126,5 @@ export async function openWorkspace(opening: Opening): Promise<Workspace> {
       return Promise.resolve();
     },
   };
+  return { ...parts, scanner, workspace };
 }

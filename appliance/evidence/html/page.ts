@@ -77,7 +77,9 @@ function scopeText({ options }: Run, { item, severities }: Words): string {
 
 function recordSection({ record, words, generator, created }: Page): Markup {
   const { run, models, chain } = record;
-  const used = models.map(({ name, digest, device }) => `${name} on ${device}\nSHA-256 ${digest ?? 'unknown: the back end does not tell it'}`);
+  const used = models.map(
+    ({ name, digest, device }) => `${name} on ${device}\nSHA-256 ${digest ?? 'unknown: the back end does not tell it'}`,
+  );
   const rows = definitions(
     [
       ...Object.entries(run.subject.facts).map(([label, value]): [string, string] => [capital(label), value]),

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { note } from '../../../appliance/cli/output.js';
 import { Outage, Refusal } from '../../../appliance/errors.js';
-import { child, children } from '../content/xml.js';
+import { type Element, child, children } from '../content/xml.js';
 import { type SshConfig, SshGuest, Virsh, setClock, waitForGuest } from '../target/index.js';
 import { LAB_FOLDER, LAB_URI, NEVER, recipe, runProgram } from './host.js';
 import { ensureImage } from './image.js';
@@ -29,6 +29,14 @@ function domainExists(name: string): boolean {
   return names.split('\n').includes(name);
 }
 
+function markOf(definition: Element): Element | undefined {
+  return children(child(definition, 'metadata')).find(({ ns }) => ns === NAMESPACE);
+}
+
+export function isLabGuest(definition: Element): boolean {
+  return markOf(definition) !== undefined;
+}
+
 export class LabGuest {
   private constructor(
     readonly name: string,
@@ -41,8 +49,7 @@ export class LabGuest {
   static async find(name: string): Promise<LabGuest | undefined> {
     if (!domainExists(name)) return undefined;
     const machine = new Virsh({ domain: name, uri: LAB_URI }, '.');
-    const mark = children(child(await machine.definition(NEVER), 'metadata')).find(({ ns }) => ns === NAMESPACE);
-    const { base, port } = mark?.attributes ?? {};
+    const { base, port } = markOf(await machine.definition(NEVER))?.attributes ?? {};
     if (base && port) return new LabGuest(name, Number(port), base, machine);
     throw new Refusal(
       `The domain ${name} is not a lab guest, so lab commands leave it alone.`,

@@ -11,6 +11,24 @@ const SCAN = script(import.meta.url, 'scan.sh');
 
 export type Scan = { results: Results; arf: Buffer } | { failure: string };
 
+export async function archiveOf(files: Record<string, Buffer>): Promise<Buffer> {
+  const archive = pack();
+  for (const [name, data] of Object.entries(files)) archive.entry({ name }, data);
+  archive.finalize();
+  return gzipSync(await buffer(archive));
+}
+
+/** The content as its publisher wrote it, and the arguments that make oscap grade by its profile. */
+export function published({ xml, tailoring, profile }: Content): { files: Record<string, Buffer>; args: string[] } {
+  return {
+    files: { 'content.xml': xml, ...(tailoring && { 'tailoring.xml': tailoring }) },
+    args: [
+      ...(profile.id ? ['--profile', profile.id] : []),
+      ...(tailoring ? ['--tailoring-file', 'tailoring.xml'] : []),
+    ],
+  };
+}
+
 /** Runs OpenSCAP on the guest, on content pushed for that one scan. */
 export class Scanner {
   constructor(
@@ -19,14 +37,9 @@ export class Scanner {
     private readonly seconds: number,
   ) {}
 
-  /** The content as its publisher wrote it. */
-  full(signal: AbortSignal): Promise<Scan> {
-    const { xml, tailoring, profile } = this.content;
-    const args = [
-      ...(profile.id ? ['--profile', profile.id] : []),
-      ...(tailoring ? ['--tailoring-file', 'tailoring.xml'] : []),
-    ];
-    return this.run({ 'content.xml': xml, ...(tailoring && { 'tailoring.xml': tailoring }) }, args, signal);
+  full(signal: AbortSignal, options: string[] = []): Promise<Scan> {
+    const { files, args } = published(this.content);
+    return this.run(files, [...args, ...options], signal);
   }
 
   slice(ruleIds: string[], signal: AbortSignal): Promise<Scan> {
@@ -34,10 +47,7 @@ export class Scanner {
   }
 
   private async run(files: Record<string, Buffer>, args: string[], signal: AbortSignal): Promise<Scan> {
-    const archive = pack();
-    for (const [name, data] of Object.entries(files)) archive.entry({ name }, data);
-    archive.finalize();
-    const input = gzipSync(await buffer(archive));
+    const input = await archiveOf(files);
     const outcome = await this.guest.run(
       { script: SCAN, args, input, seconds: this.seconds, maxBytes: 2 ** 28 },
       signal,

@@ -1,0 +1,98 @@
+/** The two ways to harden the guest. Each is judged afterwards by the same scan, probes and health checks. */
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { withParts } from '../../../appliance/cli/parts.js';
+import { showProgress } from '../../../appliance/cli/progress.js';
+import { type Target, openTarget } from '../../../appliance/cli/target.js';
+import { countBy } from '../../../appliance/cli/words.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { type Run, runOf } from '../../../appliance/journal/state.js';
+import { run } from '../../../appliance/loop/index.js';
+import { checkpointPrefix } from '../../../appliance/loop/transaction.js';
+import { openModel } from '../../../appliance/model/open.js';
+import type { Arm } from './results.js';
+import { type Rig, resultsIn, timed } from './rig.js';
+
+/** All that `stigwright run` does, from reading the content on. */
+function oneRun(target: Target, withModel: boolean, signal: AbortSignal): Promise<Run> {
+  return withParts(target, {}, async (parts) => {
+    if (withModel) parts.model = openModel(target.config.model, dirname(target.config.file));
+    const endProgress = showProgress(parts.journal, process.stderr);
+    try {
+      const { outcome, reason } = await run(parts, { noModel: !withModel, by: 'bench' }, signal);
+      if (outcome === 'complete') return runOf(parts.journal.state);
+      throw new Refusal(`The measured run ended early: ${reason}.`, 'Give the command again to resume.');
+    } finally {
+      endProgress();
+      await parts.model?.close();
+    }
+  });
+}
+
+async function discardSnapshots(target: Target, { parts }: Rig): Promise<void> {
+  const { checkpoint } = parts.workspace;
+  const signal = new AbortController().signal;
+  const prefix = checkpointPrefix(await target.readState());
+  for (const name of await checkpoint.list(signal)) if (name.startsWith(prefix)) await checkpoint.drop(name, signal);
+}
+
+/** With a journal and a memory of its own in `state`, which stay there for `report`. */
+export async function stigwrightArm(rig: Rig, configured: Target, state: string, withModel: boolean): Promise<Arm> {
+  const { config, settings, located } = configured;
+  const target = await openTarget({ ...config, state }, settings, located);
+  await discardSnapshots(target, rig);
+  rmSync(state, { recursive: true, force: true });
+  try {
+    // A session of ours would count against the limit on logins that a fix may set.
+    rig.parts.guest.disconnect();
+    const [{ spent, tokens, results = [] }, ms] = await timed(() => oneRun(target, withModel, rig.signal));
+    const { attempts: made } = await target.readState();
+    const fixed = results.filter((item) => item.state === 'FIXED');
+    const [second, againMs] = await timed(() => oneRun(target, withModel, rig.signal));
+    return await rig.locked(async () => ({
+      ms,
+      phases: spent,
+      claimed: fixed.map(({ name }) => name),
+      after: await rig.assess(),
+      unhealthy: await rig.unhealthy(),
+      attempts: made.size,
+      origins: countBy(fixed, 'origin'),
+      tokens,
+      model: withModel ? (config.model.name ?? config.model.file ?? 'the default model') : undefined,
+      again: { ms: againMs, modelCalls: second.tokens.calls },
+    }));
+  } finally {
+    await discardSnapshots(target, rig);
+  }
+}
+
+/** Two rounds, since the first installs what makes other rules apply. A reboot follows each. */
+export async function oscapArm(rig: Rig): Promise<Arm> {
+  const { scanner, workspace, content } = rig.parts;
+  const phases = { remediate: 0, restart: 0 };
+  let atFirst: string[] | undefined;
+  for (const round of [1, 2]) {
+    const [scan, remediateMs] = await timed(() => scanner.full(rig.signal, ['--remediate']));
+    const { verdicts } = resultsIn(scan);
+    // The scanner calls a rule that it remediated `fixed`, so these are the ones that needed nothing.
+    atFirst ??= content.rules.filter(({ id }) => verdicts.get(id) === 'pass').map(({ shortId }) => shortId);
+    const [boot, restartMs] = await timed(async () => workspace.evaluator.restart?.(rig.signal));
+    if (boot?.status !== 'ok') {
+      throw new Refusal(
+        `After round ${round} of oscap --remediate: ${boot?.detail}`,
+        'Leave the rule that does this out of the profile, with a tailoring, and give --out a new folder.',
+      );
+    }
+    phases.remediate += remediateMs;
+    phases.restart += restartMs;
+  }
+  const after = await rig.assess();
+  const passing = Object.keys(after.verdicts).filter((rule) => after.verdicts[rule] === 'pass');
+  return {
+    ms: phases.remediate + phases.restart + after.ms,
+    phases: { ...phases, survey: after.ms },
+    claimed: passing.filter((rule) => !atFirst?.includes(rule)),
+    after,
+    unhealthy: await rig.unhealthy(),
+  };
+}

@@ -1,0 +1,82 @@
+/** The benchmark's own way to the guest, apart from the runs that it measures. */
+import { join } from 'node:path';
+import type { Target } from '../../../appliance/cli/target.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { openBlobs } from '../../../appliance/journal/blobs.js';
+import { failing } from '../../../appliance/journal/state.js';
+import { withLock } from '../../../appliance/loop/lock.js';
+import type { Results } from '../content/types.js';
+import { viewOf } from '../guards/effect/effect.js';
+import { judge } from '../scan/judge.js';
+import type { Scan } from '../scan/scanner.js';
+import { type Wiring, wire } from '../workspace.js';
+import type { Assessment } from './results.js';
+
+const START = 'stigwright-bench';
+
+export async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
+  const began = performance.now();
+  return [await work(), Math.round(performance.now() - began)];
+}
+
+export function resultsIn(scan: Scan): Results {
+  if ('failure' in scan) throw new Refusal(`A scan failed: ${scan.failure}`, 'Give the command again to resume.');
+  return scan.results;
+}
+
+export class Rig {
+  private constructor(
+    readonly parts: Wiring,
+    readonly signal: AbortSignal,
+  ) {}
+
+  static async open({ table, config }: Target, folder: string, signal: AbortSignal): Promise<Rig> {
+    const blobs = openBlobs(join(folder, 'blobs'));
+    return new Rig(await wire({ config: table, configFile: config.file, folder, blobs, flags: {} }), signal);
+  }
+
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    return withLock(this.parts.workspace.lockKey, work);
+  }
+
+  /** Marks the state from which every arm starts, or goes back to it where an interrupted benchmark marked one. */
+  async begin(): Promise<void> {
+    const { checkpoint } = this.parts.workspace;
+    if ((await checkpoint.list(this.signal)).includes(START)) return this.rewind();
+    await this.parts.workspace.connect({ writes: true }, this.signal);
+    await checkpoint.save(START, this.signal);
+  }
+
+  rewind(signal = this.signal): Promise<void> {
+    return this.parts.workspace.revert.restore(START, signal);
+  }
+
+  async end(): Promise<void> {
+    const signal = new AbortController().signal;
+    await this.rewind(signal);
+    await this.parts.workspace.checkpoint.drop(START, signal);
+  }
+
+  /** Only the scan is timed. */
+  async assess(): Promise<Assessment> {
+    const { scanner, content, guest, inventory, tracker, config } = this.parts;
+    const [scan, ms] = await timed(() => scanner.full(this.signal));
+    const results = resultsIn(scan);
+    tracker.forget();
+    await inventory.refresh('near', this.signal);
+    const view = viewOf(guest, inventory, config.ssh.user, this.signal);
+    const assessment: Assessment = { ms, verdicts: {}, notInEffect: [] };
+    for (const rule of content.rules) {
+      assessment.verdicts[rule.shortId] = results.verdicts.get(rule.id) ?? 'unknown';
+      if ((await judge(rule, results, view)).notInEffect.length > 0) assessment.notInEffect.push(rule.shortId);
+    }
+    return assessment;
+  }
+
+  /** The first call sets what later ones compare with. */
+  async unhealthy(): Promise<string[]> {
+    this.parts.tracker.forget();
+    const checks = await this.parts.workspace.evaluator.health(this.signal);
+    return failing(checks).map(({ name, detail }) => `${name}: ${detail}`);
+  }
+}
