@@ -22,6 +22,7 @@ import { builtInSkills, loadSkill } from './skills.js';
 import { registerStatus } from './status.js';
 import { registerToken } from './token.js';
 import { registerUndo } from './undo.js';
+import { registerUnits } from './units.js';
 import { registerVerify } from './verify.js';
 import { registerWatchdog } from './watchdog.js';
 
@@ -44,6 +45,7 @@ const COMMANDS: ((program: Command, host: Host) => void)[] = [
   registerServe,
   registerToken,
   registerWatchdog,
+  registerUnits,
   registerModel,
 ];
 

@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Refusal, messageOf } from '../errors.js';
 import type { Reporter } from '../evidence/reporter.js';
 import type { Skill } from '../skill.js';
+import type { Reach } from '../units/drop-ins.js';
 import type { Host } from './host.js';
 
 export const DEFAULT_SKILL = 'stig';
@@ -16,6 +17,8 @@ export interface SkillModule {
   default: Skill;
   commands?: (program: Command, host: Host) => void;
   reporter?: Reporter;
+  /** What the systemd units must allow, given the skill's table of the config. */
+  reach?: (table: unknown, configFile: string) => Promise<Reach>;
 }
 
 function entryPoint(folder: string): string | undefined {

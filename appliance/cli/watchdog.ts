@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chooseTarget } from '../config.js';
+import { notifySystemd } from '../web/systemd.js';
 import { type Reporting, reporting } from './flags.js';
 import type { GlobalOptions, Host } from './host.js';
 import { EXIT, note, print, printJson } from './output.js';
@@ -27,6 +28,7 @@ export function registerWatchdog(program: Command, host: Host): void {
       const watches = targets.map((target) => new Watch(target, targetFolder(config, target.name), config.alerts));
       const dispatcher = new Dispatcher(config, chosen);
       const signal = stopSignal();
+      const stopNotifying = notifySystemd(note);
 
       while (!signal.aborted) {
         const alarms = watches.flatMap((watch) => watch.alarms(Date.now()));
@@ -40,6 +42,7 @@ export function registerWatchdog(program: Command, host: Host): void {
         }
         await sleep(options.every * 1000, undefined, { signal }).catch(() => undefined);
       }
+      stopNotifying();
       for (const watch of watches) watch.close();
     });
 }

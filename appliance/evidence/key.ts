@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { sha256 } from '../digest.js';
 import { Refusal, messageOf } from '../errors.js';
 import { decodeText } from '../text.js';
+import { credentialOr } from '../units/credential.js';
 
 export const SIGNATURE_HASH = 'sha384';
 const CURVE = 'secp384r1';
@@ -21,7 +22,7 @@ export function fingerprint(publicKey: KeyObject): string {
 function readKey(file: string, parse: (pem: string) => KeyObject, cure: string): KeyObject {
   let key: KeyObject;
   try {
-    key = parse(decodeText(readFileSync(file)).replace(/^[ \t]+|[ \t]+$/gm, ''));
+    key = parse(decodeText(readFileSync(credentialOr(file))).replace(/^[ \t]+|[ \t]+$/gm, ''));
   } catch (error) {
     const cause = error instanceof Error && 'syscall' in error ? messageOf(error) : 'it holds no such key as PEM text';
     throw new Refusal(`Cannot read the key ${file}: ${cause}.`, cure);

@@ -1,3 +1,4 @@
+import type { SkillModule } from '../../appliance/cli/skills.js';
 import type { Skill } from '../../appliance/skill.js';
 
 /** Mends the findings of a check command in a git repository, on a branch of its own. */
@@ -8,3 +9,7 @@ const skill: Skill = {
 };
 
 export default skill;
+
+export const reach: SkillModule['reach'] = async (table, file) => ({
+  writes: [(await import('./config.js')).readConfig(table, file).path],
+});

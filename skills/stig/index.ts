@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Host } from '../../appliance/cli/host.js';
+import type { SkillModule } from '../../appliance/cli/skills.js';
 import type { Reporter } from '../../appliance/evidence/reporter.js';
 import type { Skill } from '../../appliance/skill.js';
 import { registerBench } from './bench/command.js';
@@ -14,6 +15,8 @@ const stig: Skill = {
 };
 
 export default stig;
+
+export const reach: SkillModule['reach'] = async (table, file) => (await import('./reach.js')).reachOf(table, file);
 
 export const reporter: Reporter = {
   words: { item: 'rule', severities: { high: 'CAT I', medium: 'CAT II', low: 'CAT III', unknown: 'No CAT' } },

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Outage, Refusal, messageOf } from '../../errors.js';
+import { credentialOr } from '../../units/credential.js';
 import type { ModelConfig } from '../config.js';
 import { OVERFLOW_CURE } from '../request.js';
 
@@ -13,7 +14,7 @@ export function readKey(config: ModelConfig, baseDir: string): string | undefine
   const cure = 'Put the key, and nothing else, in the file that api_key_file under [model] names.';
   let bytes: Buffer;
   try {
-    bytes = readFileSync(file);
+    bytes = readFileSync(credentialOr(file));
   } catch (error) {
     // The name is not quoted: it may be the key itself, pasted in the wrong place.
     throw new Refusal(`The api_key_file cannot be read (${(error as NodeJS.ErrnoException).code}).`, cure);

@@ -7,6 +7,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { Refusal, messageOf } from '../../errors.js';
 import { decodeText } from '../../text.js';
+import { credentialOr } from '../../units/credential.js';
 import type { ServiceConfig } from '../config.js';
 import { isLoopback } from './guards.js';
 
@@ -27,7 +28,8 @@ function createServer({ address, tls }: ServiceConfig, baseDir: string): http.Se
     );
   }
   try {
-    const [cert, key] = [tls.certificate, tls.key].map((file) => decodeText(readFileSync(resolve(baseDir, file))));
+    const read = (file: string): string => decodeText(readFileSync(credentialOr(resolve(baseDir, file))));
+    const [cert, key] = [tls.certificate, tls.key].map(read);
     if (!cert?.trim() || !key?.trim()) throw new Error('a file is empty');
     return https.createServer({ ...PATIENCE, cert, key, minVersion: 'TLSv1.2' });
   } catch (error) {

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import ssh2 from 'ssh2';
 import { Refusal, messageOf } from '../../../appliance/errors.js';
+import { credentialOr } from '../../../appliance/units/credential.js';
 
 export function locate(baseDir: string, path: string): string {
   return path.startsWith('~/') ? resolve(homedir(), path.slice(2)) : resolve(baseDir, path);
@@ -12,7 +13,7 @@ export function locate(baseDir: string, path: string): string {
 /** These files are often pasted together on Windows, which adds a byte-order mark or writes UTF-16. */
 function readText(file: string, what: string, setting: string): string {
   try {
-    const bytes = readFileSync(file);
+    const bytes = readFileSync(credentialOr(file));
     const bigEndian = bytes[0] === 0xfe || bytes[0] === 0;
     const littleEndian = bytes[0] === 0xff || bytes[1] === 0;
     const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';

@@ -1,0 +1,14 @@
+import { dirname } from 'node:path';
+import { parseConfig } from '../../appliance/settings.js';
+import type { Reach } from '../../appliance/units/drop-ins.js';
+import { stigConfig } from './config.js';
+import { locate } from './target/credentials.js';
+
+export function reachOf(table: unknown, configFile: string): Reach {
+  const { ssh, vm } = parseConfig(stigConfig, table, configFile, 'stig');
+  const secrets = [ssh.key, ssh.sudo_password_file, vm.ssh?.key].filter((path) => path !== undefined);
+  return {
+    hosts: vm.ssh ? [ssh.host, vm.ssh.host] : [ssh.host],
+    secrets: secrets.map((path) => locate(dirname(configFile), path)),
+  };
+}
