@@ -40,6 +40,8 @@ export interface Completion {
   /** Time spent reading the prompt, and writing the reply. */
   promptMs: number;
   completionMs: number;
+  /** The same two in processor time, which other programs do not stretch. An endpoint does not tell it. */
+  processorMs?: { prompt: number; completion: number };
 }
 
 /**

@@ -44,6 +44,10 @@ export interface Wiring {
   content: Content;
   guest: SshGuest;
   machine: Virsh;
+  catalogue: Catalogue;
+  decisions: Decisions;
+  redactor: Redactor;
+  grader: Grader;
   scanner: Scanner;
   inventory: Inventory;
   tracker: Tracker;
@@ -126,5 +130,5 @@ export async function wire(opening: Opening): Promise<Wiring> {
       return Promise.resolve();
     },
   };
-  return { ...parts, scanner, workspace };
+  return { ...parts, grader, scanner, workspace };
 }

@@ -13,7 +13,17 @@ import { ThreadGovernor } from './threads.js';
 /** On a CPU the prompt is read in small pieces, so that a cancellation or a busy core is noticed within seconds. */
 const CPU_BATCH = 128;
 
-type Reply = Pick<Completion, 'text' | 'stop' | 'completionTokens'> & { firstTokenAt: number };
+interface Moment {
+  wall: number;
+  processor: number;
+}
+
+type Reply = Pick<Completion, 'text' | 'stop' | 'completionTokens'> & { firstTokenAt: Moment };
+
+function now(): Moment {
+  const { user, system } = process.cpuUsage();
+  return { wall: Math.round(performance.now()), processor: Math.round((user + system) / 1000) };
+}
 
 /** Knowing that the reply is whole saves the pass in which the model would say so. */
 function isWhole(text: string): boolean {
@@ -51,7 +61,7 @@ export class Engine {
 
   async complete(request: Request, signal: AbortSignal): Promise<Completion> {
     signal.throwIfAborted();
-    const startedAt = performance.now();
+    const startedAt = now();
     const prompt = this.layout(request.system, request.prompt);
     refuseOverflow(prompt.length, request.maxTokens, this.context.contextSize);
     const sequence = this.slots.take(request.system);
@@ -62,11 +72,16 @@ export class Engine {
       await sequence.evaluateWithoutGeneratingNewTokens(unread.splice(0, batch));
     }
     const { firstTokenAt, ...reply } = await this.write(sequence, unread, request, signal);
+    const endedAt = now();
     return {
       ...reply,
       promptTokens: prompt.length,
-      promptMs: Math.round(firstTokenAt - startedAt),
-      completionMs: Math.round(performance.now() - firstTokenAt),
+      promptMs: firstTokenAt.wall - startedAt.wall,
+      completionMs: endedAt.wall - firstTokenAt.wall,
+      processorMs: {
+        prompt: firstTokenAt.processor - startedAt.processor,
+        completion: endedAt.processor - firstTokenAt.processor,
+      },
     };
   }
 
@@ -86,17 +101,17 @@ export class Engine {
     const grammarEvaluationState = new LlamaGrammarEvaluationState({ model, grammar });
     const tokens: Token[] = [];
     let text = '';
-    let firstTokenAt: number | undefined;
+    let firstTokenAt: Moment | undefined;
     const reply = (stop: Completion['stop']): Reply => ({
       text,
       stop,
       completionTokens: tokens.length,
-      firstTokenAt: firstTokenAt ?? performance.now(),
+      firstTokenAt: firstTokenAt ?? now(),
     });
 
     this.beforeStep(signal);
     for await (const token of sequence.evaluate(unread, { grammarEvaluationState, temperature, seed: seed >>> 0 })) {
-      firstTokenAt ??= performance.now();
+      firstTokenAt ??= now();
       tokens.push(token);
       text = model.detokenize(tokens, true);
       if (isWhole(text)) break;

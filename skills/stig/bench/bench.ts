@@ -18,7 +18,7 @@ import { loadResults, saveResults } from './results.js';
 import { Rig } from './rig.js';
 import { tableOf } from './table.js';
 
-async function refuseUnfit(target: Target, rig: Rig, options: BenchOptions): Promise<void> {
+export async function refuseUnfit(target: Target, rig: Rig, options: BenchOptions): Promise<void> {
   const { machine, config } = rig.parts;
   if (!options.disposable && !isLabGuest(await machine.definition(rig.signal))) {
     throw new Refusal(

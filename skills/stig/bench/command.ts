@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { resolve } from 'node:path';
 import { type Reporting, reporting } from '../../../appliance/cli/flags.js';
 import type { Host } from '../../../appliance/cli/host.js';
@@ -7,6 +7,8 @@ export interface BenchOptions extends Reporting {
   out: string;
   withModel?: boolean;
   modelOnly?: boolean;
+  /** Only the work that needs the guest, only that which needs the model, or only the model's on the tuning half. */
+  phase?: 'guest' | 'model' | 'tuning';
   disposable?: boolean;
 }
 
@@ -14,9 +16,20 @@ export function registerBench(program: Command, host: Host): void {
   reporting(program, 'bench', 'measure stigwright beside `oscap --remediate`, from the same guest')
     .option('-o, --out <folder>', 'for the results; an interrupted benchmark resumes from it', 'bench')
     .option('--with-model', 'add a whole run with the model')
+    .addOption(
+      new Option('--model-only', "measure what the model adds, without the content's fixes").conflicts('withModel'),
+    )
+    .addOption(
+      new Option('--phase <phase>', 'do one part of --model-only')
+        .choices(['guest', 'model', 'tuning'])
+        .implies({ modelOnly: true })
+        .conflicts('withModel'),
+    )
     .option('--disposable', 'the guest is not the lab, but nothing on it matters')
     .action(async (options: BenchOptions) => {
-      const { bench } = await import('./bench.js');
+      const bench = options.modelOnly
+        ? (await import('./model/index.js')).benchModel
+        : (await import('./bench.js')).bench;
       await bench(host, { ...options, out: resolve(options.out) });
     });
 }

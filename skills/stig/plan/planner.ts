@@ -6,7 +6,7 @@ import type { Element } from '../content/xml.js';
 import { explain } from '../oval/explain.js';
 import type { Guest } from '../target/target.js';
 import { findWay } from './derive.js';
-import { readFiles } from './files.js';
+import { type GuestFile, readFiles } from './files.js';
 import { distinct, EVERY_SHAPE, planSchema } from './grammar.js';
 import { inspect, INSPECTION } from './inspect.js';
 import { judge, type Judgement } from './judge.js';
@@ -34,6 +34,8 @@ export interface PlannerOptions {
   briefing?: 'full' | 'rule text';
   /** For the benchmark. False withholds every plan that is found without the model. */
   derive?: boolean;
+  /** For the benchmark, which reads the guest's files once and plans without it. */
+  read?: (paths: string[]) => Promise<GuestFile[]>;
 }
 
 export interface Evidence {
@@ -122,7 +124,7 @@ export class Planner {
       ...pathsIn([proseOf(rule), ...notInEffect].join('\n')).filter(isEditable),
       ...(tests.some(({ type }) => type === 'sysctl') ? SYSCTL_FILES : []),
     ]);
-    const files = await readFiles(this.options.guest, paths, signal);
+    const files = await (this.options.read?.(paths) ?? readFiles(this.options.guest, paths, signal));
     const byPath = new Map(files.map((file) => [file.path, file]));
     return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };
   }

@@ -1,0 +1,108 @@
+/** Tries plans on the guest, many at a time, and credits none with what a batch-mate did. */
+import { note } from '../../../../appliance/cli/output.js';
+import { Outage, Refusal } from '../../../../appliance/errors.js';
+import { describe } from '../../../../appliance/journal/fold/items.js';
+import type { Applied, Check, Grade, Json, Workspace } from '../../../../appliance/skill.js';
+import { count } from '../../../../appliance/text.js';
+import { describeStep } from '../../plan/steps.js';
+import { PREPARED } from './prepare.js';
+import type { Proposal, Verdict } from './trial.js';
+
+export interface Court {
+  workspace: Pick<Workspace, 'executor' | 'evaluator' | 'checkpoint' | 'revert'>;
+  /** Whether the rule's check reads any of these resources. */
+  reads: (item: string, resources: string[]) => boolean;
+  record: (proposal: Proposal, verdict: Verdict) => void;
+  signal: AbortSignal;
+}
+
+type Result = { applied: Applied[]; grades: Grade[] } | { harm: string };
+
+/** A batch holds one plan for a rule. Plans that rehearsal could not judge stay apart, since most of them fail. */
+export function batchesOf(proposals: Proposal[]): Proposal[][] {
+  const batches: Proposal[][] = [];
+  for (const proposal of proposals) {
+    const fits = ({ item, rehearsed }: Proposal): boolean => item !== proposal.item && rehearsed === proposal.rehearsed;
+    const batch = batches.find((members) => members.every(fits));
+    if (batch) batch.push(proposal);
+    else batches.push([proposal]);
+  }
+  return batches;
+}
+
+function complaints(checks: Check[]): string {
+  const failed = checks.filter(({ status }) => status === 'failed' || status === 'critical');
+  return failed.map(({ name, detail }) => `${name}: ${detail}`).join('; ');
+}
+
+async function tryOut(batch: Proposal[], { workspace: { executor, evaluator }, signal }: Court): Promise<Result> {
+  const items = batch.map(({ item }) => item);
+  const tasks = batch.map(({ item, steps }) => ({
+    item,
+    change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps: steps as Json } },
+  }));
+  const applied = await executor.apply(tasks, signal);
+  if (applied.some(({ status }) => status === 'stopped')) return { harm: 'It hung or flooded its output' };
+  for (let restarted = false; ; restarted = true) {
+    const sick = complaints(await evaluator.health(signal));
+    if (sick) return { harm: `It failed a health check: ${sick}` };
+    const { grades } = await evaluator.grade(items, [], signal);
+    if (restarted || !evaluator.restart || grades.every(({ verdict }) => verdict !== 'pending')) {
+      return { applied, grades };
+    }
+    const down = complaints([await evaluator.restart(signal)]);
+    if (down) return { harm: `It failed a reboot: ${down}` };
+  }
+}
+
+/** Records what the result proves, and returns the batches that must settle the rest. */
+function settle(batch: Proposal[], result: Result, { reads, record }: Court): Proposal[][] {
+  if ('harm' in result) {
+    const half = Math.ceil(batch.length / 2);
+    if (batch.length > 1) return [batch.slice(0, half), batch.slice(half)];
+    for (const only of batch) record(only, { fixed: false, reason: result.harm, output: '' });
+    return [];
+  }
+  return batch.flatMap((proposal, at) => {
+    const grade = result.grades.find(({ item }) => item === proposal.item);
+    const fixed = grade?.verdict === 'pass';
+    const bears = result.applied.map(({ resources }) => reads(proposal.item, resources));
+    const crowded = bears.some((bearing, other) => bearing && other !== at);
+    const ownDoing = fixed ? proposal.rehearsed && bears[at] : !bears[at];
+    const undecided = !grade || grade.verdict === 'inconclusive';
+    if ((crowded && !ownDoing) || (undecided && batch.length > 1)) return [[proposal]];
+    const reason = fixed ? '' : `Applied, but still: ${grade ? describe(grade) : 'it has no grade'}`;
+    record(proposal, { fixed, reason, output: result.applied[at]?.output.slice(-1000) ?? '' });
+    return [];
+  });
+}
+
+async function requireAsSurveyed(proposals: Proposal[], { workspace: { evaluator }, signal }: Court): Promise<void> {
+  const sick = complaints(await evaluator.health(signal));
+  if (sick) throw new Refusal(`The guest is unwell before any plan: ${sick}`, 'Mend it, or run `lab reset`.');
+  const { grades } = await evaluator.grade([...new Set(proposals.map(({ item }) => item))], [], signal);
+  const changed = grades.find(({ verdict }) => verdict !== 'fail');
+  if (!changed) return;
+  throw new Refusal(
+    `${changed.item} failed when the benchmark began, and is now graded "${changed.verdict}" before any plan.`,
+    'Put the guest back as it was, with `lab reset` for the lab, or begin anew with another --out.',
+  );
+}
+
+export async function confirm(proposals: Proposal[], court: Court): Promise<void> {
+  const { workspace, signal } = court;
+  await requireAsSurveyed(proposals, court);
+  await workspace.checkpoint.save(PREPARED, signal);
+  const waiting = batchesOf(proposals);
+  for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
+    note(`Confirming ${count(batch.length, 'plan')}; ${waiting.flat().length} more wait.`);
+    const result = await tryOut(batch, court).catch((error: unknown) => {
+      if (error instanceof Outage && error.service === 'ssh') return { harm: `It cut the guest off: ${error.message}` };
+      throw error;
+    });
+    // Harm is the plan's fault only if the guest answers again without it.
+    if ('harm' in result) await workspace.revert.restore(PREPARED, signal);
+    waiting.push(...settle(batch, result, court));
+    if (!('harm' in result) && waiting.length > 0) await workspace.revert.restore(PREPARED, signal);
+  }
+}

@@ -1,0 +1,108 @@
+/** `bench --model-only`: what the model adds, with the content's fixes and the derived plans withheld. */
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Host } from '../../../../appliance/cli/host.js';
+import { note, report } from '../../../../appliance/cli/output.js';
+import { stopSignal } from '../../../../appliance/cli/parts.js';
+import type { Target } from '../../../../appliance/cli/target.js';
+import { Refusal } from '../../../../appliance/errors.js';
+import type { Model } from '../../../../appliance/model/model.js';
+import { checkModelFile, openModel } from '../../../../appliance/model/open.js';
+import { count } from '../../../../appliance/text.js';
+import { reads } from '../../oval/reads.js';
+import { distinct } from '../../plan/grammar.js';
+import { refuseUnfit } from '../bench.js';
+import type { BenchOptions } from '../command.js';
+import { Rig } from '../rig.js';
+import { ARMS, playAll, TUNING } from './arms.js';
+import { confirm } from './confirm.js';
+import { Ledger, remembering } from './ledger.js';
+import { isScored } from './pick.js';
+import { onPreparedGuest } from './prepare.js';
+import { type Problem, problemsOf, type Survey, takeSurvey } from './survey.js';
+import { type Results, rowOf, tableOf } from './table.js';
+import type { Proposal, Verdict } from './trial.js';
+
+function confirmOnGuest(
+  rig: Rig,
+  proposals: Proposal[],
+  problems: Problem[],
+  record: (proposal: Proposal, verdict: Verdict) => void,
+): Promise<void> {
+  const bears = (item: string, resources: string[]): boolean =>
+    problems
+      .filter(({ rule }) => rule.id === item)
+      .flatMap(({ rule, evidence }) => rule.checks.map((check) => reads(check, evidence.results)))
+      .some((read) => resources.some((resource) => read.touches(resource)));
+  const { workspace } = rig.parts;
+  return onPreparedGuest(rig, () => confirm(proposals, { workspace, reads: bears, record, signal: rig.signal }));
+}
+
+async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, options: BenchOptions): Promise<void> {
+  const { content, guest, redactor, workspace, config } = rig.parts;
+  const { phase } = options;
+  const drafts = phase !== 'guest';
+  const usesGuest = phase === undefined || phase === 'guest';
+  const subject = [workspace.lockKey, content.digest, content.profile.id, content.tailoring?.toString(), config.site];
+  const surveys = ledger.shelf<Survey>('survey');
+  const verdicts = ledger.shelf<Verdict>('verdict');
+  const proposed = ledger.shelf<Proposal[]>('proposed');
+
+  if (usesGuest) await refuseUnfit(target, rig, options);
+  else if (!surveys.get(subject)) {
+    throw new Refusal(`${options.out} holds no survey of this guest and content.`, 'Run `--phase guest` first.');
+  }
+  const survey = surveys.get(subject) ?? surveys.put(subject, await takeSurvey(rig));
+  const problems = problemsOf(survey, rig.parts).filter(({ rule }) => phase !== 'tuning' || !isScored(rule.shortId));
+  const verdictOf = ({ item, steps }: Proposal): Verdict | undefined => verdicts.get([subject, item, steps]);
+  const record = ({ item, steps }: Proposal, verdict: Verdict): void =>
+    void verdicts.put([subject, item, steps], verdict);
+  const waiting = (): Proposal[] => (proposed.get(subject) ?? []).filter((proposal) => !verdictOf(proposal));
+  const stage = { model, limits: target.settings.limits, guest, redactor, verdictOf, signal: rig.signal };
+
+  // A plan that fails on the guest frees its arm to draft again, so the two take turns.
+  for (;;) {
+    if (usesGuest && waiting().length > 0) await confirmOnGuest(rig, waiting(), problems, record);
+    if (!drafts) return note('The guest has done its part for now. Go on with `--phase model`.');
+    const trials = await playAll(problems, stage);
+    const scored = trials.filter(({ arm }) => arm !== TUNING.name);
+    if (phase !== 'tuning')
+      proposed.put(subject, distinct(scored.flatMap((trial) => trial.drafts.at(-1)?.proposal ?? [])));
+    if (usesGuest && waiting().length > 0) continue;
+
+    const results: Results = {
+      version: 1,
+      model: await model.info(rig.signal),
+      system: survey.system,
+      failing: survey.failing,
+      families: new Set(problems.map(({ family }) => family)).size,
+      rows: [...ARMS, TUNING].map(({ name }) => rowOf(name, trials)).filter(({ rules }) => rules > 0),
+      trials,
+    };
+    const file = join(options.out, phase === 'tuning' ? 'model-tuning.json' : 'model.json');
+    writeFileSync(file, `${JSON.stringify(results, null, 2)}\n`);
+    report(options, results, tableOf);
+    note(`Every draft is in ${file}.`);
+    if (phase === 'model' && waiting().length > 0) {
+      note(`Not finished: \`--phase guest\` has ${count(waiting().length, 'plan')} to confirm.`);
+    }
+    return;
+  }
+}
+
+export async function benchModel(host: Host, options: BenchOptions): Promise<void> {
+  const target = await host.target({ skill: 'stig' });
+  const base = dirname(target.config.file);
+  if (options.phase !== 'guest') await checkModelFile(target.config.model, base);
+  const ledger = new Ledger(join(options.out, 'model.db'));
+  const model = remembering(openModel(target.config.model, base), ledger.shelf('reply'));
+  let rig: Rig | undefined;
+  try {
+    rig = await Rig.open(target, options.out, stopSignal());
+    await measure(target, rig, ledger, model, options);
+  } finally {
+    await model.close();
+    await rig?.parts.workspace.close();
+    ledger.close();
+  }
+}

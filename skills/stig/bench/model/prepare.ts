@@ -1,0 +1,55 @@
+/** Brings the guest to the state in which the rules are surveyed and their plans confirmed, and back. */
+import { note } from '../../../../appliance/cli/output.js';
+import { Refusal } from '../../../../appliance/errors.js';
+import { describe } from '../../../../appliance/journal/fold/items.js';
+import type { Subject } from '../../../../appliance/skill.js';
+import type { Rule } from '../../content/types.js';
+import { upstreamFix } from '../../fixes.js';
+import { reads } from '../../oval/reads.js';
+import type { Rig } from '../rig.js';
+
+export const PREPARED = 'stigwright-bench-prepared';
+
+function onlyAboutPackages({ checks }: Rule): boolean {
+  const read = checks.map((check) => reads(check, []));
+  return read.length > 0 && read.every(({ packages, paths }) => packages.length > 0 && paths.length === 0);
+}
+
+/** Many rules apply only once a package is there. These are the only fixes of the content that the benchmark uses. */
+async function installPrerequisites({ parts: { catalogue, workspace }, signal }: Rig): Promise<void> {
+  const required = [...new Set(catalogue.items.flatMap(({ requires }) => requires))].map((id) => catalogue.rule(id));
+  const tasks = required.filter(onlyAboutPackages).flatMap((rule) => {
+    const change = upstreamFix(rule);
+    return change ? [{ item: rule.id, change }] : [];
+  });
+  if (tasks.length === 0) return;
+  const items = tasks.map(({ item }) => item);
+  note(`Making other rules apply: ${items.map((id) => catalogue.rule(id).shortId).join(', ')}.`);
+  await workspace.executor.apply(tasks, signal);
+  const { grades } = await workspace.evaluator.grade(items, [], signal);
+  const missing = grades.find(({ verdict }) => verdict === 'fail' || verdict === 'inconclusive');
+  if (missing) {
+    throw new Refusal(
+      `The content's fix for ${catalogue.rule(missing.item).shortId} did not work: ${describe(missing)}`,
+      "Other rules need that package. Check the guest's repository, and give the command again.",
+    );
+  }
+}
+
+/** However the work ends, the guest is as it was found. After a kill, the next call puts it back. */
+export function onPreparedGuest<T>(rig: Rig, work: (subject: Subject) => Promise<T>): Promise<T> {
+  const { workspace, guest } = rig.parts;
+  return rig.locked(async () => {
+    await rig.begin();
+    try {
+      await workspace.checkpoint.drop(PREPARED, rig.signal);
+      const subject = await workspace.connect({ writes: true }, rig.signal);
+      await installPrerequisites(rig);
+      return await work(subject);
+    } finally {
+      await rig.end();
+      await workspace.checkpoint.drop(PREPARED, new AbortController().signal);
+      guest.disconnect();
+    }
+  });
+}

@@ -1,0 +1,122 @@
+/** One arm's drafts for one rule. It replays from stored replies and verdicts, and stops where it needs the guest. */
+import type { Limits } from '../../../../appliance/loop/limits.js';
+import type { Completion, Model } from '../../../../appliance/model/model.js';
+import { type Reply, Roles, type Situation } from '../../../../appliance/model/roles.js';
+import { Planner, type PlannerOptions } from '../../plan/planner.js';
+import { describeStep, type Step } from '../../plan/steps.js';
+import type { Redactor } from '../../redact.js';
+import type { Guest } from '../../target/target.js';
+import { randomSampler, seeded } from './sampler.js';
+import type { Problem } from './survey.js';
+
+export interface Arm {
+  name: string;
+  author: 'model' | 'sampler' | 'derivation';
+  briefing: NonNullable<PlannerOptions['briefing']>;
+  reflects?: boolean;
+  remembers?: boolean;
+}
+
+/** A plan that review lets through. */
+export interface Proposal {
+  item: string;
+  steps: Step[];
+  /** Rehearsal has shown that it alone satisfies the check. */
+  rehearsed: boolean;
+}
+
+export interface Verdict {
+  fixed: boolean;
+  reason: string;
+  output: string;
+}
+
+export interface Draft {
+  reply: string;
+  /** The Reflector's words on the draft before it, which were in its prompt. */
+  lesson?: string;
+  outcome: 'fixed' | 'unconfirmed' | 'failed' | 'futile' | 'invalid' | 'banned' | 'degraded';
+  reason: string;
+  proposal?: Proposal;
+}
+
+export interface Trial {
+  rule: string;
+  arm: string;
+  /** Those learnt on other rules. */
+  lessons: string[];
+  drafts: Draft[];
+  calls: Completion[];
+}
+
+export interface Stage {
+  model: Model;
+  limits: Limits;
+  /** The planner wants one, and never reaches it: the files come from the survey, and the Worker may not inspect. */
+  guest: Guest;
+  redactor: Redactor;
+  verdictOf: (proposal: Proposal) => Verdict | undefined;
+  signal: AbortSignal;
+}
+
+/** What the check finds is no part of the rule's text, so an arm that has only the text does not hear it. */
+const WITHHELD = 'The rule still fails.';
+
+export async function play(arm: Arm, problem: Problem, lessons: string[], stage: Stage): Promise<Trial> {
+  const { rule, site, system, files } = problem;
+  const { guest, signal } = stage;
+  const planner = new Planner({
+    guest,
+    read: () => Promise.resolve(files),
+    siteValues: () => site,
+    system: () => system,
+    briefing: arm.briefing,
+    derive: arm.author === 'derivation',
+  });
+  const written = await planner.brief(rule, problem.evidence, signal);
+  const brief = { ...written, task: stage.redactor.text(written.task), inspection: undefined };
+  const trial: Trial = { rule: rule.shortId, arm: arm.name, lessons, drafts: [], calls: [] };
+
+  async function assess(reply: Reply): Promise<Draft & { output?: string }> {
+    if ('degraded' in reply) return { reply: reply.text, outcome: 'degraded', reason: reply.degraded };
+    const judgement = await planner.foresee(rule, reply.json);
+    if ('refused' in judgement) return { reply: reply.text, outcome: judgement.refused, reason: judgement.reason };
+    const proposal = { item: rule.id, steps: judgement.steps, rehearsed: judgement.foreseen === 'pass' };
+    const verdict = stage.verdictOf(proposal);
+    const outcome = verdict ? (verdict.fixed ? 'fixed' : 'failed') : 'unconfirmed';
+    return { reply: reply.text, outcome, reason: verdict?.reason ?? '', output: verdict?.output, proposal };
+  }
+
+  if (arm.author === 'derivation') {
+    if (brief.derived) trial.drafts.push(await assess({ text: JSON.stringify(brief.derived), json: brief.derived }));
+    return trial;
+  }
+
+  const model = arm.author === 'model' ? stage.model : randomSampler;
+  const cold: Situation = { title: rule.title, lessons, earlier: [] };
+  let last: (Draft & { output?: string }) | undefined;
+  while (trial.drafts.length < stage.limits.drafts_per_round) {
+    const tries = trial.drafts.length;
+    // A seed of the rule and the draft alone makes equal prompts into equal requests, whatever the arm.
+    const roles = (): Roles =>
+      new Roles(model, stage.limits, seeded(`${rule.id} ${tries}`), signal, (call) =>
+        trial.calls.push(call.completion),
+      );
+    let situation = cold;
+    let lesson: string | undefined;
+    if (last) {
+      const tells = arm.briefing === 'full' || !['futile', 'failed'].includes(last.outcome);
+      const reason = tells ? last.reason : WITHHELD;
+      const change = last.proposal?.steps.map(describeStep).join('\n') ?? last.reply;
+      const failed = { change, output: last.output ?? '', reason, lesson: '' };
+      if (arm.reflects) lesson = await roles().reflect({ ...cold, failed });
+      const told = last.proposal ? failed : { change: '', output: '', reason: '' };
+      const refusal = last.proposal ? undefined : { reply: last.reply, reason };
+      situation = { ...cold, failed: { ...told, lesson: lesson ?? '' }, refusal };
+    }
+    last = { ...(await assess(await roles().work(brief, situation, tries, () => Promise.resolve('')))), lesson };
+    trial.drafts.push(last);
+    if (last.outcome === 'fixed' || last.outcome === 'unconfirmed') break;
+  }
+  return trial;
+}
