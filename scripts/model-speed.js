@@ -1,10 +1,11 @@
 // Compares the appliance's generation speed with llama-bench's, on the same file and threads, in alternating rounds.
+// Both are timed by the processor time that they use, which other programs on the machine do not stretch.
 // Usage: node scripts/model-speed.js [GGUF] [--threads N] [--rounds N] [--llama-bench PROGRAM]
 // Without --llama-bench it compiles one (g++, about half a minute) against the very library that the appliance loads.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { execFileSync, spawn } from 'node:child_process';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { packagePath } from '../dist/appliance/assets.js';
 import { openModel } from '../dist/appliance/model/open.js';
@@ -16,7 +17,7 @@ const TOKENS = 64;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    threads: { type: 'string', default: String(availableParallelism()) },
+    threads: { type: 'string', default: '1' },
     rounds: { type: 'string', default: '5' },
     'llama-bench': { type: 'string' },
   },
@@ -43,12 +44,29 @@ const { path } = await findWeights(
 const given = values['llama-bench'];
 const program = given ?? (await compileLlamaBench());
 
-/** `depth` puts as many tokens in the context as the appliance's prompt does. */
-function llamaBench(depth) {
-  const args = ['-m', path, '-t', threads, '-ngl', 0, '-p', 0, '-n', TOKENS, '-d', depth, '-r', 1, '-o', 'json'];
+const ticksPerSecond = Number(execFileSync('getconf', ['CLK_TCK']));
+
+function processorSeconds(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11);
+  return (Number(user) + Number(system)) / ticksPerSecond;
+}
+
+/** Times the first of two runs, between its progress line and the next. `depth` is the length of our own prompt. */
+async function llamaBench(depth) {
+  const args = ['-m', path, '-t', threads, '-ngl', 0, '-p', 0, '-n', TOKENS, '-d', depth, '-r', 2, '--progress'];
   // The compiled one finds its CPU back ends in the folder that it runs in.
   const where = given ? {} : { cwd: libraries, env: { ...process.env, LD_LIBRARY_PATH: libraries } };
-  return JSON.parse(execFileSync(program, args.map(String), { ...where, stdio: 'pipe' }))[0].avg_ts;
+  const child = spawn(program, args.map(String), { ...where, stdio: ['ignore', 'ignore', 'pipe'] });
+  let began, last;
+  try {
+    for await (last of createInterface({ input: child.stderr })) {
+      if (last.includes('generation run 1/')) began = processorSeconds(child.pid);
+      else if (last.includes(' run 2/')) return TOKENS / (processorSeconds(child.pid) - began);
+    }
+    throw new Error(`${program} ended early: ${last}`);
+  } finally {
+    child.kill();
+  }
 }
 
 const model = openModel({ file: path, threads, gpu: 'cpu' }, '.');
@@ -63,10 +81,10 @@ const request = {
 const ratios = [];
 for (let seed = 1; seed <= Number(values.rounds); seed++) {
   const reply = await model.complete({ ...request, seed }, new AbortController().signal);
-  const ours = ((reply.completionTokens - 1) * 1000) / reply.completionMs;
-  const theirs = llamaBench(reply.promptTokens);
+  const ours = ((reply.completionTokens - 1) * 1000) / reply.processorMs.completion;
+  const theirs = await llamaBench(reply.promptTokens);
   ratios.push(ours / theirs);
-  console.log(`appliance ${ours.toFixed(1)}, llama-bench ${theirs.toFixed(1)} tokens a second`);
+  console.log(`appliance ${ours.toFixed(1)}, llama-bench ${theirs.toFixed(1)} tokens a processor second`);
 }
 await model.close();
 const median = ratios.sort((a, b) => a - b)[(ratios.length - 1) >> 1];
