@@ -7,7 +7,7 @@ import type { Inventory } from './inventory.js';
 import { resourcesOf } from './record.js';
 
 const ACTIVATE = script(import.meta.url, 'activate.sh');
-const ACTIVATIONS = Object.entries({
+export const ACTIVATIONS = Object.entries({
   units: /^file:\/etc\/systemd\/system\/[^/]+(?:\.d\/[^/]+)?$/,
   sshd: /^file:\/etc\/(?:ssh\/|crypto-policies\/back-ends\/opensshserver)/,
   audit: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,

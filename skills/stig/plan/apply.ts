@@ -21,7 +21,7 @@ export interface StepsOutcome {
 
 const MAX_OUTPUT = 64 << 10;
 /** Sources of generated files; guest/regenerate.sh knows the tool for each. */
-const SOURCES = /^\/etc\/(default\/grub|grub\.d\/|dconf\/db\/|systemd\/system\/|authselect\/custom\/|aliases$)/;
+export const SOURCES = /^\/etc\/(default\/grub|grub\.d\/|dconf\/db\/|systemd\/system\/|authselect\/custom\/|aliases$)/;
 
 class StepFailed extends Error {
   constructor(
