@@ -7,7 +7,7 @@ import type { Schema } from './model/model.js';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 export type Severity = 'high' | 'medium' | 'low' | 'unknown';
-export type Origin = 'operator' | 'proven' | 'upstream' | 'model' | 'derived' | 'side_effect';
+export type Origin = 'operator' | 'proven' | 'imported' | 'upstream' | 'model' | 'derived' | 'side_effect';
 
 /** Something that can pass or fail. */
 export interface Item {

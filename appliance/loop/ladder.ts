@@ -7,6 +7,7 @@ import type { BlockerRecord, ItemRecord } from '../journal/state.js';
 import type { Change, Origin } from '../skill.js';
 import * as blockers from './blockers.js';
 import type { Context } from './context.js';
+import { imported, newlyImported } from './imported.js';
 import { minute } from './limits.js';
 
 export interface Rung {
@@ -34,10 +35,11 @@ export async function prepare(ctx: Context, record: ItemRecord): Promise<void> {
 
   const ready = await readyMade(ctx, record);
   const sign = signOf(ctx, record);
-  if (sign?.level === 'BLOCK' && !isNew(record, ready)) return ctx.append(block(record, sign));
+  const news = isNew(record, ready) || newlyImported(ctx, record);
+  if (sign?.level === 'BLOCK' && !news) return ctx.append(block(record, sign));
   if (sign && !ctx.state.blockers.has(sign.key)) ctx.append({ type: 'blocked', blocker: sign, items: [] });
 
-  const rung = ready ?? (await derived(ctx, record));
+  const rung = ready ?? (await imported(ctx, record)) ?? (await derived(ctx, record));
   if (rung) return ctx.append(...propose(ctx, record, rung));
   ctx.append({ type: 'needs_model', item: record.item.id });
 }
@@ -50,7 +52,7 @@ export function propose(ctx: Context, record: ItemRecord, rung: Rung & Partial<P
 
 /** A proven fix is a plan that a model once wrote, perhaps for another target. */
 export function needsApproval(ctx: Context, { origin }: Rung): boolean {
-  return ctx.options.approval === 'model' && (origin === 'model' || origin === 'proven');
+  return ctx.options.approval === 'model' && ['model', 'proven', 'imported'].includes(origin);
 }
 
 /** What keeps an item from being worked on, whatever the fix. */
@@ -130,5 +132,6 @@ export async function reasonToWake(
   if (blocker.kind === 'undone' && ctx.options.only?.includes(record.item.id)) return 'It was asked for by name';
   const rung = await readyMade(ctx, record);
   if (blocker.kind === 'undone' && rung?.origin !== 'operator') return undefined;
-  return isNew(record, rung) ? `There is a new ${rung?.origin} fix` : undefined;
+  if (isNew(record, rung)) return `There is a new ${rung?.origin} fix`;
+  return blocker.kind !== 'undone' && newlyImported(ctx, record) ? 'There is a new imported fix' : undefined;
 }

@@ -5,6 +5,7 @@ import type { ItemRecord, Survey } from '../journal/state.js';
 import { findItem, resultOf } from '../journal/views.js';
 import { modelWithheld } from './blockers.js';
 import { Context } from './context.js';
+import { imported } from './imported.js';
 import { derived, readyMade, reasonToWake, standingBlocker } from './ladder.js';
 import { withLock } from './lock.js';
 import type { Parts, PlannedItem, RunResult } from './parts.js';
@@ -60,6 +61,7 @@ async function next(ctx: Context, record: ItemRecord): Promise<Omit<PlannedItem,
   const rung =
     (record.candidate?.approvedBy ? record.candidate : undefined) ??
     (await readyMade(ctx, record)) ??
+    (await imported(ctx, record)) ??
     (await derived(ctx, record));
   if (rung) return { origin: rung.origin, text: rung.change.text };
   return ctx.options.noModel ? { obstacle: modelWithheld } : { origin: 'model' };

@@ -18,6 +18,8 @@ const migrations = [
      environment TEXT NOT NULL, item TEXT NOT NULL, revision TEXT NOT NULL, change TEXT NOT NULL,
      journal TEXT NOT NULL, attempt INTEGER NOT NULL,
      PRIMARY KEY (environment, item, revision)) STRICT;`,
+  `ALTER TABLE lessons ADD COLUMN imported TEXT;
+   ALTER TABLE fixes ADD COLUMN imported TEXT;`,
 ];
 
 /** The graded attempt that something was learnt from. */
@@ -39,7 +41,23 @@ export interface Lesson extends Source {
   losses: number;
   /** A person, or "its record". */
   retiredBy: string | null;
+  /** From which file, by whom and when; null where it was learnt here. */
+  imported: string | null;
 }
+
+export interface Fix extends Source {
+  environment: string;
+  item: string;
+  revision: string;
+  change: Change;
+  imported: string | null;
+}
+
+export type NewLesson = Omit<Lesson, 'id' | 'wins' | 'losses' | 'retiredBy' | 'imported'>;
+
+type FixRow = Omit<Fix, 'change'> & { change: string };
+
+const fixOf = (row: FixRow): Fix => ({ ...row, change: JSON.parse(row.change) as Change });
 
 export class Memory {
   private readonly db: Database;
@@ -49,7 +67,7 @@ export class Memory {
   }
 
   /** Returns the lesson's id. The same words are one lesson, so saying them again revives no retired one. */
-  addLesson(lesson: Omit<Lesson, 'id' | 'wins' | 'losses' | 'retiredBy'>): number {
+  addLesson(lesson: NewLesson): number {
     const sql = `INSERT INTO lessons (environment, family, item, text, journal, attempt, at)
                  VALUES (@environment, @family, @item, @text, @journal, @attempt, @at)
                  ON CONFLICT DO UPDATE SET text = text RETURNING id`;
@@ -87,14 +105,51 @@ export class Memory {
 
   addFix(environment: string, item: Item, change: Change, source: Source): void {
     this.db
-      .prepare('INSERT OR REPLACE INTO fixes VALUES (?, ?, ?, ?, ?, ?)')
+      .prepare('INSERT OR REPLACE INTO fixes VALUES (?, ?, ?, ?, ?, ?, NULL)')
       .run(environment, item.id, item.revision, JSON.stringify(change), source.journal, source.attempt);
   }
 
+  /** One that a proof on this appliance has upheld. */
   fixFor(environment: string, item: Item): Change | undefined {
-    const sql = 'SELECT change FROM fixes WHERE environment = ? AND item = ? AND revision = ?';
-    const change = this.db.prepare(sql).pluck().get(environment, item.id, item.revision) as string | undefined;
-    return change === undefined ? undefined : (JSON.parse(change) as Change);
+    const fix = this.find(environment, item);
+    return fix?.imported === null ? fix.change : undefined;
+  }
+
+  /** One that came in a file, and has yet to be reviewed. */
+  importedFor(environment: string, item: Item): Fix | undefined {
+    const fix = this.find(environment, item);
+    return fix?.imported ? fix : undefined;
+  }
+
+  fixes(): Fix[] {
+    return this.db.prepare<[], FixRow>('SELECT * FROM fixes ORDER BY environment, item').all().map(fixOf);
+  }
+
+  /**
+   * Takes all of them in or none, and counts those that were new. Lessons start without credit. Whatever was learnt,
+   * proven or retired here stays as it is.
+   */
+  takeIn(lessons: NewLesson[], fixes: Omit<Fix, 'imported'>[], imported: string): { lessons: number; fixes: number } {
+    const addLesson = this.db.prepare(
+      `INSERT INTO lessons (environment, family, item, text, journal, attempt, at, imported)
+       VALUES (@environment, @family, @item, @text, @journal, @attempt, @at, @imported) ON CONFLICT DO NOTHING`,
+    );
+    const addFix = this.db.prepare(
+      `INSERT INTO fixes VALUES (@environment, @item, @revision, @change, @journal, @attempt, @imported)
+       ON CONFLICT DO UPDATE SET change = @change, journal = @journal, attempt = @attempt, imported = @imported
+       WHERE imported IS NOT NULL AND change != @change`,
+    );
+    const write = this.db.transaction(() => ({
+      lessons: lessons.filter((lesson) => addLesson.run({ ...lesson, imported }).changes).length,
+      fixes: fixes.filter((fix) => addFix.run({ ...fix, change: JSON.stringify(fix.change), imported }).changes).length,
+    }));
+    return write.immediate();
+  }
+
+  private find(environment: string, { id, revision }: Item): Fix | undefined {
+    const sql = 'SELECT * FROM fixes WHERE environment = ? AND item = ? AND revision = ?';
+    const row = this.db.prepare<unknown[], FixRow>(sql).get(environment, id, revision);
+    return row && fixOf(row);
   }
 
   close(): void {

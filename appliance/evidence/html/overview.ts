@@ -11,6 +11,7 @@ export const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
 export const ORIGINS: Record<Origin, string> = {
   operator: "Operator's own fix",
   proven: 'Fix proven earlier',
+  imported: 'Imported from another appliance',
   upstream: "Content's own fix",
   derived: 'Derived from the check',
   model: 'Planned by the model',

@@ -14,6 +14,7 @@ export const STATUS_LABELS: Record<Status, string> = {
 export const ORIGIN_LABELS: Record<Origin, string> = {
   operator: "Operator's fix",
   proven: 'Proven fix',
+  imported: 'Imported fix',
   upstream: 'Upstream fix',
   derived: 'Derived plan',
   model: "Model's plan",

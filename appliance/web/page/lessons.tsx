@@ -26,7 +26,7 @@ export function LessonList({ lessons }: { lessons: Lesson[] }): VNode {
   return (
     <>
       <ul class="rows">
-        {shown.map(({ id, text, family, wins, losses, at, retiredBy }) => (
+        {shown.map(({ id, text, family, wins, losses, at, retiredBy, imported }) => (
           <li key={id} class="spread">
             <div>
               <p class={retiredBy ? 'muted' : ''}>{text}</p>
@@ -35,6 +35,7 @@ export function LessonList({ lessons }: { lessons: Lesson[] }): VNode {
                 <span>{family}</span>
                 <span>{`Helped ${wins}, did not help ${losses}`}</span>
                 <span>{dateTime(at)}</span>
+                {imported && <span>Imported from {imported}</span>}
               </p>
             </div>
             {retiredBy && <Pill>Retired by {retiredBy}</Pill>}
