@@ -3,7 +3,7 @@ import { buildSync } from 'esbuild';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-const bundled = ['preact', '@fontsource-variable/inter'];
+export const IN_PAGE = ['preact', '@fontsource-variable/inter'];
 
 /** The files that the service serves, as pairs of name and content. */
 export function buildPage(root, folder) {
@@ -17,7 +17,7 @@ export function buildPage(root, folder) {
     minify: true,
     write: false,
   });
-  const licences = bundled.map((name) => `${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'))}`);
+  const licences = IN_PAGE.map((name) => `${name}\n\n${readFileSync(join(root, 'node_modules', name, 'LICENSE'))}`);
   return [
     ...outputFiles.map(({ path, contents }) => [basename(path), contents]),
     ['licences.txt', licences.join('\n\n')],

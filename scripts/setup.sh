@@ -57,7 +57,8 @@ install_node() (
   read -r _ archive <checksum
   curl -fsSLO "$release/$archive"
   sha256sum --quiet --check checksum
-  as_root tar -xJf "$archive" -C /usr/local --strip-components 1 --no-same-owner --wildcards '*/bin' '*/lib' '*/include'
+  as_root tar -xJf "$archive" -C /usr/local --strip-components 1 --no-same-owner \
+    --wildcards '*/bin' '*/lib' '*/include' '*/LICENSE'
 )
 
 # better-sqlite3 is compiled for one major version of Node, so it has to load as well as be there.
