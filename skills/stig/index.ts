@@ -6,7 +6,9 @@ import type { Skill } from '../../appliance/skill.js';
 import { registerBench } from './bench/command.js';
 import { registerContent } from './content/command.js';
 import { registerChecklist } from './export/command.js';
+import { registerExport } from './fleet/command.js';
 import { registerLab } from './lab/commands.js';
+import { registerSetup } from './setup/commands.js';
 
 const stig: Skill = {
   name: 'stig',
@@ -34,9 +36,11 @@ function extendReport(program: Command): void {
 }
 
 export function commands(program: Command, host: Host): void {
+  registerSetup(program, host);
   registerLab(program, host);
   registerBench(program, host);
   registerContent(program);
   registerChecklist(program);
+  registerExport(program, host);
   extendReport(program);
 }

@@ -23,7 +23,11 @@ function swapped(uuid: string): string {
     .join('-');
 }
 
-function requireSameMachine(guestUuid: string, domainUuid: string, { ssh, vm }: StigConfig): void {
+export function requireSameMachine(
+  guestUuid: string,
+  domainUuid: string,
+  { ssh, vm }: Pick<StigConfig, 'ssh' | 'vm'>,
+): void {
   if ([domainUuid, swapped(domainUuid)].includes(guestUuid.toLowerCase())) return;
   throw new Refusal(
     `The domain ${vm.domain} (${domainUuid}) is not the host at ${ssh.host}:${ssh.port}, whose firmware says ${guestUuid || 'no UUID'}. A revert would restore the wrong machine.`,
@@ -31,7 +35,7 @@ function requireSameMachine(guestUuid: string, domainUuid: string, { ssh, vm }: 
   );
 }
 
-function requireScanner(about: string, content: Content): void {
+export function requireScanner(about: string, content: Pick<Content, 'scapVersion'>): void {
   if (about === '') {
     throw new Refusal('The guest has no working oscap.', 'Install the package openscap-scanner on it.');
   }
@@ -44,6 +48,12 @@ function requireScanner(about: string, content: Content): void {
   }
 }
 
+/** The parts that identify.sh prints, by name. */
+export async function identify(guest: Guest, signal: AbortSignal): Promise<(name: string) => string> {
+  const about = sectionsOf((await guest.run({ script: IDENTIFY, seconds: 120 }, signal)).stdout);
+  return (name) => about.get(name) ?? '';
+}
+
 /** Refuses a target that cannot be graded, or, with `writes`, one that could not be put back. */
 export async function preflight(
   { guest, machine, content, config }: Parts,
@@ -51,8 +61,7 @@ export async function preflight(
   signal: AbortSignal,
 ): Promise<Subject> {
   if (writes) await machine.requireSnapshots(signal);
-  const about = sectionsOf((await guest.run({ script: IDENTIFY, seconds: 120 }, signal)).stdout);
-  const part = (name: string): string => about.get(name) ?? '';
+  const part = await identify(guest, signal);
   if (writes) requireSameMachine(part('uuid'), (await machine.facts(signal)).uuid, config);
   requireScanner(part('scanner'), content);
   const { benchmark, profile, digest } = content;

@@ -26,7 +26,7 @@ import { Scanner } from './scan/scanner.js';
 import { lockKey } from './target/config.js';
 import { SshGuest, Virsh } from './target/index.js';
 
-function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base: string): Promise<Content> {
+export function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base: string): Promise<Content> {
   const path = (file: string | undefined): string | undefined => file && resolve(base, file);
   return loadContent({
     file: flags.content ?? resolve(base, content.file),

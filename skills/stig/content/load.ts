@@ -25,7 +25,7 @@ export interface ContentFiles {
 }
 
 /** The benchmark that the scanner takes by default. */
-function scannable(input: Input): Benchmark {
+export function scannable(input: Input): Benchmark {
   const [benchmark] = benchmarksIn(input);
   if (!benchmark) throw noBenchmark(input.source);
   if (benchmark.stream) return benchmark;

@@ -9,6 +9,8 @@ import type { Guest } from '../target/target.js';
 
 const SCAN = script(import.meta.url, 'scan.sh');
 
+type Scanned = Pick<Content, 'xml' | 'tailoring' | 'profile' | 'slice'>;
+
 export type Scan = { results: Results; arf: Buffer } | { failure: string };
 
 export async function archiveOf(files: Record<string, Buffer>): Promise<Buffer> {
@@ -19,7 +21,7 @@ export async function archiveOf(files: Record<string, Buffer>): Promise<Buffer> 
 }
 
 /** The content as its publisher wrote it, and the arguments that make oscap grade by its profile. */
-export function published({ xml, tailoring, profile }: Content): { files: Record<string, Buffer>; args: string[] } {
+export function published({ xml, tailoring, profile }: Scanned): { files: Record<string, Buffer>; args: string[] } {
   return {
     files: { 'content.xml': xml, ...(tailoring && { 'tailoring.xml': tailoring }) },
     args: [
@@ -33,7 +35,7 @@ export function published({ xml, tailoring, profile }: Content): { files: Record
 export class Scanner {
   constructor(
     private readonly guest: Guest,
-    private readonly content: Content,
+    private readonly content: Scanned,
     private readonly seconds: number,
   ) {}
 

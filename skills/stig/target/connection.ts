@@ -25,7 +25,10 @@ export class LoginFailure extends Outage {
   }
 }
 
-export class UnknownHostKey extends Refusal {}
+export class UnknownHostKey extends Refusal {
+  /** The key that it offered instead. */
+  offered?: Buffer;
+}
 
 /** For a POSIX shell. */
 export function quote(word: string): string {
@@ -37,10 +40,14 @@ function algorithmsFor(pin: string): ServerHostKeyAlgorithm[] {
   return type === 'ssh-rsa' ? ['rsa-sha2-512', 'rsa-sha2-256'] : [type as ServerHostKeyAlgorithm];
 }
 
+/** As `ssh-keygen -l` prints it. */
+export function fingerprintOf(key: Buffer): string {
+  return `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
+}
+
 function describeKey(key: Buffer): string {
   const parsed = ssh2.utils.parseKey(key);
-  const fingerprint = createHash('sha256').update(key).digest('base64').replace(/=+$/, '');
-  return `"${parsed instanceof Error ? 'unknown' : parsed.type} ${key.toString('base64')}" (SHA256:${fingerprint})`;
+  return `"${parsed instanceof Error ? 'unknown' : parsed.type} ${key.toString('base64')}" (${fingerprintOf(key)})`;
 }
 
 export class Connection {
@@ -136,7 +143,10 @@ export class Endpoint {
     });
     const failure = await Promise.race([ready, connection.lost]);
     if (!failure) return;
-    if (stranger) throw this.unknownKey(`offers the host key ${describeKey(stranger)}, which is not pinned`);
+    if (stranger) {
+      const refusal = this.unknownKey(`offers the host key ${describeKey(stranger)}, which is not pinned`);
+      throw Object.assign(refusal, { offered: stranger });
+    }
     if (failure.message.includes('no matching host key')) throw this.unknownKey('offers no host key of a pinned type');
     if (failure.level !== 'client-authentication') throw this.unreachable(failure.message);
     throw new LoginFailure(this.service, 'key', `${this.address} refused the key ${this.config.key} for ${user}.`);

@@ -27,6 +27,37 @@ export class Virsh implements Machine {
     this.host = ssh ? new RemoteHypervisor(new Endpoint(ssh, baseDir, 'hypervisor', 'stig.vm.ssh')) : localHypervisor;
   }
 
+  async domains(signal: AbortSignal): Promise<string[]> {
+    return (await this.virsh(['list', '--all', '--name'], QUERY_SECONDS, signal)).split('\n').filter(Boolean);
+  }
+
+  /** The domain's IPv4 addresses, from the first source that knows of any. */
+  async addresses(signal: AbortSignal): Promise<string[]> {
+    for (const source of ['lease', 'agent', 'arp']) {
+      const table = await this.onDomain('domifaddr', ['--source', source], signal).catch((error: unknown) => {
+        if (error instanceof Outage) return '';
+        throw error;
+      });
+      const found = [...table.matchAll(/ipv4\s+(?!127\.)([\d.]+)/g)].map(([, address = '']) => address);
+      if (found.length > 0) return [...new Set(found)];
+    }
+    return [];
+  }
+
+  /** Takes a snapshot, restores it and drops it. The guest is paused throughout, so there is no write to lose. */
+  async rehearse(name: string, signal: AbortSignal): Promise<void> {
+    await this.dropSnapshot(name, signal);
+    try {
+      await this.onDomain('suspend', [], signal);
+      await this.onDomain('snapshot-create-as', ['--name', name, '--atomic'], signal, SNAPSHOT_SECONDS);
+      if ((await this.state(signal)) !== 'paused') throw new Outage('hypervisor', 'Something else resumed the guest.');
+      await this.restore(name, signal);
+    } finally {
+      await this.ensureRunning(signal);
+      await this.dropSnapshot(name, signal);
+    }
+  }
+
   async definition(signal: AbortSignal): Promise<Element> {
     return parseXml(await this.onDomain('dumpxml', [], signal), `The definition of ${this.config.domain}`);
   }

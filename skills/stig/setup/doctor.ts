@@ -1,0 +1,117 @@
+/** Finds by day what would otherwise lose a night. */
+import { statfsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Host } from '../../../appliance/cli/host.js';
+import { EXIT, indent, note, print, report } from '../../../appliance/cli/output.js';
+import { stopSignal } from '../../../appliance/cli/parts.js';
+import type { Target } from '../../../appliance/cli/target.js';
+import { Refusal } from '../../../appliance/errors.js';
+import { readPrivateKey } from '../../../appliance/evidence/key.js';
+import { openBlobs } from '../../../appliance/journal/blobs.js';
+import { withLock } from '../../../appliance/loop/lock.js';
+import { checkModel } from '../../../appliance/model/check.js';
+import { openModel } from '../../../appliance/model/open.js';
+import { parseConfig } from '../../../appliance/settings.js';
+import { count } from '../../../appliance/text.js';
+import { stigConfig } from '../config.js';
+import { lockKey } from '../target/config.js';
+import { contentFor } from '../workspace.js';
+import { GuestChecks, type Patient } from './check-guest.js';
+import { Checkup, type Result } from './checkup.js';
+import { type Finding, failed, judgeStateSpace, ok, size, warning } from './findings.js';
+
+export interface DoctorOptions {
+  json?: boolean;
+  restore: boolean;
+  model: boolean;
+}
+
+const REWINDS = warning(
+  "In a run, a restore rewinds the whole VM, the application's data too. So does `rollback`, to before the run.",
+  'Run when the VM takes no writes that matter, and have a backup of its data.',
+);
+
+/** Opening the workspace reads all that a run reads: content, tailoring, waivers, site values and fixes. */
+async function checkConfig(patient: Patient): Promise<Finding> {
+  const { target, config, blobs } = patient;
+  await (await target.openWorkspace(blobs)).close();
+  const { file, report: settings } = target.config;
+  if (settings.key !== undefined) readPrivateKey(resolve(dirname(file), settings.key));
+  const { rules, profile } = (patient.content = await contentFor(config, {}, dirname(file)));
+  return ok(`${count(rules.length, 'rule')} of the profile "${profile.title}".`);
+}
+
+async function checkLastRun(target: Target): Promise<Finding> {
+  const { open, run, blockers } = await target.readState();
+  if (open) {
+    return failed(
+      'A run was interrupted in the middle of a change, so the target is in no known state.',
+      'Use `run` to restore it and go on, or `rollback` to give that run up. Either rewinds the VM.',
+    );
+  }
+  const gate = [...blockers.values()].find(({ level }) => level === 'FAIL');
+  if (gate) return failed(gate.reason, `Find the cause, then use \`lift ${gate.key}\`.`);
+  return ok(run ? `Run ${run.id} left nothing half done.` : 'There has been none.');
+}
+
+async function checkTheModel({ config }: Target, signal: AbortSignal): Promise<Finding> {
+  const model = openModel(config.model, dirname(config.file));
+  try {
+    const { name, device, memory } = await model.info(signal);
+    const takes = memory ? `, in ${size(memory.vram)} of GPU memory and ${size(memory.ram)} of RAM` : '';
+    const where = `${name} runs on ${device}${takes}.`;
+    if (device.includes('SLOW')) {
+      return failed(
+        `${where} It does not fit a GPU here, and could take the night for a few rules.`,
+        'Free GPU memory or choose a smaller model. Under [model], gpu = "cuda" shows why no GPU is used, and gpu = "cpu" accepts this.',
+      );
+    }
+    const { validPlan, tokensPerSecond, stop } = await checkModel(model, signal);
+    if (validPlan) return ok(`${where} It writes a valid plan, at ${tokensPerSecond} tokens a second.`);
+    const cure = 'Use another model, or an endpoint that enforces JSON schemas. `model check` shows the reply.';
+    return failed(`${where} Its plan is not valid (stopped: ${stop}).`, cure);
+  } finally {
+    await model.close();
+  }
+}
+
+function resultText({ name, status, detail, cure }: Result): string {
+  const more = [detail, ...(cure ? [`Cure: ${cure}`] : [])].join('\n');
+  return `${(status === 'failed' ? 'FAILED' : status).padEnd(9)}${name.padEnd(16)}${indent(more, ' '.repeat(25)).trimStart()}`;
+}
+
+export async function doctor(host: Host, options: DoctorOptions): Promise<void> {
+  const target = await host.target();
+  if (target.skill !== 'stig') {
+    throw new Refusal(`doctor has no checks for the skill ${target.skill}.`, '`scan` and `model check` try its parts.');
+  }
+  const config = parseConfig(stigConfig, target.table, target.config.file, 'stig');
+  const patient: Patient = { target, config, blobs: openBlobs(resolve(target.home, 'blobs')) };
+  const signal = stopSignal();
+  const checkup = new Checkup(signal, (result) => (options.json ? note : print)(resultText(result)));
+
+  await withLock(lockKey(config.vm), async () => {
+    await checkup.check('config', [], () => checkConfig(patient));
+    await checkup.check('state space', ['config'], () => {
+      const { bavail, bsize } = statfsSync(target.folder);
+      return judgeStateSpace(bavail * bsize, target.config.state);
+    });
+    await checkup.check('last run', [], () => checkLastRun(target));
+    await new GuestChecks(patient, signal).run(checkup, options.restore);
+    if (options.model) await checkup.check('model', [], () => checkTheModel(target, signal));
+    else checkup.add('model', { status: 'skipped', detail: 'It was left out by --no-model.' });
+    checkup.add('data', REWINDS);
+  });
+
+  const { results: checks } = checkup;
+  const named = (wanted: Result['status']): string[] =>
+    checks.flatMap(({ name, status }) => (status === wanted ? name : []));
+  const ready = named('failed').length === 0;
+  const untried = named('skipped').length > 0 ? ` Not tried: ${named('skipped').join(', ')}.` : '';
+  report(
+    options,
+    { ready, checks },
+    () => `\n${ready ? 'No check failed.' : `Failed: ${named('failed').join(', ')}.`}${untried}`,
+  );
+  if (!ready) process.exitCode = EXIT.error;
+}
