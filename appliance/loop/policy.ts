@@ -113,25 +113,30 @@ function nextWork(state: State, now: number, limits: Limits, { drafting }: Activ
     return record || busy ? { type: 'wait', until: breaker?.until } : undefined;
   };
 
-  // Where only items that wait for each other are left, the cycle is broken by taking one of them.
-  for (const cyclic of [false, true]) {
-    let waiting: Action | undefined;
-    for (const lanes of stages) {
-      // While the model drafts for one stage, the target goes on with what may overtake it.
-      const ready = (record: ItemRecord): boolean =>
-        (cyclic || isReady(state, record)) && (!waiting || record.item.overtakes === true);
-      const action = inStage(lanes, ready, held || cyclic);
-      if (action && (action.type !== 'wait' || held || cyclic)) return action;
-      waiting ??= action;
-    }
-    if (waiting) return waiting;
+  let waiting: Action | undefined;
+  for (const lanes of stages) {
+    // While the model drafts for one stage, the target goes on with what may overtake it.
+    const ready = (record: ItemRecord): boolean =>
+      isReady(state, record) && (!waiting || record.item.overtakes === true);
+    const action = inStage(lanes, ready, held);
+    if (action && (action.type !== 'wait' || held)) return action;
+    waiting ??= action;
   }
-  return undefined;
+  return waiting;
 }
 
-function isReady(state: State, { item, budget }: ItemRecord): boolean {
-  const queued = (id: string | undefined): boolean => id !== item.id && state.items.get(id ?? '')?.lane !== undefined;
-  return !item.requires.some(queued) && !queued(budget.advice?.prerequisite);
+function awaited(state: State, { item, budget }: ItemRecord): ItemRecord[] {
+  const records = [...item.requires, budget.advice?.prerequisite ?? ''].flatMap((id) => state.items.get(id) ?? []);
+  return records.filter((record) => record.lane !== undefined);
+}
+
+/** Items that wait for each other, however indirectly, do not hold each other up. */
+function isReady(state: State, record: ItemRecord): boolean {
+  return awaited(state, record).every((first) => {
+    const reached = new Set([first]);
+    for (const next of reached) for (const further of awaited(state, next)) reached.add(further);
+    return reached.has(record);
+  });
 }
 
 function take(lane: Set<ItemRecord>, count: number, wanted: (record: ItemRecord) => boolean): ItemRecord[] {

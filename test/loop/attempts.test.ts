@@ -29,9 +29,11 @@ describe('a good night', () => {
     expect(w.batches).toEqual([['own'], ['item0', 'item1'], ['after'], ['last']]);
   });
 
-  test('items that require each other are still worked on', async () => {
-    const w = world(['a', 'b'].map((id) => ({ id, requires: ['a', 'b'], upstream: good(id) })));
-    expect((await w.run()).open).toBe(0);
+  test('items that require each other go together, in their own stage', async () => {
+    const pair = ['a', 'b'].map((id) => ({ id, requires: ['a', 'b'], upstream: good(id) }));
+    const w = world([...pair, { id: 'last', stage: 9, upstream: good('last') }]);
+    await w.run();
+    expect(w.batches).toEqual([['a', 'b'], ['last']]);
   });
 
   test('the ladder goes operator, upstream, derived, model', async () => {
