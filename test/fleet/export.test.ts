@@ -108,6 +108,10 @@ test('no text of the target is read as Jinja or as shell, and site values and se
   expect(bash).toContain(String.raw`'\''; touch x; '\''`);
 });
 
+test("text that begins with a tab is quoted, since Ansible's parser refuses it as a block", () => {
+  expect(playbook(bookOf({ kind: 'script', script: '\ta\nb' }).book)).toContain(String.raw`stdin: "\ta\nb"`);
+});
+
 test('a change that passed despite an error is exported as far as it ran', () => {
   const applied = { status: 'error', output: 'Run:\nThe step failed.\n[Exit code 3.]' };
   const steps = ['exit 3', 'echo never'].map((script) => ({ step: 'shell', script }));

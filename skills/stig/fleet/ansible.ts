@@ -10,6 +10,8 @@ const HAS_PYTHON = 'command -v python3 || command -v /usr/libexec/platform-pytho
 const NOTE_REBOOT = 'Note that a reboot is due';
 /** YAML takes some of these for line breaks and refuses the others, unless they are spelt out. */
 const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+/** Ansible's parser misreads or refuses these unless they are in quotes. */
+const MISREAD = /^\s*\t|^\s*$|^=$/;
 
 type Task = Record<string, unknown>;
 
@@ -192,7 +194,7 @@ function ending({ validators }: Book): Task[] {
       tags: ['always'],
       block: [
         ...checks,
-        task('Reboot', 'reboot', {}, { when: wanted }),
+        task('Reboot', 'reboot', { reboot_timeout: 1800 }, { when: wanted }),
         task('A reboot is due', 'debug', { msg }, { when: `not (${wanted})` }),
       ],
     },
@@ -230,13 +232,13 @@ export function playbook(book: Book): string {
     Scalar(_key, node) {
       if (typeof node.value !== 'string' || templates.has(node)) return;
       if (/\{[{%#]/.test(node.value)) node.tag = '!unsafe';
-      if (node.value.search(UNPRINTABLE) >= 0) node.type = Scalar.QUOTE_DOUBLE;
+      if (node.value.search(UNPRINTABLE) >= 0 || MISREAD.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   const variables = book.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`);
   const usage = 'Use: ansible-playbook -i INVENTORY THIS_FILE [--tags STIG_ID,...] [-e stigwright_reboot=true]';
   document.commentBefore = [...book.about, usage, ...variables].map((line) => ` ${line}`).join('\n');
   return document
-    .toString({ lineWidth: 0, blockQuote: 'literal', directives: false })
+    .toString({ lineWidth: 0, blockQuote: 'literal', directives: false, doubleQuotedAsJSON: true })
     .replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
