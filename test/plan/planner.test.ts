@@ -54,6 +54,12 @@ describe('a brief', () => {
     expect(inspection).toBeDefined();
   });
 
+  it('gives early plans little room for needless steps, and later ones more', async () => {
+    const { brief, again, review } = await briefed(retries, '', { briefing: 'rule text' });
+    for (const value of [4, 5, 6]) await review(setLine(`retries=${value}`));
+    expect([brief, await again()].map(({ plan }) => plan.properties.steps.maxItems)).toEqual([3, 12]);
+  });
+
   it('withholds the findings and the derived plan when the benchmark asks', async () => {
     const text = 'Add the following line to the file:\nretries=3';
     expect((await briefed(retries, text, { derive: false })).brief.derived).toBeUndefined();
@@ -230,4 +236,24 @@ it.each([
   ['^\\[pam](?:[^\\n\\[]*\\n+)+?\\s*days\\s*=\\s*(\\d+)', '1', ['[pam]\ndays=1']],
 ])('sketches %s', (pattern, value, expected) => {
   expect(sketch(pattern, value)).toEqual(expected);
+});
+
+describe('a main configuration file that does not exist', () => {
+  const path = '/etc/app/app.conf';
+  const write = (content) => ({ step: 'write_file', path, content, mode: '0644' });
+
+  it.each([
+    ['one line', 'invalid', [setLine('mapper=on', path)]],
+    [
+      'one line and a mode',
+      'invalid',
+      [setLine('mapper=on', path), { step: 'permissions', paths: [path], mode: '644' }],
+    ],
+    ['a file of one line', 'invalid', [write('# Settings\nmapper=on\n')]],
+    ['a whole file', undefined, [write('module=x\nmapper=on\n')]],
+    ['its package', undefined, [{ step: 'package', name: 'app', state: 'installed' }, setLine('mapper=on', path)]],
+  ])('made by %s is refused as %s', async (_, refused, steps) => {
+    const { review } = await briefed(missing(path, '^mapper=on$'), 'Verify the mapper.');
+    expect((await review(...steps)).refused).toBe(refused);
+  });
 });

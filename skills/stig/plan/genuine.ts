@@ -25,8 +25,18 @@ export async function whyNotGenuine(steps: Step[], situation: Situation): Promis
       siteProblem(step, situation.site) ?? (editsFile(step) ? await fileProblem(step, situation) : undefined);
     if (problem) return problem;
   }
-  const onlyLines = steps.every((step) => step.step === 'set_line') ? steps : [];
-  return unusedSiteValue(steps, situation) ?? onlyLines.map(({ path }) => whyFragment(path, situation)).find(Boolean);
+  return unusedSiteValue(steps, situation) ?? fragmentIn(steps, situation);
+}
+
+function fragmentIn(steps: Step[], situation: Situation): string | undefined {
+  if (steps.some((step) => step.step === 'shell' || (step.step === 'package' && step.state === 'installed'))) return;
+  const isWhole = (step: Step): boolean =>
+    step.step === 'write_file' && splitLines(step.content).filter((line) => !isComment(line)).length > 1;
+  return steps
+    .flatMap((step) => (step.step === 'set_line' || step.step === 'write_file' ? step.path : []))
+    .filter((path) => !steps.some((step) => editsFile(step) && step.path === path && isWhole(step)))
+    .map((path) => whyFragment(path, situation))
+    .find(Boolean);
 }
 
 /** One line does not make a main configuration file, unless the rule says to add it or a package brings the rest. */

@@ -32,12 +32,16 @@ export function narrowDown({ needs, plans }: Way, assisted: boolean): Question |
   return { asked: open, schema, given };
 }
 
+/** How many steps the needs take at the least (0) or at the most (1). */
+export function stepsFor(needs: Need[], end: 0 | 1): number {
+  return needs.reduce((sum, { size }) => sum + (size?.[end] ?? 1), 0);
+}
+
 function freely(needs: Need[]): Schema {
-  const total = (end: 0 | 1): number => needs.reduce((sum, { size }) => sum + (size?.[end] ?? 1), 0);
   return planSchema(
     needs.flatMap((need) => need.shapes ?? []),
-    total(0),
-    total(1),
+    stepsFor(needs, 0),
+    stepsFor(needs, 1),
   );
 }
 

@@ -10,7 +10,7 @@ import { type GuestFile, readFiles } from './files.js';
 import { distinct, EVERY_SHAPE, planSchema } from './grammar.js';
 import { inspect, INSPECTION } from './inspect.js';
 import { judge, type Judgement } from './judge.js';
-import { narrowDown, withGiven } from './narrow.js';
+import { narrowDown, stepsFor, withGiven } from './narrow.js';
 import type { Need } from './needs/need.js';
 import { isEditable, placesOf, textObjects } from './needs/places.js';
 import { routesOf } from './needs/routes.js';
@@ -49,6 +49,8 @@ const ASSISTED_PLANS = 2;
 /** After this many, the narrow grammar is taken to be what stands in the way. */
 const NARROW_PLANS = 3;
 const MAX_STEPS = 12;
+/** Given room, a small model goes on past a whole plan and spoils it, so early plans get little more than they need. */
+const FEW_STEPS = 3;
 
 /** Everything between a failing rule and a change that may be applied. */
 export class Planner {
@@ -78,10 +80,11 @@ export class Planner {
       briefing === 'full'
         ? fullTask(situation, narrow?.asked ?? way.needs, system, !narrow)
         : ruleTextTask(situation, system);
+    const room = tries < NARROW_PLANS ? Math.max(FEW_STEPS, stepsFor(way.needs, 1) + 1) : MAX_STEPS;
     return {
       system: asset(import.meta.url, '../prompts/worker.md').trim(),
       task: redact(task, this.secrets),
-      plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, MAX_STEPS),
+      plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
       ...(derived && { derived }),
     };

@@ -104,7 +104,7 @@ function fileNeed({ pattern, conditions, path, situation }: Subject): Need {
     ? 'be a shell script that really does what the rule asks'
     : 'hold what the rule asks';
   return {
-    say: settled ? `${path} must hold exactly this text: ${content}` : `${path} must ${purpose}.`,
+    say: settled ? `${path} must hold exactly this text: ${JSON.stringify(content)}` : `${path} must ${purpose}.`,
     shapes: [shape('write_file', { path: among([path]), content: CONTENT, mode: among([mode]) })],
     candidates: settled ? [{ steps: [{ step: 'write_file', path, content, mode }] }] : [],
     keywords: [path],
