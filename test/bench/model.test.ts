@@ -156,7 +156,9 @@ describe('confirmation', () => {
       rehearsed: false,
     }));
     const record = ({ item }, { fixed }) => (verdicts[item] = fixed);
-    await confirm(proposals, { workspace, record, reads: (item, resources) => resources.includes(item), signal });
+    const waiting = () => proposals.filter(({ item }) => !(item in verdicts));
+    const reads = (item, resources) => resources.includes(item);
+    await confirm(Object.keys(plans), { workspace, waiting, record, reads, signal });
     return { verdicts, batches };
   }
 

@@ -10,6 +10,8 @@ import type { Proposal, Verdict } from './trial.js';
 
 export interface Court {
   workspace: Pick<Workspace, 'executor' | 'evaluator' | 'checkpoint' | 'revert'>;
+  /** The plans that have no verdict yet. A process that drafts at the same time may add to them. */
+  waiting: () => Proposal[];
   /** Whether the rule's check reads any of these resources. */
   reads: (item: string, resources: string[]) => boolean;
   record: (proposal: Proposal, verdict: Verdict) => void;
@@ -18,16 +20,11 @@ export interface Court {
 
 type Result = { applied: Applied[]; grades: Grade[] } | { harm: string };
 
-/** A batch holds one plan for a rule. Plans that rehearsal could not judge stay apart, since most of them fail. */
-export function batchesOf(proposals: Proposal[]): Proposal[][] {
-  const batches: Proposal[][] = [];
-  for (const proposal of proposals) {
-    const fits = ({ item, rehearsed }: Proposal): boolean => item !== proposal.item && rehearsed === proposal.rehearsed;
-    const batch = batches.find((members) => members.every(fits));
-    if (batch) batch.push(proposal);
-    else batches.push([proposal]);
-  }
-  return batches;
+/** One plan for each rule. Those that rehearsal could not judge come last and apart, since most of them fail. */
+function nextBatch(waiting: Proposal[]): Proposal[] {
+  const sure = waiting.filter(({ rehearsed }) => rehearsed);
+  const alike = sure.length > 0 ? sure : waiting;
+  return alike.filter((proposal) => alike.find(({ item }) => item === proposal.item) === proposal);
 }
 
 function complaints(checks: Check[]): string {
@@ -77,10 +74,10 @@ function settle(batch: Proposal[], result: Result, { reads, record }: Court): Pr
   });
 }
 
-async function requireAsSurveyed(proposals: Proposal[], { workspace: { evaluator }, signal }: Court): Promise<void> {
+async function requireAsSurveyed(items: string[], { workspace: { evaluator }, signal }: Court): Promise<void> {
   const sick = complaints(await evaluator.health(signal));
   if (sick) throw new Refusal(`The guest is unwell before any plan: ${sick}`, 'Mend it, or run `lab reset`.');
-  const { grades } = await evaluator.grade([...new Set(proposals.map(({ item }) => item))], [], signal);
+  const { grades } = await evaluator.grade(items, [], signal);
   const changed = grades.find(({ verdict }) => verdict !== 'fail');
   if (!changed) return;
   throw new Refusal(
@@ -89,20 +86,24 @@ async function requireAsSurveyed(proposals: Proposal[], { workspace: { evaluator
   );
 }
 
-export async function confirm(proposals: Proposal[], court: Court): Promise<void> {
+/** `items` are all the rules for which a plan may come. */
+export async function confirm(items: string[], court: Court): Promise<void> {
   const { workspace, signal } = court;
-  await requireAsSurveyed(proposals, court);
+  await requireAsSurveyed(items, court);
   await workspace.checkpoint.save(PREPARED, signal);
-  const waiting = batchesOf(proposals);
-  for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
-    note(`Confirming ${count(batch.length, 'plan')}; ${waiting.flat().length} more wait.`);
+  const unsettled: Proposal[][] = [];
+  let changed = false;
+  while (court.waiting().length > 0) {
+    if (changed) await workspace.revert.restore(PREPARED, signal);
+    const batch = unsettled.shift() ?? nextBatch(court.waiting());
+    note(`Confirming ${batch.length} of ${count(court.waiting().length, 'plan')}.`);
     const result = await tryOut(batch, court).catch((error: unknown) => {
       if (error instanceof Outage && error.service === 'ssh') return { harm: `It cut the guest off: ${error.message}` };
       throw error;
     });
+    changed = !('harm' in result);
     // Harm is the plan's fault only if the guest answers again without it.
-    if ('harm' in result) await workspace.revert.restore(PREPARED, signal);
-    waiting.push(...settle(batch, result, court));
-    if (!('harm' in result) && waiting.length > 0) await workspace.revert.restore(PREPARED, signal);
+    if (!changed) await workspace.revert.restore(PREPARED, signal);
+    unsettled.push(...settle(batch, result, court));
   }
 }

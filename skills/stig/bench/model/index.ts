@@ -10,32 +10,27 @@ import type { Model } from '../../../../appliance/model/model.js';
 import { checkModelFile, openModel } from '../../../../appliance/model/open.js';
 import { count } from '../../../../appliance/text.js';
 import { reads } from '../../oval/reads.js';
-import { distinct } from '../../plan/grammar.js';
 import { refuseUnfit } from '../bench.js';
 import type { BenchOptions } from '../command.js';
 import { Rig } from '../rig.js';
 import { ARMS, playAll, TUNING } from './arms.js';
 import { confirm } from './confirm.js';
+import { type Docket, openDocket } from './docket.js';
 import { Ledger, remembering } from './ledger.js';
 import { isScored } from './pick.js';
 import { onPreparedGuest } from './prepare.js';
 import { type Problem, problemsOf, type Survey, takeSurvey } from './survey.js';
 import { type Results, rowOf, tableOf } from './table.js';
-import type { Proposal, Verdict } from './trial.js';
 
-function confirmOnGuest(
-  rig: Rig,
-  proposals: Proposal[],
-  problems: Problem[],
-  record: (proposal: Proposal, verdict: Verdict) => void,
-): Promise<void> {
+function confirmOnGuest(rig: Rig, problems: Problem[], { waiting, record }: Docket): Promise<void> {
   const bears = (item: string, resources: string[]): boolean =>
     problems
       .filter(({ rule }) => rule.id === item)
       .flatMap(({ rule, evidence }) => rule.checks.map((check) => reads(check, evidence.results)))
       .some((read) => resources.some((resource) => read.touches(resource)));
-  const { workspace } = rig.parts;
-  return onPreparedGuest(rig, () => confirm(proposals, { workspace, reads: bears, record, signal: rig.signal }));
+  const items = problems.flatMap(({ rule }) => (isScored(rule.shortId) ? rule.id : []));
+  const court = { workspace: rig.parts.workspace, waiting, record, reads: bears, signal: rig.signal };
+  return onPreparedGuest(rig, () => confirm(items, court));
 }
 
 async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, options: BenchOptions): Promise<void> {
@@ -45,8 +40,6 @@ async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, o
   const usesGuest = phase === undefined || phase === 'guest';
   const subject = [workspace.lockKey, content.digest, content.profile.id, content.tailoring?.toString(), config.site];
   const surveys = ledger.shelf<Survey>('survey');
-  const verdicts = ledger.shelf<Verdict>('verdict');
-  const proposed = ledger.shelf<Proposal[]>('proposed');
 
   if (usesGuest) await refuseUnfit(target, rig, options);
   else if (!surveys.get(subject)) {
@@ -54,20 +47,15 @@ async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, o
   }
   const survey = surveys.get(subject) ?? surveys.put(subject, await takeSurvey(rig));
   const problems = problemsOf(survey, rig.parts).filter(({ rule }) => phase !== 'tuning' || !isScored(rule.shortId));
-  const verdictOf = ({ item, steps }: Proposal): Verdict | undefined => verdicts.get([subject, item, steps]);
-  const record = ({ item, steps }: Proposal, verdict: Verdict): void =>
-    void verdicts.put([subject, item, steps], verdict);
-  const waiting = (): Proposal[] => (proposed.get(subject) ?? []).filter((proposal) => !verdictOf(proposal));
+  const docket = openDocket(ledger, subject);
+  const { verdictOf, waiting } = docket;
   const stage = { model, limits: target.settings.limits, guest, redactor, verdictOf, signal: rig.signal };
 
   // A plan that fails on the guest frees its arm to draft again, so the two take turns.
   for (;;) {
-    if (usesGuest && waiting().length > 0) await confirmOnGuest(rig, waiting(), problems, record);
+    if (usesGuest && waiting().length > 0) await confirmOnGuest(rig, problems, docket);
     if (!drafts) return note('The guest has done its part for now. Go on with `--phase model`.');
     const trials = await playAll(problems, stage);
-    const scored = trials.filter(({ arm }) => arm !== TUNING.name);
-    if (phase !== 'tuning')
-      proposed.put(subject, distinct(scored.flatMap((trial) => trial.drafts.at(-1)?.proposal ?? [])));
     if (usesGuest && waiting().length > 0) continue;
 
     const results: Results = {

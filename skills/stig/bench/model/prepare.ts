@@ -9,6 +9,8 @@ import { reads } from '../../oval/reads.js';
 import type { Rig } from '../rig.js';
 
 export const PREPARED = 'stigwright-bench-prepared';
+/** Each visit to the guest installs a package anew, which is worth it only if this many rules depend on it. */
+const FEWEST_DEPENDANTS = 5;
 
 function onlyAboutPackages({ checks }: Rule): boolean {
   const read = checks.map((check) => reads(check, []));
@@ -17,7 +19,9 @@ function onlyAboutPackages({ checks }: Rule): boolean {
 
 /** Many rules apply only once a package is there. These are the only fixes of the content that the benchmark uses. */
 async function installPrerequisites({ parts: { catalogue, workspace }, signal }: Rig): Promise<void> {
-  const required = [...new Set(catalogue.items.flatMap(({ requires }) => requires))].map((id) => catalogue.rule(id));
+  const required = catalogue.items
+    .filter(({ id }) => catalogue.items.filter(({ requires }) => requires.includes(id)).length >= FEWEST_DEPENDANTS)
+    .map(({ id }) => catalogue.rule(id));
   const tasks = required.filter(onlyAboutPackages).flatMap((rule) => {
     const change = upstreamFix(rule);
     return change ? [{ item: rule.id, change }] : [];
@@ -25,12 +29,13 @@ async function installPrerequisites({ parts: { catalogue, workspace }, signal }:
   if (tasks.length === 0) return;
   const items = tasks.map(({ item }) => item);
   note(`Making other rules apply: ${items.map((id) => catalogue.rule(id).shortId).join(', ')}.`);
-  await workspace.executor.apply(tasks, signal);
+  const applied = await workspace.executor.apply(tasks, signal);
   const { grades } = await workspace.evaluator.grade(items, [], signal);
   const missing = grades.find(({ verdict }) => verdict === 'fail' || verdict === 'inconclusive');
   if (missing) {
+    const printed = applied[items.indexOf(missing.item)]?.output.slice(-400) ?? '';
     throw new Refusal(
-      `The content's fix for ${catalogue.rule(missing.item).shortId} did not work: ${describe(missing)}`,
+      `The content's fix for ${catalogue.rule(missing.item).shortId} did not work: ${describe(missing)}\n${printed}`,
       "Other rules need that package. Check the guest's repository, and give the command again.",
     );
   }
