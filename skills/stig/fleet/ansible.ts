@@ -180,11 +180,10 @@ function checksBefore(book: Book): Task[] {
   ];
 }
 
-function ending({ validators }: Book): Task[] {
+function ending({ validation }: Book): Task[] {
   const wanted = 'stigwright_reboot | default(false) | bool';
-  const checks = validators.map(({ name, script: check }) =>
-    task(`Validate: ${name}`, 'command', { argv: ['bash', '-c', check] }, { changed_when: false }),
-  );
+  const argv = ['bash', '-c', validation];
+  const checks = validation ? [task('Validate what was changed', 'command', { argv }, { changed_when: false })] : [];
   const msg =
     'Some settings take effect only at a reboot. Reboot this host, or apply again with stigwright_reboot=true.';
   return [

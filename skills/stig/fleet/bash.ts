@@ -96,7 +96,7 @@ export function bashScript(book: Book): string {
     `system=${word(book.system)} stamps=${STAMPS} reboot_due=${REBOOT_DUE}`,
     `all_tags=(${[...new Set(book.chapters.flatMap(({ tags }) => tags))].join(' ')})`,
     ...followUps.map(({ action }, number) => defined(`follow_up_${number}`, [command(action, book)])),
-    defined('validate', [...book.validators.map((one) => call('bash', '-c', one.script)), 'true']),
+    defined('validate', [call('bash', '-c', book.validation)]),
     defined('main', main),
     '# Last, so that a copy that was cut short does nothing.\nmain "$@" </dev/null\n',
   ].join('\n\n');

@@ -72,8 +72,8 @@ export interface Book {
   packager: 'apt' | 'dnf';
   chapters: Chapter[];
   variables: Variable[];
-  /** Read-only commands that must succeed before a reboot. */
-  validators: { name: string; script: string }[];
+  /** Bash that only reads, and must succeed before a reboot. */
+  validation: string;
 }
 
 /** Literal text at the even places, and names of variables at the odd ones. */

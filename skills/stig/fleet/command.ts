@@ -25,11 +25,9 @@ async function exportChanges(host: Host, options: Options): Promise<void> {
     throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
   }
   const { site } = parseConfig(z.object({ site: stigConfig.shape.site }), target.table, target.config.file, 'stig');
-  const [{ Journal }, { compose }, write] = await Promise.all([
-    import('../../../appliance/journal/store.js'),
-    import('./compose.js'),
-    format === 'bash' ? (await import('./bash.js')).bashScript : (await import('./ansible.js')).playbook,
-  ]);
+  const { Journal } = await import('../../../appliance/journal/store.js');
+  const { compose } = await import('./compose.js');
+  const write = format === 'bash' ? (await import('./bash.js')).bashScript : (await import('./ansible.js')).playbook;
   const journal = new Journal(target.home, { readonly: true });
   try {
     const { book, exported, warnings } = compose(journal, site);

@@ -83,11 +83,15 @@ function chapterOf(record: ItemRecord, attempt: Attempt, history: History, warni
   return { ...chapter, actions: [action] };
 }
 
-function validatorsFor(attempts: Attempt[]): Book['validators'] {
+function validationFor(attempts: Attempt[]): string {
   const paths = attempts.flatMap(({ applied }) => applied?.resources ?? []).map((one) => one.replace(/^file:/, ''));
   return validators
     .filter(({ reads }) => paths.some((path) => reads.test(path)))
-    .map(({ name, program, command }) => ({ name, script: `! command -v ${program} >/dev/null || ${command}` }));
+    .map(
+      ({ name, program, command }) =>
+        `! command -v ${program} >/dev/null || ${command} || { echo '${name} fails.' >&2; exit 1; }`,
+    )
+    .join('\n');
 }
 
 export function compose(journal: Journal, site: Site): Composed {
@@ -141,7 +145,7 @@ export function compose(journal: Journal, site: Site): Composed {
     packager: facts['package manager'] === 'apt' ? 'apt' : 'dnf',
     chapters,
     variables: variablesIn(chapters, possible),
-    validators: validatorsFor(attempts),
+    validation: validationFor(attempts),
   };
   return { book, exported, warnings };
 }

@@ -21,9 +21,10 @@ function sameSetting({ path, line }: StepOf<'set_line'>): string {
   const text = squeeze(line);
   const at = key === undefined ? -1 : text.toLowerCase().indexOf(key.toLowerCase());
   if (key === undefined || at < 0) return wholeLine(line);
-  const { key: keyIn, end } = syntaxOf(path);
+  const { end } = syntaxOf(path);
+  const keyIn = (other: string): string | undefined => keyOf(path, other);
   const head = text.slice(0, at + key.length).replace(new RegExp(`^${DECLARATION}`), '');
-  const blind = keyIn(text.toUpperCase()) === keyIn(text.toLowerCase()) && keyIn(text.toUpperCase()) === key;
+  const blind = [text.toUpperCase(), text.toLowerCase()].every((other) => keyIn(other) === key);
   // By custom, only the lines of sshd's Match blocks are indented.
   const indent = end?.test('Match all') ? '' : '\\s*';
   const declared = keyIn(`export ${head}=`) === key ? DECLARATION : '';

@@ -93,7 +93,7 @@ async function guestLogin(host: string, options: InitOptions): Promise<SshConfig
   const port = options.port ?? Number(await ask('Its SSH port', '--port', '22'));
   const user = options.user ?? (await ask('An account on it with key login and sudo', '--user'));
   const key = await keyFile(options.key, "That account's private key file", '--key');
-  const question = 'The file that holds its sudo password (none where sudo asks for none)';
+  const question = 'The file that holds its sudo password (leave empty where sudo asks for none)';
   const named = options.sudoPasswordFile ?? (user === 'root' ? '' : await ask(question, '--sudo-password-file', ''));
   const sudo_password_file = named ? locate('.', named) : undefined;
   // A password typed here by mistake must not come back in a message.
@@ -131,7 +131,7 @@ async function interview(options: InitOptions, base: string): Promise<{ model: {
     const host_keys = await allHostKeys(guest, ssh.host_keys[0] ?? '', signal);
     const { file, benchmark } = await pickContent(files, guest, about('scanner'), signal);
     const profile = await pickProfile(benchmark, options.profile);
-    const question = 'A command that succeeds in the guest while its application works (none for no check)';
+    const question = 'A command that succeeds in the guest while its application works (leave empty for no check)';
     const command = options.health ?? (await ask(question, '--health', ''));
 
     const near = (path: string): string => (path.startsWith(base + sep) ? path.slice(base.length + 1) : path);
