@@ -40,6 +40,8 @@ async function buildBase() {
 export async function bootContainer(root: string) {
   if (!existsSync(BASE)) await buildBase();
   await must('cp', ['-a', BASE, root]);
+  // A run reads the free space where the guest's disk lies.
+  mkdirSync(join(root, '/var/lib/libvirt/images/stigwright-lab'), { recursive: true });
   const apart = ['--register=no', '--keep-unit', '--private-network', '--resolv-conf=off', '--link-journal=no'];
   // systemd filters addresses with BPF.
   const given = ['--system-call-filter=bpf', `--bind=${LIBVIRT}`];
