@@ -28,7 +28,8 @@ read_clock() {
 kill_command() {
   local -A doomed=(["$pid"]=1)
   local grew=1 file stat parent session process
-  kill -STOP "$pid"
+  read -r process <"$dir/leader" && doomed[$process]=1
+  kill -STOP "${!doomed[@]}"
   while ((grew)); do
     grew=0
     for file in /proc/[0-9]*/stat; do
@@ -104,7 +105,10 @@ run_command() {
   relays+=($!)
   (
     trap - INT QUIT
-    setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe" 4>&-
+    (
+      echo "$BASHPID" >"$dir/leader"
+      exec setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe" 4>&-
+    )
     code=$?
     echo "$id" >&4
     exit "$code"
@@ -150,16 +154,17 @@ reply() {
     printf %s "$id:$stream"
     [[ ! -s $dir/$stream ]] || head -c "$keep" "$dir/$stream" || exit
   done
-  for file in script input out err; do : >"$dir/$file"; done
+  for file in script input out err leader; do : >"$dir/$file"; done
   ((${#relays[@]} == 0)) || make_pipes
   printf %s "$id:status$code $stopped$id:end"
 }
 
-# When its terminal hangs up, sudo sends one signal after another.
+# When its terminal hangs up, sudo signals this process group, and kills it two seconds later. So the work is done in
+# another.
 finish() {
-  trap '' HUP PIPE TERM
-  [[ -z $pid ]] || kill_command
-  rm -rf "$dir"
+  trap '' HUP PIPE TERM EXIT
+  [[ -n $pid ]] || exec rm -rf "$dir"
+  pid=$pid dir=$dir setsid bash -c "$(declare -f kill_command); kill_command; rm -rf \"\$dir\""
 }
 
 trap finish EXIT
