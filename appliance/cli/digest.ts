@@ -15,18 +15,21 @@ function capped(entries: string[], most: number, where: string): string[] {
     : entries;
 }
 
-function fixedLines({ items, before, after }: Status): string[] {
+function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
   const fixed = items.filter(({ state }) => state === 'FIXED');
   const unfinished = items.filter(({ state, blocker }) => state !== 'FIXED' && !blocker);
   const names = someOf(
     fixed.map(({ name }) => name),
     MOST.names,
   );
+  const earlier = fixedEarlier > 0 ? `, ${fixedEarlier} of them by earlier runs` : '';
   return [
     before &&
       after &&
       `Failing: ${before.fail} at the first scan, ${after.fail} at the last. Passing: ${before.pass}, then ${after.pass}.`,
-    fixed.length === 0 ? 'Fixed: none' : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})\n  ${names}`,
+    fixed.length === 0
+      ? 'Fixed: none'
+      : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})${earlier}\n  ${names}`,
     unfinished.length > 0 && `Unfinished: ${amounts(countBy(unfinished, 'state'))}`,
   ].filter((line) => typeof line === 'string');
 }

@@ -29,6 +29,8 @@ export interface Status {
   before?: Record<Verdict, number>;
   after?: Record<Verdict, number>;
   tokens?: Run['tokens'];
+  /** How many of the FIXED items an earlier run fixed. */
+  fixedEarlier: number;
   gates: Gate[];
   warnings: Check[];
   blockers: BlockerView[];
@@ -47,6 +49,8 @@ function alive(home: string): boolean {
 
 export function statusOf(target: Target, state: State): Status {
   const { run } = state;
+  const items = run ? resultsOf(state) : [];
+  const earlier = items.filter((item) => item.state === 'FIXED' && state.items.get(item.id)?.movedIn !== run?.id);
   return {
     run: run?.id ?? null,
     target: target.name,
@@ -62,10 +66,11 @@ export function statusOf(target: Target, state: State): Status {
       tokens: run.tokens,
     }),
     refused: state.refused,
+    fixedEarlier: earlier.length,
     gates: gates(state, run?.endedAt ?? Date.now(), target.settings.limits),
     warnings: [...(run?.warnings.values() ?? [])],
     blockers: blockersOf(state),
-    items: run ? resultsOf(state) : [],
+    items,
   };
 }
 

@@ -16,6 +16,7 @@ describe.concurrent('the command line', () => {
     expect(git('show', 'stigwright/fixes:a.txt')).toContain('Read the');
     expect(await json('status')).toMatchObject({
       run: 1,
+      fixedEarlier: 0,
       items: [{ id: expect.stringMatching(/^a\.txt@/), state: 'FIXED', origin: 'operator', attempts: 1 }],
     });
 
