@@ -83,7 +83,7 @@ function originChart(standings: Standing[], run: number): Markup {
   const groups = groupBy(now, ({ record }) => record.origin ?? '');
   const rows = Object.entries(ORIGINS).map(([origin, label]) => {
     const { length } = groups.get(origin) ?? [];
-    return chartRow(label, bar([['good', length]], now.length), length);
+    return length > 0 && chartRow(label, bar([['good', length]], now.length), length);
   });
   const earlier = fixed.length - now.length;
   return markup`<section><h2>Fixed in this run: ${now.length}</h2><table class="rows">${rows}</table>

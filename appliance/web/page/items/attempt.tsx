@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { AttemptView } from '../../api.js';
-import { ORIGIN_LABELS, type Tone, dateTime, number, words } from '../format.js';
+import { ORIGIN_LABELS, type Tone, dateTime, number, plural, words } from '../format.js';
 import { Pill } from '../parts.js';
 
 const OUTCOMES: Record<AttemptView['outcome'], [label: string, tone: Tone]> = {
@@ -63,6 +63,29 @@ export function Unmet({ criteria }: { criteria: string[] }): VNode {
   );
 }
 
+function Effects({ effects, latest }: { effects: AttemptView['effects']; latest: boolean }): VNode {
+  const titled = effects.map(({ resource, summary, diff }) => ({
+    title: summary.includes(resource) ? summary : `${resource}: ${summary}`,
+    diff,
+  }));
+  const diffs = titled.flatMap(({ title, diff }) => (diff ? { title, diff } : []));
+  const others = titled.filter(({ diff }) => !diff).map(({ title }) => title);
+  return (
+    <>
+      {diffs.map(({ title, diff }, index) => (
+        <Fold key={index} title={title} open={latest && index < 3}>
+          <Change text={diff} />
+        </Fold>
+      ))}
+      {others.length > 0 && (
+        <Fold title={`${plural(others.length, 'effect')} with no diff`} open={latest && others.length <= 5}>
+          <Code>{others.join('\n')}</Code>
+        </Fold>
+      )}
+    </>
+  );
+}
+
 export function Attempt({ attempt, latest }: { attempt: AttemptView; latest: boolean }): VNode {
   const [label, tone] = OUTCOMES[attempt.outcome];
   const { reason = '', triage, effects, output, diagnostics, lesson } = attempt;
@@ -89,15 +112,7 @@ export function Attempt({ attempt, latest }: { attempt: AttemptView; latest: boo
       )}
       <Unmet criteria={attempt.grade?.unmet.filter((criterion) => !reason.includes(criterion)) ?? []} />
       <Unmet criteria={attempt.checks.map(({ name, status, detail }) => `${name} (${status}): ${detail}`)} />
-      {effects.map(({ resource, summary, diff }, index) => (
-        <Fold
-          key={index}
-          title={summary.includes(resource) ? summary : `${resource}: ${summary}`}
-          open={latest && index < 3 && !!diff}
-        >
-          {diff && <Change text={diff} />}
-        </Fold>
-      ))}
+      <Effects effects={effects} latest={latest} />
       <Fold title="The change" open={latest && effects.length === 0}>
         <Change text={attempt.text} />
       </Fold>

@@ -7,7 +7,7 @@ import { useFirst } from '../more.js';
 import { Mark, Panel } from '../parts.js';
 import { type Route, href } from '../route.js';
 import { BeforeAndAfter } from './before-after.js';
-import { Progress } from './progress.js';
+import { Legend, Progress } from './progress.js';
 import { Effort, Safeguards } from './safeguards.js';
 import { Waits } from './waits.js';
 
@@ -15,6 +15,8 @@ import { Waits } from './waits.js';
 const MOST_NAMED = 30;
 
 export function Overview({ run, route }: { run: RunView; route: Route }): VNode {
+  // In the morning, what waits on the reader matters more than the graph.
+  const over = Boolean(run.endedAt);
   return (
     <>
       <nav class="tiles" aria-label="Items by status">
@@ -30,9 +32,10 @@ export function Overview({ run, route }: { run: RunView; route: Route }): VNode 
       </nav>
       <div class="columns">
         <div>
-          <Panel title="Progress" aside="Findings by status">
+          <Panel title="Progress" aside={<Legend run={run} />}>
             <Progress run={run} />
           </Panel>
+          {over && <Waits run={run} />}
           <Panel title="Task graph" aside={<a href={href({ view: 'items' })}>Search, zoom and replay</a>}>
             <Graph
               key={run.id}
@@ -42,7 +45,7 @@ export function Overview({ run, route }: { run: RunView; route: Route }): VNode 
               capped
             />
           </Panel>
-          <Waits run={run} />
+          {!over && <Waits run={run} />}
           <Activity run={run} />
         </div>
         <div>

@@ -8,6 +8,22 @@ import { Mark } from '../parts.js';
 const SIZE = 1000;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
+export function Legend({ run }: { run: RunView }): VNode {
+  const seen = STATUSES.filter((status) => run.progress.some(({ counts }) => counts[status] > 0));
+  return (
+    <span class="facts small legend">
+      {seen.map((status) => (
+        <span key={status}>
+          <svg viewBox="0 0 1 1" aria-hidden="true">
+            <path class={status} d="M0 0h1v1h-1z" />
+          </svg>
+          {STATUS_LABELS[status]}
+        </span>
+      ))}
+    </span>
+  );
+}
+
 /** Stacked steps: between two entries of the journal, nothing moves. */
 export function Progress({ run }: { run: RunView }): VNode {
   const [pointer, setPointer] = useState<number>();
