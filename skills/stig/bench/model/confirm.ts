@@ -2,7 +2,7 @@
 import { note } from '../../../../appliance/cli/output.js';
 import { Outage, Refusal } from '../../../../appliance/errors.js';
 import { describe } from '../../../../appliance/journal/fold/items.js';
-import type { Applied, Check, Grade, Json, Workspace } from '../../../../appliance/skill.js';
+import type { Applied, Check, Grade, Workspace } from '../../../../appliance/skill.js';
 import { count } from '../../../../appliance/text.js';
 import { describeStep } from '../../plan/steps.js';
 import { PREPARED } from './prepare.js';
@@ -36,7 +36,7 @@ async function tryOut(batch: Proposal[], { workspace: { executor, evaluator }, s
   const items = batch.map(({ item }) => item);
   const tasks = batch.map(({ item, steps }) => ({
     item,
-    change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps: steps as Json } },
+    change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps } },
   }));
   const applied = await executor.apply(tasks, signal);
   if (applied.some(({ status }) => status === 'stopped')) return { harm: 'It hung or flooded its output' };

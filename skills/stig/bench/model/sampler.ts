@@ -52,6 +52,7 @@ export const randomSampler: Model = {
       completionTokens: 0,
       promptMs: 0,
       completionMs: 0,
+      processorMs: { prompt: 0, completion: 0 },
     }),
   close: () => Promise.resolve(),
 };

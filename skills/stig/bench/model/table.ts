@@ -9,6 +9,8 @@ export interface Row {
   fixedAtOnce: number;
   /** Their last plan has passed review, and has not been tried on the guest. */
   unconfirmed: number;
+  /** Those of the unconfirmed whose plan passes rehearsal. Rehearsal cannot judge the others. */
+  rehearsed: number;
   drafts: number;
   promptTokens: number;
   /** Those of failed drafts and of the Reflector too. */
@@ -41,6 +43,7 @@ export function rowOf(arm: string, all: Trial[]): Row {
     fixed: ending('fixed').length,
     fixedAtOnce: ending('fixed').filter(({ drafts }) => drafts.length === 1).length,
     unconfirmed: ending('unconfirmed').length,
+    rehearsed: ending('unconfirmed').filter(({ drafts }) => drafts.at(-1)?.proposal?.rehearsed).length,
     drafts: trials.flatMap(({ drafts }) => drafts).length,
     promptTokens: sum((call) => call.promptTokens),
     completionTokens: sum((call) => call.completionTokens),
@@ -55,7 +58,7 @@ export function tableOf({ model, system, failing, families, rows }: Results): st
     row.arm,
     `${row.fixed} of ${row.rules}`,
     row.fixedAtOnce,
-    row.unconfirmed,
+    row.unconfirmed > 0 ? `${row.unconfirmed} (${row.rehearsed} rehearsed)` : 0,
     row.drafts,
     row.fixed > 0 && row.completionTokens > 0 ? Math.round(row.completionTokens / row.fixed) : '-',
     row.processorSeconds ?? '-',
