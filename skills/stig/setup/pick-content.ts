@@ -49,7 +49,7 @@ export async function pickContent(
       last = { file, benchmark };
     } catch (error) {
       if (!(error instanceof Refusal) || signal.aborted) throw error;
-      reasons.push(error.reason);
+      reasons.push(error.reason.includes(file) ? error.reason : `${file}: ${error.reason}`);
     }
   }
   if (!last) {
