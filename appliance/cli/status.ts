@@ -89,7 +89,9 @@ export function runLines({ run, subject, outcome, reason, startedAt = 0, endedAt
 
 function statusText(status: Status): string {
   const { items } = status;
-  if (items.length === 0) return runLines(status).join('\n');
+  const outages = status.blockers.filter(({ kind }) => kind === 'breaker');
+  const summary = [...runLines(status), ...outages.map(({ key, reason }) => `Held up by ${key}: ${oneLine(reason)}`)];
+  if (items.length === 0) return summary.join('\n');
   const rows = items.map((item) => [
     item.state,
     item.name,
@@ -98,7 +100,7 @@ function statusText(status: Status): string {
     oneLine(item.reason, 80),
   ]);
   const table = columns([['STATE', 'ITEM', 'ORIGIN', 'TRIES', 'REASON'], ...rows]);
-  return [table, '', ...runLines(status), amounts(countBy(items, 'state'))].join('\n');
+  return [table, '', ...summary, amounts(countBy(items, 'state'))].join('\n');
 }
 
 export function registerStatus(program: Command, host: Host): void {
