@@ -257,3 +257,11 @@ describe('a main configuration file that does not exist', () => {
     expect((await review(...steps)).refused).toBe(refused);
   });
 });
+
+describe('the account databases', () => {
+  it('are not written by a typed step, though review has not read them', async () => {
+    const { review } = await briefed(retries, '');
+    const overwrite = { step: 'write_file', path: '/etc/group', content: 'syslog:x:4:', mode: '0644' };
+    expect((await review(setLine('retries=3'), overwrite)).reason).toContain('groupadd');
+  });
+});

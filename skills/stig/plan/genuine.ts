@@ -2,6 +2,7 @@
 import { PACKAGE_TYPES } from '../oval/influence.js';
 import { editText, keyOf, splitLines } from './edit.js';
 import { whyGenerated } from './files.js';
+import { ACCOUNTS } from './needs/places.js';
 import { parsePam } from './pam.js';
 import { holdsHidden } from './redact.js';
 import { worldAfter } from './rehearsal.js';
@@ -61,6 +62,7 @@ async function fileProblem(step: FileStep, situation: Situation): Promise<string
   const { path } = step;
   const generated = whyGenerated(situation.files.get(path) ?? { path, real: path });
   if (generated) return generated;
+  if (ACCOUNTS.test(path)) return `${path} must not be edited: use a shell step with usermod, groupadd or the like.`;
   if (step.step === 'remove_line') {
     return /\bpam_(unix|deny)\.so/.test(step.line)
       ? `Logins depend on "${step.line}": change it with set_line.`

@@ -6,7 +6,7 @@ import { OPEN } from '../sketch.js';
 import { entity, examples, finds } from './need.js';
 
 const CONFIGURATION = /^\/(etc|boot|var\/spool\/cron|(usr\/(local\/)?)?lib|run)\//;
-const ACCOUNTS = /^\/etc\/(passwd|group)$/;
+export const ACCOUNTS = /^\/etc\/(passwd|group)$/;
 
 /** The objects through which a test reads lines of text, directly or by way of a variable. */
 export function textObjects(test: TestView): ObjectView[] {
