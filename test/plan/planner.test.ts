@@ -34,6 +34,32 @@ async function briefed(
   return { brief: await again(), again, review, planner };
 }
 
+describe('a check that accepts more than its rule means', () => {
+  const idle = missing(
+    CONF,
+    '^IDLE=(\\d+)\\s*lock IDLE\\s*share IDLE$',
+    '<subexpression datatype="int" operation="less than or equal">600</subexpression>',
+  );
+  const text = 'The file should read as follows:\nIDLE=600\nlock IDLE\nshare IDLE';
+  const open = () => briefed(idle, text, { files: { [CONF]: 'other=1\n' } });
+
+  it("is shown to the model by the rule's own lines, which pass", async () => {
+    const { brief, review } = await open();
+    expect(brief.task).toContain('needs lines like `IDLE=600\nlock IDLE\nshare IDLE`');
+    const steps = ['IDLE=600', 'lock IDLE', 'share IDLE'].map((line) => setLine(line));
+    expect(await review(...steps)).toHaveProperty('change');
+  });
+
+  it.each([
+    [['IDLE=600 lock IDLE share IDLE'], /lines of their own/],
+    [['IDLE=1', 'lock IDLE', 'share IDLE'], /the number 1\. .*IDLE=600/],
+  ])('does not let %j through', async (written, reason) => {
+    const { review } = await open();
+    const refusal = { refused: 'invalid', reason: expect.stringMatching(reason) };
+    expect(await review(...written.map((line) => setLine(line)))).toEqual(refusal);
+  });
+});
+
 describe('a brief', () => {
   it('says what line is wanted, and lets the model write only that', async () => {
     const { brief } = await briefed(retries, 'Limit the retries.', { files: { [CONF]: 'other=1\nretries=x\n' } });

@@ -35,12 +35,16 @@ const onLine = (states: State[]): State[] =>
     entities: state.entities.map((entity) => ({ ...entity, name: 'subexpression' })),
   }));
 
+export function countsItems(evaluation: Evaluation, variable: string): boolean {
+  return descendants(evaluation.element(variable), 'count').length > 0;
+}
+
 /** A variable's id means nothing to a reader. The line that it is read from does, or else its comment. */
 function variableCase(evaluation: Evaluation, test: Case): Case {
   const id = test.queries[0]?.entities[0]?.values[0]?.trim() ?? '';
   const sources = evaluation.sources(id).filter(({ type }) => type !== 'variable');
   const lines = sources.flatMap((source) => evaluation.object(source.id).items);
-  const isCount = descendants(evaluation.element(id), 'count').length > 0;
+  const isCount = countsItems(evaluation, id);
   if (sources.length > 0 && sources.length === textSources(evaluation, id).length) {
     const asText = {
       ...test,

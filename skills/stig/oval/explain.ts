@@ -7,6 +7,7 @@ import { verdict } from './logic.js';
 import { recordedFor } from './recorded.js';
 import type { EntityView, Finding, ObjectView, TestView } from './types.js';
 import { UnmetPath } from './unmet.js';
+import { countsItems } from './case.js';
 import { VOCABULARY } from './vocabulary.js';
 import { testWords } from './words.js';
 
@@ -26,6 +27,8 @@ function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): Test
   const { id, wanted } = node;
   const { states, ...test } = evaluation.test(id);
   const object = objectOf(evaluation.element(id));
+  const objects = evaluation.members(object).map(objectView);
+  const variable = test.type === 'variable' ? objects[0]?.entities[0]?.values[0]?.trim() : undefined;
   return {
     ...test,
     id,
@@ -36,7 +39,8 @@ function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): Test
     alternatives: path.tests.get(node) ?? [],
     escape: path.escapes.has(node),
     raw: !VOCABULARY[test.type],
-    objects: evaluation.members(object).map(objectView),
+    objects,
+    counts: variable !== undefined && countsItems(evaluation, variable),
     sources: evaluation.sources(id).map((source) => ({ ...objectView(source), type: source.type })),
     states: states.map((state) => state.entities.map(entityView)),
     items: evaluation.object(object).items,

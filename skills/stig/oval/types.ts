@@ -52,6 +52,8 @@ export interface TestView {
   /** The objects whose items feed its variables. */
   sources: (ObjectView & { type: string })[];
   states: EntityView[][];
+  /** Its states are about how many lines there are, and say nothing of their values. */
+  counts: boolean;
   stateOperator: string;
   items: Item[];
   /** The test in plain words: what is there, and what is wanted. */

@@ -1,6 +1,7 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
 import { PACKAGE_TYPES } from '../oval/influence.js';
 import { editText, keyOf, splitLines } from './edit.js';
+import { whyUnfaithful } from './faithful.js';
 import { whyGenerated } from './files.js';
 import { ACCOUNTS } from './needs/places.js';
 import { parsePam } from './pam.js';
@@ -79,7 +80,7 @@ async function fileProblem(step: FileStep, situation: Situation): Promise<string
   }
   const malformed = splitLines(text)
     .filter((line) => !isComment(line))
-    .map((line) => lineProblem(path, line.trim(), situation))
+    .map((line) => lineProblem(path, line.trim(), situation) ?? whyUnfaithful(line, situation))
     .find(Boolean);
   if (malformed) return malformed;
   if (step.step === 'set_line') {

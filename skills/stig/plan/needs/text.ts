@@ -48,7 +48,9 @@ export function textNeed(test: TestView, situation: Situation): Need | undefined
     situation.files.get(path)?.kind === 'other' || named.some((other) => other.startsWith(`${path}/`));
   const path = holder ?? named.find((name) => reads(name) && !isFolder(name)) ?? newFileAt(places[0]);
   // One test often asks only that the line exists, and its twin what the value is.
-  const twin = [test, ...situation.tests].find((other) => patternOf(other) === pattern && other.states.length > 0);
+  const twin = [test, ...situation.tests].find(
+    (other) => patternOf(other) === pattern && other.states.length > 0 && !other.counts,
+  );
   const conditions = (twin?.states.flat() ?? []).filter(({ name }) => /^(subexpression|text|value)$/.test(name));
   const subject = { situation, pattern, conditions, present, path };
 
@@ -131,11 +133,12 @@ function lineNeed(subject: Subject): Need {
 
   const stacked = isPamStack(path) ? stackCandidate(outline, subject) : [];
 
-  const count = outline.split('\n').length;
+  const block = quoted.length === 0 ? blockIn(fromRule(situation, path, outline), fits) : undefined;
+  const count = (block ?? outline).split('\n').length;
 
   const bounds = sayBounds(conditions);
   const bounded = atBound(outline, conditions);
-  const example = (bounded.includes(OPEN) || cronTable(path) ? quoted[0] : undefined) ?? bounded;
+  const example = block ?? (bounded.includes(OPEN) || cronTable(path) ? quoted[0] : undefined) ?? bounded;
   return {
     say: [
       `${path}${header && `, section [${section}],`} needs ${count > 1 ? 'lines' : 'a line'} like \`${example}\``,
@@ -143,7 +146,7 @@ function lineNeed(subject: Subject): Need {
       ...now.map((line, index) => `${index === 0 ? '. It now has' : ' and'} \`${clip(line, 200)}\``),
     ].join(''),
     shapes: [shape('set_line', { path: among([path]), ...(section && { section: among([section]) }), line: LINE })],
-    size: [1, count],
+    size: [block ? count : 1, count],
     candidates: [
       ...quoted.map((line) => ({ ...setting(line), quoted: true })),
       ...spelled.filter(fits).map(setting),
@@ -152,6 +155,12 @@ function lineNeed(subject: Subject): Need {
     keywords,
     blanks: outline.split(OPEN).length - 1,
   };
+}
+
+/** The fewest neighbouring lines of the rule's text that satisfy the pattern together. */
+function blockIn(lines: string[], fits: (text: string) => boolean): string | undefined {
+  const blocks = [2, 3, 4].flatMap((size) => lines.map((_, at) => lines.slice(at, at + size).join('\n')));
+  return blocks.find(fits);
 }
 
 /** The present lines that set the same thing, or come close. */
