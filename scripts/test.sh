@@ -39,13 +39,17 @@ export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
 step scripts/llama-server.sh
 step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
 
-# The guest keeps one processor busy for most of the time, so everything else runs beside it.
+# A guest keeps one processor busy. So the two longest files run on one guest, and everything else beside them.
+longest=(test/vm/run.test.ts test/vm/hazards.test.ts)
+others=()
+for file in test/vm/*.test.ts; do [[ " ${longest[*]} " == *" $file "* ]] || others+=("$file"); done
 log=$(mktemp)
-setsid npx vitest run --project vm >"$log" 2>&1 &
+setsid npx vitest run --project vm "${longest[@]}" >"$log" 2>&1 &
 guest_tests=$!
 trap 'kill -- "-$guest_tests" 2>/dev/null || true; rm -f "$log"' EXIT
 quick_checks
 step npx vitest run --project real
+STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 step npx vitest run --project vm "${others[@]}"
 status=0
 step wait "$guest_tests" || status=$?
 cat "$log"
