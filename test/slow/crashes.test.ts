@@ -68,7 +68,7 @@ it('ends as an undisturbed run does after 20 kills and a restart of libvirtd', {
     const closed = once(child, 'close');
     child.stdout.resume();
     // Two kills in three wait for the run to be under way; the others fall in start-up and recovery.
-    if (kills % 3 !== 0) await printed(child, /^Run \d|resum/im);
+    if (kills % 3 !== 0) await printed(child, /Run \d+ (started|resumed)/);
     await sleep(next() * (kills % 3 === 0 ? 15_000 : 22_000));
     child.kill('SIGKILL');
     expect((await closed)[1], `run ${kills} ended before its kill`).toBe('SIGKILL');
@@ -81,7 +81,7 @@ it('ends as an undisturbed run does after 20 kills and a restart of libvirtd', {
 
   const last = lab.spawn(['run', '--no-model', '--no-memory']);
   const ended = once(last, 'close');
-  await printed(last, /^Run \d|resum/im);
+  await printed(last, /Run \d+ (started|resumed)/);
   await sleep(3000);
   process.kill(Number(readFileSync('/run/libvirtd.pid', 'utf8')), 'SIGKILL');
   await sleep(10_000);
