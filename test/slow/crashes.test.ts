@@ -69,7 +69,7 @@ it('ends as an undisturbed run does after 20 kills and a restart of libvirtd', {
     child.stdout.resume();
     // Two kills in three wait for the run to be under way; the others fall in start-up and recovery.
     if (kills % 3 !== 0) await printed(child, /Run \d+ (started|resumed)/);
-    await sleep(next() * (kills % 3 === 0 ? 15_000 : 22_000));
+    await sleep(next() * (kills % 3 === 0 ? 15_000 : 45_000));
     child.kill('SIGKILL');
     expect((await closed)[1], `run ${kills} ended before its kill`).toBe('SIGKILL');
     console.log(
