@@ -10,6 +10,7 @@ import { type Run, runOf } from '../../../appliance/journal/state.js';
 import { run } from '../../../appliance/loop/index.js';
 import { checkpointPrefix } from '../../../appliance/loop/transaction.js';
 import { openModel } from '../../../appliance/model/open.js';
+import { withVerdict } from './figures.js';
 import type { Arm } from './results.js';
 import { type Rig, resultsIn, timed } from './rig.js';
 
@@ -87,11 +88,10 @@ export async function oscapArm(rig: Rig): Promise<Arm> {
     phases.restart += restartMs;
   }
   const after = await rig.assess();
-  const passing = Object.keys(after.verdicts).filter((rule) => after.verdicts[rule] === 'pass');
   return {
     ms: phases.remediate + phases.restart + after.ms,
     phases: { ...phases, survey: after.ms },
-    claimed: passing.filter((rule) => !atFirst?.includes(rule)),
+    claimed: withVerdict(after, 'pass').filter((rule) => !atFirst?.includes(rule)),
     after,
     unhealthy: await rig.unhealthy(),
   };

@@ -25,7 +25,7 @@ export interface Figures {
 }
 
 const ratio = (part: number, whole: number): number => Number((part / whole).toFixed(2));
-const withVerdict = ({ verdicts }: Assessment, verdict: string): string[] =>
+export const withVerdict = ({ verdicts }: Assessment, verdict: string): string[] =>
   Object.keys(verdicts).filter((rule) => verdicts[rule] === verdict);
 const holding = (assessment: Assessment): string[] =>
   withVerdict(assessment, 'pass').filter((rule) => !assessment.notInEffect.includes(rule));

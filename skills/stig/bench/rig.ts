@@ -1,6 +1,7 @@
 /** The benchmark's own way to the guest, apart from the runs that it measures. */
 import { join } from 'node:path';
 import type { Target } from '../../../appliance/cli/target.js';
+import { sha256 } from '../../../appliance/digest.js';
 import { Refusal } from '../../../appliance/errors.js';
 import { openBlobs } from '../../../appliance/journal/blobs.js';
 import { failing } from '../../../appliance/journal/state.js';
@@ -12,7 +13,7 @@ import type { Scan } from '../scan/scanner.js';
 import { type Wiring, wire } from '../workspace.js';
 import type { Assessment } from './results.js';
 
-const START = 'stigwright-bench';
+const START = /^stigwright-bench-[\da-f]{8}$/;
 
 export async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
   const began = performance.now();
@@ -28,11 +29,14 @@ export class Rig {
   private constructor(
     readonly parts: Wiring,
     readonly signal: AbortSignal,
+    /** The snapshot from which every arm starts. It is named for the folder of results. */
+    private readonly start: string,
   ) {}
 
   static async open({ table, config }: Target, folder: string, signal: AbortSignal): Promise<Rig> {
     const blobs = openBlobs(join(folder, 'blobs'));
-    return new Rig(await wire({ config: table, configFile: config.file, folder, blobs, flags: {} }), signal);
+    const parts = await wire({ config: table, configFile: config.file, folder, blobs, flags: {} });
+    return new Rig(parts, signal, `stigwright-bench-${sha256(folder).slice(0, 8)}`);
   }
 
   locked<T>(work: () => Promise<T>): Promise<T> {
@@ -42,19 +46,26 @@ export class Rig {
   /** Marks the state from which every arm starts, or goes back to it where an interrupted benchmark marked one. */
   async begin(): Promise<void> {
     const { checkpoint } = this.parts.workspace;
-    if ((await checkpoint.list(this.signal)).includes(START)) return this.rewind();
+    const marked = (await checkpoint.list(this.signal)).filter((name) => START.test(name));
+    if (marked.includes(this.start)) return this.rewind();
+    if (marked.length > 0) {
+      throw new Refusal(
+        `A benchmark with another --out was interrupted, and may have left the guest half hardened. It began at the snapshot ${marked.join()}.`,
+        'Resume it with its own --out. Or use `lab reset`; on another guest, restore that snapshot and delete it.',
+      );
+    }
     await this.parts.workspace.connect({ writes: true }, this.signal);
-    await checkpoint.save(START, this.signal);
+    await checkpoint.save(this.start, this.signal);
   }
 
   rewind(signal = this.signal): Promise<void> {
-    return this.parts.workspace.revert.restore(START, signal);
+    return this.parts.workspace.revert.restore(this.start, signal);
   }
 
   async end(): Promise<void> {
     const signal = new AbortController().signal;
     await this.rewind(signal);
-    await this.parts.workspace.checkpoint.drop(START, signal);
+    await this.parts.workspace.checkpoint.drop(this.start, signal);
   }
 
   /** Only the scan is timed. */
