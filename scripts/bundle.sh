@@ -44,7 +44,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch" "$archive.partial"' EXIT
 bundle=$scratch/$name
 program=$bundle/program
-mkdir -p "$program"/{bin,runtime} "$bundle"/{scap,models}
+mkdir -p "$program"/{bin,runtime/bin} "$bundle"/{scap,models}
 
 stigwright() { node "$root/dist/appliance/cli/main.js" "$@"; }
 
@@ -59,13 +59,20 @@ carry() {
 }
 
 add_runtime() {
-  local shared licence prefix=${node%/bin/*}
-  shared=$(ldd "$node" | awk '/=>/ && $1 !~ /^lib(c|m|dl|rt|pthread|atomic|gcc_s|stdc\+\+)\./ { printf " %s", $1 }')
-  [[ -z $shared ]] || refuse "$node needs$shared, which the appliance may lack." "Put the Node.js project's own build first in PATH."
+  local library path shared='' licence prefix=${node%/bin/*}
+  while read -r library _ path _; do
+    # Node finds these by their place beside its own folder, as conda-forge's build does.
+    if [[ $path == "$prefix"/bin/../lib/* ]]; then
+      carry program/runtime/lib "$path"
+    elif [[ ! $library =~ ^lib(c|m|dl|rt|pthread|atomic|gcc_s|stdc\+\+)\. ]]; then
+      shared+=" $library"
+    fi
+  done < <(ldd "$node" | grep '=>')
+  [[ -z $shared ]] || refuse "$node needs$shared, which the appliance may lack." "Put the Node.js project's own build, or conda-forge's, first in PATH."
   (cd "$root" && node -e 'new (require("better-sqlite3"))(":memory:")' 2>/dev/null) ||
     refuse "better-sqlite3 is not built for $node." 'Run scripts/setup.sh --no-lab with this Node first in PATH.'
   [[ $(node --version) != v20.* ]] || echo 'Warning: security fixes for Node 20 ended in April 2026. To bundle a later Node, put it first in PATH.' >&2
-  ln -s "$node" "$program/runtime/node"
+  ln -s "$node" "$program/runtime/bin/node"
   for licence in "$prefix"/{share/doc/nodejs,share/doc/node,.}/LICENSE; do
     [[ ! -f $licence ]] || { ln -s "$licence" "$program/runtime/LICENSE" && return; }
   done

@@ -47,7 +47,7 @@ node_is_recent() {
 
 # Debian 12 has only Node 18.
 install_node() (
-  release=https://nodejs.org/dist/latest-v20.x
+  release=https://nodejs.org/dist/latest-v24.x
   arch=$(dpkg --print-architecture)
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT

@@ -10,7 +10,7 @@ fail() {
   failures=$((failures + 1))
 }
 
-with_libraries() { LD_LIBRARY_PATH=$bundle/program/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LC_ALL=C "$@"; }
+with_libraries() { LD_LIBRARY_PATH=$bundle/program/lib:$bundle/program/runtime/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} LC_ALL=C "$@"; }
 
 # The libraries and versions that the loader does not find for these files. llama.cpp's own are beside them.
 lacking() {
@@ -32,9 +32,9 @@ check_runtime() {
   machine=$(field "$bundle/program" machine)
   if [[ $(uname -m) != "$machine" ]]; then
     fail "The bundle is for $machine, and this machine is $(uname -m)." 'Make one on a machine of this kind.'
-  elif ! said=$(with_libraries "$bundle/program/runtime/node" --version 2>&1); then
+  elif ! said=$(with_libraries "$bundle/program/runtime/bin/node" --version 2>&1); then
     fail "Node does not start: $said" 'It needs glibc and libstdc++. Unpack the bundle where programs may run: not under noexec, and trusted by fapolicyd.'
-  elif ! said=$(cd "$bundle/program" && with_libraries runtime/node -p \
+  elif ! said=$(cd "$bundle/program" && with_libraries runtime/bin/node -p \
     'try { new (require("better-sqlite3"))(":memory:"); process.version } catch (error) { process.exitCode = 1; error.message }' 2>&1); then
     fail "SQLite does not load: $said" 'Make the bundle on a system whose glibc is no newer than this one.'
   else

@@ -42,7 +42,7 @@ function runtime() {
     name: 'node',
     version: process.versions.node,
     cpe: `cpe:2.3:a:nodejs:node.js:${process.versions.node}:*:*:*:*:*:*:*`,
-    hashes: hashesOf('program/runtime/node'),
+    hashes: hashesOf('program/runtime/bin/node'),
     components: parts.map((name) => ({ type: 'library', name, version: process.versions[name] })),
     licence: 'MIT',
     text: read(program, 'runtime/LICENSE'),
@@ -72,7 +72,12 @@ function compiledIn() {
 
 function chosenFiles() {
   const { models } = JSON.parse(read(program, 'models/manifest.json'));
-  const types = { scap: 'data', models: 'machine-learning-model', 'program/lib': 'library' };
+  const types = {
+    scap: 'data',
+    models: 'machine-learning-model',
+    'program/lib': 'library',
+    'program/runtime/lib': 'library',
+  };
   return [...sums].flatMap(([file, digest]) => {
     const type = types[dirname(file)];
     const licence = models.find(({ sha256 }) => sha256 === digest)?.license;
