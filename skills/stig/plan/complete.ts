@@ -1,14 +1,16 @@
 /** Spells out what a short plan implies, so that the change that is recorded is the whole change. */
-import { keyOf, splitLines } from './edit.js';
+import type { TestView } from '../oval/types.js';
+import { keyOf, splitLines, standsAlone } from './edit.js';
 import { whyGenerated } from './files.js';
 import { distinct } from './grammar.js';
 import { finds, type Need } from './needs/need.js';
 import { removal } from './needs/permissions.js';
 import { isAt, placesOf, textObjects } from './needs/places.js';
+import { wantsNone } from './needs/system.js';
 import { patternOf } from './needs/text.js';
 import { redact } from './redact.js';
 import { worldAfter } from './rehearsal.js';
-import { pathsIn } from './rule-text.js';
+import { pathsIn, quotedLines } from './rule-text.js';
 import { fillText } from './site.js';
 import { textsOf, type Situation } from './situation.js';
 import type { Step, StepOf } from './steps.js';
@@ -41,6 +43,30 @@ export function withCorrections(steps: Step[], situation: Situation): Step[] {
   return distinct([...unique, ...corrections]);
 }
 
+/**
+ * A check may be content with one of two lines where the rule asks for both. So a plan that sets some of the rule's
+ * lines in a file gets each other one that an unmet test looks for there.
+ */
+export function withSiblings(steps: Step[], situation: Situation): Step[] {
+  const quoted = quotedLines(situation.rule);
+  const written = steps.filter(standsAlone).filter(({ line }) => quoted.includes(squeeze(line)));
+  const after = worldAfter(steps, situation).files;
+  const siblings = distinct(written.map(({ path }) => path)).flatMap((path) =>
+    situation.tests
+      .filter((test) => test.unmet && !test.escape && !wantsNone(test) && readsFile(test, path))
+      .filter((test) => !finds(patternOf(test), after[path]?.text ?? ''))
+      .flatMap((test) => quoted.find((line) => finds(patternOf(test), line)) ?? [])
+      .map((line): Step => ({ step: 'set_line', path, line })),
+  );
+  return distinct([...steps, ...siblings.filter(standsAlone)]);
+}
+
+function readsFile(test: TestView, path: string): boolean {
+  return textObjects(test)
+    .flatMap(placesOf)
+    .some((place) => isAt(path, place));
+}
+
 /** Some programs demand spaces around `=` and others forbid them, so a line follows the rest of its file. */
 function inHouseStyle(step: StepOf<'set_line'>, situation: Situation): Step {
   const assignment = /^([\w.-]+)( ?= ?)(?=\S)/;
@@ -55,12 +81,6 @@ function contradicts(path: string, line: string, step: StepOf<'set_line'>, situa
   if (redact(line, situation.site) !== line) return false;
   if (pathsIn(situation.notInEffect.join('\n')).includes(path)) return true;
   return situation.tests.some(
-    (test) =>
-      test.unmet &&
-      test.check === 'all' &&
-      textObjects(test)
-        .flatMap(placesOf)
-        .some((place) => isAt(path, place)) &&
-      finds(patternOf(test), line),
+    (test) => test.unmet && test.check === 'all' && readsFile(test, path) && finds(patternOf(test), line),
   );
 }

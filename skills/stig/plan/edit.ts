@@ -1,6 +1,6 @@
 /** What each file step does to a text. Rehearsal and the real change share these functions. */
 import { insertPam, keepingArguments, pamKey, removePam, replacePam } from './pam.js';
-import type { FileStep, StepOf } from './steps.js';
+import type { FileStep, Step, StepOf } from './steps.js';
 import { isComment, isPamStack, squeeze, syntaxOf } from './syntax.js';
 
 const HEADER = /^\s*\[([^\]]+)\]\s*$/;
@@ -21,6 +21,12 @@ export function editText(text: string | undefined, step: FileStep): string | und
 export function keyOf(path: string, line: string): string | undefined {
   if (isComment(line)) return undefined;
   return isPamStack(path) ? pamKey(line) : syntaxOf(path).key(line);
+}
+
+/** A line such as an audit rule, which neither replaces another nor depends on its place. */
+export function standsAlone(step: Step): step is StepOf<'set_line'> {
+  if (step.step !== 'set_line' || step.replace !== undefined || step.section !== undefined) return false;
+  return !isPamStack(step.path) && keyOf(step.path, step.line) === undefined;
 }
 
 export function splitLines(text: string): string[] {

@@ -1,7 +1,7 @@
 import type { Review } from '../../../appliance/skill.js';
 import type { Verdict } from '../oval/types.js';
 import { bannedBecause } from './bans.js';
-import { withCorrections, withFailingFiles } from './complete.js';
+import { withCorrections, withFailingFiles, withSiblings } from './complete.js';
 import { whyNotGenuine } from './genuine.js';
 import type { Need } from './needs/need.js';
 import { rehearseSteps } from './rehearsal.js';
@@ -20,7 +20,7 @@ export async function judge(plan: unknown, situation: Situation, needs: Need[]):
     const problems = parsed.error.issues.slice(0, 3).map(({ path, message }) => `${path.join('.')}: ${message}`);
     return { refused: 'invalid', reason: problems.join('; ') };
   }
-  const steps = withCorrections(parsed.data.steps, situation);
+  const steps = withSiblings(withCorrections(parsed.data.steps, situation), situation);
   for (const step of steps) {
     const reason = await bannedBecause(step);
     if (reason) return { refused: 'banned', reason };
