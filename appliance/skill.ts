@@ -130,6 +130,11 @@ export interface WorkQueue {
   cleared(key: string, signal: AbortSignal): Promise<boolean>;
   /** The rungs of the ladder that need no model. */
   fixes(item: string, signal: AbortSignal): Promise<{ operator?: Change; upstream?: Change }>;
+  /**
+   * A change that does the upstream fix's job in far less time. A large run tries it first, as `derived`. Like
+   * `brief`, it may read the target.
+   */
+  shortcut?(item: string, signal: AbortSignal): Promise<Change | undefined>;
   /** Describes the target as last committed. The harness calls it only between attempts. */
   brief(item: string, signal: AbortSignal): Promise<Brief>;
   /** Checks a plan against the latest brief and the bans. It never reaches the target, so it may run at any time. */

@@ -20,7 +20,8 @@ export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
   const stopped = batch.filter(({ applied }) => applied?.status === 'stopped');
   if (stopped.length > 0) return onStopped(ctx, batch, stopped);
 
-  let grading: Grading | undefined = await gradeOpen(ctx);
+  const items = batch.map(({ item }) => item);
+  let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(batch));
   const winners = batch.filter(succeeded);
   const losers = batch.filter((member) => !succeeded(member));
   const { events, again } = judge(ctx.state, batch, losers);
@@ -31,7 +32,7 @@ export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
       'A batch-mate may have made it fail',
     ),
   ];
-  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, losers);
+  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, losers, grading);
   if (winners.length === 0 || !grading || !winners.every(succeeded)) {
     await tx.putBack(ctx);
     return ctx.append(...verdicts, ...split([winners], 'The members that failed could not be taken out alone'));
@@ -59,19 +60,21 @@ async function applyAll(ctx: Context, attempts: Attempt[]): Promise<void> {
   ctx.append(...results.map((applied, i): Event => ({ type: 'applied', attempt: attempts[i]?.attempt ?? 0, applied })));
 }
 
-function gradeOpen(ctx: Context): Promise<Grading> {
-  const members = ctx.state.open?.attempts ?? [];
-  return tx.grade(ctx, [...new Set(members.map(({ item }) => item))], tx.touchedBy(members));
-}
-
-/** Takes the failed members out from under the rest, and grades again. Nothing where that cannot be done. */
-async function dropLosers(ctx: Context, losers: Attempt[]): Promise<Grading | undefined> {
+/**
+ * Takes the failed members out from under the rest, and grades again whatever that can have changed. Nothing where it
+ * cannot be done.
+ */
+async function dropLosers(ctx: Context, losers: Attempt[], earlier: Grading): Promise<Grading | undefined> {
   const dirty = losers.filter(touchedAny).reverse();
+  const touched = new Set(tx.touchedBy(dirty));
   for (const loser of dirty) {
     const result = await tx.takeBack(ctx, loser);
     if (!('applied' in result)) return undefined;
+    for (const resource of result.applied.resources) touched.add(resource);
   }
-  return (await tx.health(ctx, 'after')).length === 0 ? gradeOpen(ctx) : undefined;
+  if ((await tx.health(ctx, 'after')).length > 0) return undefined;
+  const items = losers.map(({ item }) => item);
+  return tx.merge(earlier, await tx.grade(ctx, items, [...touched]));
 }
 
 /** Gives the victims their own ready-made fixes, once. Returns the grading only if everything then passes. */

@@ -39,7 +39,7 @@ export async function prepare(ctx: Context, record: ItemRecord): Promise<void> {
   if (sign?.level === 'BLOCK' && !news) return ctx.append(block(record, sign));
   if (sign && !ctx.state.blockers.has(sign.key)) ctx.append({ type: 'blocked', blocker: sign, items: [] });
 
-  const rung = ready ?? (await imported(ctx, record)) ?? (await derived(ctx, record));
+  const rung = await firstRung(ctx, record, ready);
   if (rung) return ctx.append(...propose(ctx, record, rung));
   ctx.append({ type: 'needs_model', item: record.item.id });
 }
@@ -77,7 +77,22 @@ export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Pro
   return undefined;
 }
 
-export async function derived(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+/** What is tried next without the model. `ready` is what `readyMade` gives. */
+export async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | undefined> {
+  const quicker = ready?.origin === 'upstream' ? await shortcut(ctx, record) : undefined;
+  return quicker ?? ready ?? (await imported(ctx, record)) ?? (await derived(ctx, record));
+}
+
+/** In a small run the time saved is not worth leaving the publisher's own fix. */
+async function shortcut(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+  const { queue } = ctx.workspace;
+  const size = ctx.options.only?.length ?? ctx.state.items.size;
+  if (!queue.shortcut || size < ctx.limits.shortcut_items || budget.tried.size > 0) return undefined;
+  const change = await ctx.timed('brief', async (signal) => queue.shortcut?.(item.id, signal));
+  return change && { origin: 'derived', change };
+}
+
+async function derived(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
   // With both withheld, the operator means their own fixes and no others.
   if (ctx.options.noModel && ctx.options.noUpstream) return undefined;
   const { derived: plan } = await ctx.brief(item.id);

@@ -6,7 +6,8 @@ const percent = (fallback: number): z.ZodDefault<z.ZodNumber> => z.number().min(
 
 /** The `[limits]` table of the config. docs/architecture.md says what each one does. */
 export const limitsSchema = z.strictObject({
-  batch_size: count(24),
+  batch_size: count(100),
+  shortcut_items: count(25),
   model_batch_size: count(4),
   draft_ahead: count(4),
   milestone_changes: count(200),

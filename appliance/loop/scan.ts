@@ -5,8 +5,7 @@ import type { ItemRecord, Survey } from '../journal/state.js';
 import { findItem, resultOf } from '../journal/views.js';
 import { modelWithheld } from './blockers.js';
 import { Context } from './context.js';
-import { imported } from './imported.js';
-import { derived, readyMade, reasonToWake, standingBlocker } from './ladder.js';
+import { firstRung, readyMade, reasonToWake, standingBlocker } from './ladder.js';
 import { withLock } from './lock.js';
 import type { Parts, PlannedItem, RunResult } from './parts.js';
 import { survey } from './proof.js';
@@ -60,9 +59,7 @@ async function next(ctx: Context, record: ItemRecord): Promise<Omit<PlannedItem,
   if (obstacle) return { obstacle };
   const rung =
     (record.candidate?.approvedBy ? record.candidate : undefined) ??
-    (await readyMade(ctx, record)) ??
-    (await imported(ctx, record)) ??
-    (await derived(ctx, record));
+    (await firstRung(ctx, record, await readyMade(ctx, record)));
   if (rung) return { origin: rung.origin, text: rung.change.text };
   return ctx.options.noModel ? { obstacle: modelWithheld } : { origin: 'model' };
 }

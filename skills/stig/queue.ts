@@ -2,10 +2,15 @@ import type { Brief, Change, Json, Obstacle, Review, WorkQueue } from '../../app
 import type { Catalogue } from './catalogue.js';
 import type { Decisions } from './decisions.js';
 import { upstreamFix } from './fixes.js';
+import { isVerbatim } from './plan/faithful.js';
 import type { Planner } from './plan/planner.js';
+import { StepsBody } from './plan/steps.js';
 import type { Redactor } from './redact.js';
 import { NO_REPOSITORY, type Repository } from './repository.js';
 import type { Grader } from './scan/grader.js';
+
+/** In characters. Such a script starts a hundred processes or more, where a typed step starts a few. */
+const LONG_SCRIPT = 5000;
 
 interface Parts {
   catalogue: Catalogue;
@@ -41,6 +46,16 @@ export class StigQueue implements WorkQueue {
       operator: operatorFixes.get(item),
       upstream: decisions.awaited(rule) ? undefined : upstreamFix(rule),
     });
+  }
+
+  /** The rule's own lines, written as they stand, in place of a long script that comes to the same. */
+  async shortcut(item: string, signal: AbortSignal): Promise<Change | undefined> {
+    const rule = this.parts.catalogue.rule(item);
+    if ((rule.fix?.script.length ?? 0) < LONG_SCRIPT) return undefined;
+    const { derived } = await this.brief(item, signal);
+    const review = derived === undefined ? undefined : await this.review(item, derived, signal);
+    if (!review || !('change' in review)) return undefined;
+    return isVerbatim(StepsBody.parse(review.change.body).steps, rule) ? review.change : undefined;
   }
 
   async brief(item: string, signal: AbortSignal): Promise<Brief> {

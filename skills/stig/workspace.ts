@@ -104,7 +104,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const scanner = new Scanner(guest, content, config.scan_seconds);
   const grader = new Grader({ ...parts, scanner, user: config.ssh.user });
   const health = new Health(parts);
-  tracker.listeners.push(grader, health);
+  tracker.listeners.push(grader, health, planner);
 
   const workspace: Workspace = {
     lockKey: lockKey(config.vm),

@@ -3,11 +3,11 @@ import { story, world } from './helpers.js';
 import { change, fixable, good } from './world.js';
 
 describe('a good night', () => {
-  test('150 fixes take seven batches, one restart and two surveys, and never start the model', async () => {
+  test('150 fixes take two batches, one restart and two surveys, and never start the model', async () => {
     const w = world(fixable(150));
     expect(await w.run()).toMatchObject({ outcome: 'complete', open: 0 });
     expect(new Set(Object.values(w.states()))).toEqual(new Set(['FIXED']));
-    expect(['apply', 'grade', 'restart', 'survey', 'restore', 'info'].map(w.count)).toEqual([7, 7, 1, 2, 0, 0]);
+    expect(['apply', 'grade', 'restart', 'survey', 'restore', 'info'].map(w.count)).toEqual([2, 2, 1, 2, 0, 0]);
   });
 
   test('a run that changes nothing surveys once, and neither restarts nor saves', async () => {
@@ -46,6 +46,37 @@ describe('a good night', () => {
       'derived evaluator_gap',
       'model proven',
     ]);
+  });
+
+  test.each([
+    [3, {}, ['derived proven'], ['derived evaluator_gap', 'upstream proven']],
+    [4, {}, ['upstream proven'], ['upstream proven']],
+    [3, { only: ['a', 'b'] }, ['upstream proven'], ['upstream proven']],
+  ])('a shortcut comes before upstream in a run of %i items or more: %o', async (size, options, a, b) => {
+    const specs = [
+      { id: 'a', upstream: good('a'), shortcut: good('a', { quick: 'yes' }) },
+      { id: 'b', upstream: good('b'), shortcut: change({ b: 'wrong' }) },
+      { id: 'c', operator: good('c'), upstream: good('c', { slow: 'yes' }), shortcut: good('c', { quick: 'no' }) },
+    ];
+    const w = world(specs, { shortcut_items: size });
+    const { plan } = await w.run({ ...options, dryRun: true });
+    await w.run(options);
+    expect([story(w, 'a'), story(w, 'b')]).toEqual([a, b]);
+    expect(plan.map(({ origin }) => origin)).toEqual(plan.map(({ id }) => w.item(id).attempts[0].origin));
+    expect(story(w, 'c')).toEqual(options.only ? [] : ['operator proven']);
+  });
+
+  test('once a loser is taken out, only what it touched is graded again, a winner that leant on it too', async () => {
+    const leaning = [{ id: 'leans', upstream: change({ other: 'x' }) }];
+    const loser = (also) => ({ id: 'loser', upstream: change({ loser: 'wrong', ...also }) });
+    const graded = (w) => w.events('graded').map(({ grading }) => grading.grades.map(({ item }) => item));
+    const plain = world([...fixable(2), loser()]);
+    await plain.run({ noModel: true });
+    expect(graded(plain)).toEqual([['item0', 'item1', 'loser'], ['loser']]);
+
+    const w = world([...leaning, loser({ leans: 'ok' })]);
+    await w.run({ noModel: true });
+    expect([graded(w)[1], w.events('committed')]).toEqual([['loser', 'leans'], []]);
   });
 
   test('items that become applicable join the queue, and one that passes in passing is a side effect', async () => {

@@ -185,6 +185,7 @@ export class World {
         obstacle: async (id) => this.specs.get(id).obstacle,
         cleared: async () => this.repository,
         fixes: async (id) => ({ operator: this.specs.get(id).operator, upstream: this.specs.get(id).upstream }),
+        shortcut: async (id) => this.specs.get(id).shortcut,
         brief: effect('brief', (id) => {
           const { derived, inspection, task = '' } = this.specs.get(id);
           return { system: 'Write a plan.', task: `Fix ${id}.${task}`, plan: { type: 'string' }, derived, inspection };

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { applySteps } from '../../skills/stig/plan/apply.js';
 import { tableGuest } from './guest.js';
 
@@ -52,6 +52,13 @@ it('rebuilds a generated file once, after the edits to its source', async () => 
   const guest = tableGuest();
   await apply(guest, [setLine('/etc/default/grub', 'A=1'), setLine('/etc/default/grub', 'B=1')]);
   expect(guest.calls).toEqual([['regenerate', '/etc/default/grub']]);
+});
+
+it('reads and writes a file once for edits that follow each other', async () => {
+  const guest = tableGuest({ '/etc/a': 'x=0\n' });
+  const run = vi.spyOn(guest, 'run');
+  await apply(guest, [setLine('/etc/a', 'x=1'), setLine('/etc/a', 'y=1'), setLine('/etc/b', 'z=1')]);
+  expect([guest.files, run.mock.calls.length]).toEqual([{ '/etc/a': 'x=1\ny=1\n', '/etc/b': 'z=1\n' }, 4]);
 });
 
 it('stops at a step that hangs', async () => {

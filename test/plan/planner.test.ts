@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Planner } from '../../skills/stig/plan/planner.js';
 import { sketch } from '../../skills/stig/plan/sketch.js';
+import { StigQueue } from '../../skills/stig/queue.js';
 import { and, check, lines, or, ovalTest, results } from '../oval/build.js';
 import { tableGuest } from './guest.js';
 
@@ -31,7 +32,7 @@ async function briefed(
   const planner = new Planner({ guest, siteValues: () => site, system: () => 'Linux', ...options });
   const again = () => planner.brief(rule, { results, notInEffect }, signal);
   const review = (...steps) => planner.review(rule, { steps }, signal);
-  return { brief: await again(), again, review, planner };
+  return { brief: await again(), again, review, planner, rule };
 }
 
 describe('a check that accepts more than its rule means', () => {
@@ -50,6 +51,19 @@ describe('a check that accepts more than its rule means', () => {
     expect(await review(...steps)).toHaveProperty('change');
   });
 
+  it('does not take a count of lines for a value', async () => {
+    const pattern = '^IDLE=(\\d+)$';
+    const once = `<local_variable id="count" datatype="int"><count><object_component object_ref="t.o" item_field="text"/></count></local_variable>
+      ${ovalTest('once', 'variable', '<var_ref>count</var_ref>', '<value datatype="int" operation="less than or equal">1</value>')}`;
+    const counted = {
+      check: check(and('t', 'once'), ovalTest('t', 'textfilecontent54', lines(CONF, pattern)) + once),
+      results: results(false, { t: false, once: true }, { 't.o': [], 'once.o': [{ value: '0' }] }),
+    };
+    const { brief, review } = await briefed(counted, text, { files: { [CONF]: 'other=1\n' } });
+    expect(brief.task).not.toMatch(/IDLE=1\b|at most 1/);
+    expect(await review(setLine('IDLE=1'))).toMatchObject({ refused: 'invalid' });
+  });
+
   it.each([
     [['IDLE=600 lock IDLE share IDLE'], /lines of their own/],
     [['IDLE=1', 'lock IDLE', 'share IDLE'], /the number 1\. .*IDLE=600/],
@@ -60,7 +74,51 @@ describe('a check that accepts more than its rule means', () => {
   });
 });
 
+describe('a rule that spells out its lines', () => {
+  const RULES = '/etc/audit/rules.d/a.rules';
+  const watch = (name) => `-w /etc/${name} -p wa`;
+  const text = `Add the following lines to the file:\n${watch('one')}\n${watch('two')}\n${watch('unasked')}`;
+  const either = {
+    check: check(
+      or('one', 'two'),
+      ['one', 'two'].map((name) => ovalTest(name, 'textfilecontent54', lines(RULES, `^${watch(name)}$`))).join(''),
+    ),
+    results: results(false, { one: false, two: false }, { 'one.o': [], 'two.o': [] }),
+  };
+
+  it('gets each that its check looks for, though the check is content with one', async () => {
+    const { review } = await briefed(either, text, { files: { [RULES]: '' } });
+    const { change } = await review(setLine(watch('one'), RULES));
+    expect(change.body.steps).toEqual([setLine(watch('one'), RULES), setLine(watch('two'), RULES)]);
+  });
+
+  it.each([
+    ['has them written in place of a long script', 5000, either, text, true],
+    ['keeps a short script', 100, either, text, false],
+    ['keeps a long script for a line that would replace another', 5000, retries, 'Add this line:\nretries=3', false],
+  ])('%s', async (_, length, problem, description, expected) => {
+    const { planner, rule } = await briefed(problem, description, { files: { [RULES]: '', [CONF]: 'other=1\n' } });
+    const queue = new StigQueue({
+      planner,
+      catalogue: { rule: () => ({ ...rule, fix: { script: ':'.repeat(length) } }) },
+      grader: { evidenceFor: async () => ({ results: problem.results, notInEffect: [] }) },
+      redactor: { text: (plain) => plain },
+    });
+    expect((await queue.brief('r', signal)).derived).toBeDefined();
+    expect((await queue.shortcut('r', signal)) !== undefined).toBe(expected);
+  });
+});
+
 describe('a brief', () => {
+  it('reads the guest again only once it has changed', async () => {
+    const files = { [CONF]: 'retries=x\n' };
+    const { again, planner } = await briefed(retries, '', { files });
+    files[CONF] = 'retries=y\n';
+    expect((await again()).task).toContain('retries=x');
+    planner.notice();
+    expect((await again()).task).toContain('retries=y');
+  });
+
   it('says what line is wanted, and lets the model write only that', async () => {
     const { brief } = await briefed(retries, 'Limit the retries.', { files: { [CONF]: 'other=1\nretries=x\n' } });
     expect(brief.task).toContain('needs a line like `retries=3`, with a value of at most 3. It now has `retries=x`');

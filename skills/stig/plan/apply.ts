@@ -43,13 +43,24 @@ export async function applySteps(steps: Step[], options: ApplyOptions, signal: A
   try {
     const problem = steps.map((step) => siteProblem(step, options.site)).find(Boolean);
     if (problem) throw new StepFailed(problem);
-    for (const step of steps) await run.apply(step);
+    for (const group of byFile(steps)) await run.apply(group);
     await run.regenerate();
     return outcome(0, '');
   } catch (error) {
     if (!(error instanceof StepFailed)) throw error;
     return { ...outcome(error.code, `${error.message}\n`), ...(error.stopped && { stopped: error.stopped }) };
   }
+}
+
+/** Edits of one file that follow each other are made in one reading and one writing. */
+function byFile(steps: Step[]): [Step, ...Step[]][] {
+  const groups: [Step, ...Step[]][] = [];
+  for (const step of steps) {
+    const group = groups.at(-1);
+    if (group && editsFile(group[0]) && editsFile(step) && group[0].path === step.path) group.push(step);
+    else groups.push([step]);
+  }
+  return groups;
 }
 
 class Application {
@@ -64,10 +75,11 @@ class Application {
     this.deadline = performance.now() + options.seconds * 1000;
   }
 
-  async apply(written: Step): Promise<void> {
-    this.output += `${describeStep(written).split('\n')[0]}\n`;
-    const step = fillStep(written, this.options.site);
-    if (editsFile(step)) return this.edit(step);
+  async apply(group: [Step, ...Step[]]): Promise<void> {
+    for (const written of group) this.output += `${describeStep(written).split('\n')[0]}\n`;
+    const fill = (written: Step): Step => fillStep(written, this.options.site);
+    const step = fill(group[0]);
+    if (editsFile(step)) return this.edit(step.path, group.map(fill).filter(editsFile));
     switch (step.step) {
       case 'permissions':
         return this.script('permissions', [step.mode ?? '', step.owner ?? '', step.group ?? ''], step.paths.join('\0'));
@@ -87,29 +99,29 @@ class Application {
     this.sources.clear();
   }
 
-  private async edit(step: FileStep): Promise<void> {
-    const [file] = await readFiles(this.options.guest, [step.path], this.signal);
-    if (!file || file.kind === 'other') throw new StepFailed(`${step.path} is not a text file of at most 1 MiB.`);
+  private async edit(path: string, steps: FileStep[]): Promise<void> {
+    const [file] = await readFiles(this.options.guest, [path], this.signal);
+    if (!file || file.kind === 'other') throw new StepFailed(`${path} is not a text file of at most 1 MiB.`);
     const generated = whyGenerated(file);
     if (generated) throw new StepFailed(generated);
-    await this.write(file, step);
+    await this.write(file, steps);
   }
 
   /** The edit works on bytes, so that lines in another encoding come back as they were. */
-  private async write(file: GuestFile, step: FileStep): Promise<void> {
+  private async write(file: GuestFile, steps: FileStep[]): Promise<void> {
     const before = file.kind === 'absent' ? undefined : file.bytes.toString('latin1');
-    const inBytes = JSON.parse(Buffer.from(JSON.stringify(step)).toString('latin1')) as FileStep;
-    const after = editText(before, inBytes);
-    const mode = step.step === 'write_file' ? step.mode : '';
+    const inBytes = JSON.parse(Buffer.from(JSON.stringify(steps)).toString('latin1')) as FileStep[];
+    const after = inBytes.reduce(editText, before);
+    const mode = steps.findLast((step) => step.step === 'write_file')?.mode ?? '';
     if (after === undefined || (after === before && !mode)) return;
     await this.script('write', [file.real, mode], Buffer.from(after, 'latin1'));
-    if (SOURCES.test(step.path)) this.sources.add(step.path);
+    if (SOURCES.test(file.path)) this.sources.add(file.path);
   }
 
   private async sysctl(step: StepOf<'sysctl'>): Promise<void> {
     const files = await readFiles(this.options.guest, SYSCTL_FILES, this.signal);
     const byRealPath = new Map(files.map((file) => [file.real, file.bytes.toString()]));
-    for (const edit of sysctlEdits(step, byRealPath)) await this.edit(edit);
+    for (const edit of sysctlEdits(step, byRealPath)) await this.edit(edit.path, [edit]);
     await this.script('sysctl', [step.key, step.value]);
   }
 

@@ -1,6 +1,9 @@
 /** A check often accepts more than its rule means. These hold a line to those that the rule's own text shows. */
+import type { Rule } from '../content/types.js';
+import { standsAlone } from './edit.js';
 import { proseOf, quotedLines } from './rule-text.js';
 import type { Situation } from './situation.js';
+import type { Step } from './steps.js';
 import { squeeze } from './syntax.js';
 
 const NUMBER = /\d+/g;
@@ -11,6 +14,14 @@ export function whyUnfaithful(written: string, situation: Situation): string | u
   const quoted = quotedLines(situation.rule);
   const twin = quoted.find((other) => shapeOf(other) === shapeOf(line));
   return twin === undefined ? runTogether(line, quoted) : inventedNumber(line, twin, situation);
+}
+
+/** Whether the plan only adds lines that the rule's text spells out, and that stand for themselves. */
+export function isVerbatim(steps: Step[], rule: Rule): boolean {
+  const quoted = quotedLines(rule);
+  const isQuoted = (line: string): boolean =>
+    quoted.includes(line) || quoted.includes(line.replace(/\barch=b(32|64)\b/, 'arch=ARCH'));
+  return steps.every((step) => standsAlone(step) && isQuoted(squeeze(step.line)));
 }
 
 /** A pattern may take any white space between statements, where the file's own reader needs a line break. */

@@ -58,9 +58,15 @@ export class Planner {
   /** The model's plans that have been reviewed, by rule. */
   private readonly tries = new Map<string, number>();
   private readonly secrets: Site;
+  /** What has been read since the guest last changed. The rules of a family read the same files. */
+  private readonly readings = new Map<string, GuestFile[]>();
 
   constructor(private readonly options: PlannerOptions) {
     this.secrets = { ...options.site };
+  }
+
+  notice(): void {
+    this.readings.clear();
   }
 
   async brief(rule: Rule, evidence: Evidence, signal: AbortSignal): Promise<Brief> {
@@ -127,7 +133,10 @@ export class Planner {
       ...pathsIn([proseOf(rule), ...notInEffect].join('\n')).filter(isEditable),
       ...(tests.some(({ type }) => type === 'sysctl') ? SYSCTL_FILES : []),
     ]);
-    const files = await (this.options.read?.(paths) ?? readFiles(this.options.guest, paths, signal));
+    const key = paths.join('\0');
+    const files =
+      this.readings.get(key) ?? (await (this.options.read?.(paths) ?? readFiles(this.options.guest, paths, signal)));
+    this.readings.set(key, files);
     const byPath = new Map(files.map((file) => [file.path, file]));
     return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };
   }
