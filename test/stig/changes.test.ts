@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { attribute } from '../../skills/stig/changes/attribute.js';
 import { Describer } from '../../skills/stig/changes/describe.js';
 import { Images } from '../../skills/stig/changes/images.js';
+import { listWide } from '../../skills/stig/changes/listing.js';
 import { loadRecord } from '../../skills/stig/changes/record.js';
 import { reverse } from '../../skills/stig/changes/reverse.js';
 import { unpatch } from '../../skills/stig/changes/unpatch.js';
@@ -54,6 +55,12 @@ describe('taking an edit out of a file', () => {
 });
 
 describe('reversing a change', () => {
+  it.each(['/home/alice/report.txt', '/srv/app/upload', '/var/log/new.log'])('leaves the new file %s', (path) => {
+    const after = { type: 'f', mode: '0644', owner: '0:0', link: '' };
+    const reversal = reverse(record([{ path, after }]), guestWith({ [path]: after }), world().images);
+    expect(reversal).toEqual({ operations: [], blockedBy: [] });
+  });
+
   it('removes what it made, deepest first, and puts content, modes and settings back', () => {
     const { images, file } = world();
     const folder = { type: 'd', mode: '0755', owner: '0:0', link: '' };
@@ -122,6 +129,14 @@ describe('a file that holds a secret', () => {
   );
 });
 
+it.each([{ stopped: 'time' }, { truncated: true }])(
+  'does not take a listing for whole that ended with %j',
+  async (end) => {
+    const guest = { run: async () => ({ stdout: Buffer.alloc(0), ...end }) };
+    await expect(listWide(guest, new AbortController().signal)).rejects.toThrow("Listing the guest's state");
+  },
+);
+
 describe('what one wide look finds after a batch', () => {
   const state = (mode: string) => ({ type: 'f', mode, owner: '0:0', link: '', version: 'v' });
 
@@ -133,8 +148,9 @@ describe('what one wide look finds after a batch', () => {
     const files = [
       { path: '/usr/bin/p', after: state('0755'), changedAt: 5 },
       { path: '/usr/bin/q', before: state('0755'), after: state('0700'), changedAt: 15 },
+      { path: '/opt/deployed-before-the-batch', before: state('0644'), after: state('0600'), changedAt: 1 },
     ];
-    attribute(members, { files, others: [{ resource: 'sysctl:a.b', before: '0', after: '1' }] });
+    attribute(members, { files, others: [{ resource: 'sysctl:a.b', before: '0', after: '1' }] }, 2);
     expect(
       members.map(({ record }) => [
         record.files.map(({ path }) => path),

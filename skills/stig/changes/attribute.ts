@@ -29,10 +29,17 @@ function suspects(members: Member[], likely: (member: Member) => boolean): Membe
 
 /**
  * Adds what one wide look found after a batch to the record of the member that did it. A file's change time names
- * the member; where nothing does, every member that could have done it is charged.
+ * the member; where nothing does, every member that could have done it is charged. What changed before `startedAt` is
+ * nobody's.
  */
-export function attribute(members: Member[], wide: { files: WideDelta[]; others: OtherDelta[] }): void {
+export function attribute(
+  members: Member[],
+  wide: { files: WideDelta[]; others: OtherDelta[] },
+  startedAt: number,
+): void {
+  const clockWentBack = members.some(({ endedAt }) => endedAt < startedAt);
   for (const { changedAt, ...delta } of wide.files) {
+    if (changedAt !== undefined && changedAt < startedAt && !clockWentBack) continue;
     const name = delta.path.slice(delta.path.lastIndexOf('/') + 1);
     const timed = changedAt === undefined ? undefined : members.find(({ endedAt }) => changedAt <= endedAt);
     // What changed after the last member ended was the system's own doing, such as a new log file.

@@ -14,7 +14,7 @@ import { type ChangeRecord, type FileDelta, type FileState, type OtherDelta, sam
 
 const LARGEST_IMAGE = 2 ** 20;
 /** The system writes here all the time, so only modes and owners say anything about a fix. */
-const BUSY = /^\/(?:var\/(?!lib\/aide\/)|srv\/|home\/|root\/)/;
+export const BUSY = /^\/(?:var\/(?!lib\/aide\/)|srv\/|home\/|root\/)/;
 /** The system rewrites these by itself. */
 const CHURN =
   /^\/etc\/(?:\.pwd\.lock|\.updated|ld\.so\.cache|adjtime|mtab|audit\/audit\.rules\.prev)$|^\/boot\/grub2?\/grubenv$/;

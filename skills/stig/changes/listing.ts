@@ -1,7 +1,8 @@
 /** Reads the guest's state: the one place that knows what the list-*.sh scripts print. */
 import { extract } from 'tar-stream';
+import { Outage } from '../../../appliance/errors.js';
 import { linesOf, script, sectionsOf } from '../shell.js';
-import type { Guest } from '../target/target.js';
+import type { Command, Guest } from '../target/target.js';
 
 export interface Entry {
   /** As `find -type` has it: f, d, l and so on. */
@@ -38,6 +39,16 @@ const scripts = Object.fromEntries(
   ['near', 'wide', 'kernel', 'packages'].map((name) => [name, script(import.meta.url, `list-${name}.sh`)]),
 ) as Record<'near' | 'wide' | 'kernel' | 'packages', string>;
 
+/** What a listing lacks would later look new, and be removed with the fix that it is charged to. */
+async function whole(guest: Guest, command: Omit<Command, 'seconds'>, signal: AbortSignal): Promise<Buffer> {
+  const { stdout, stopped, truncated } = await guest.run({ ...command, ...LARGE }, signal);
+  if (!stopped && !truncated) return stdout;
+  throw new Outage(
+    'ssh',
+    `Listing the guest's state ${stopped === 'time' ? `took over ${LARGE.seconds} s` : 'gave too much'}.`,
+  );
+}
+
 function parseEntries(fields: string[]): Listing {
   const entries: Listing = new Map();
   for (let at = 0; at + 1 < fields.length; at += 2) {
@@ -56,7 +67,7 @@ function parseEntries(fields: string[]): Listing {
 }
 
 export async function listNear(guest: Guest, signal: AbortSignal): Promise<Near> {
-  const { stdout } = await guest.run({ script: scripts.near, args: [FORMAT], ...LARGE }, signal);
+  const stdout = await whole(guest, { script: scripts.near, args: [FORMAT] }, signal);
   const fields = stdout.toString().split('\0');
   const [mounts = '', modules = ''] = fields.slice(-3);
   const near: Near = { at: Number(fields[0]), files: new Map(), running: new Map(), packagesVersion: '' };
@@ -74,13 +85,13 @@ export async function listNear(guest: Guest, signal: AbortSignal): Promise<Near>
 }
 
 export async function listWide(guest: Guest, signal: AbortSignal): Promise<Listing> {
-  const { stdout } = await guest.run({ script: scripts.wide, args: [FORMAT], ...LARGE }, signal);
+  const stdout = await whole(guest, { script: scripts.wide, args: [FORMAT] }, signal);
   return parseEntries(stdout.toString().split('\0'));
 }
 
 /** `sysctl:KEY`, `kernel:audit` and `kernel:firewall`, each with its value. */
 export async function listKernel(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
-  const sections = sectionsOf((await guest.run({ script: scripts.kernel, ...LARGE }, signal)).stdout);
+  const sections = sectionsOf(await whole(guest, { script: scripts.kernel }, signal));
   const state = new Map(['audit', 'firewall'].map((name) => [`kernel:${name}`, sections.get(name) ?? '']));
   for (const line of linesOf(sections.get('sysctl') ?? '')) {
     const [, path, value = ''] = /^\/proc\/sys\/([^:]+):(.*)$/.exec(line) ?? [];
@@ -92,7 +103,7 @@ export async function listKernel(guest: Guest, signal: AbortSignal): Promise<Map
 
 /** `package:NAME`, each with its version. */
 export async function listPackages(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
-  const { stdout } = await guest.run({ script: scripts.packages, ...LARGE }, signal);
+  const stdout = await whole(guest, { script: scripts.packages }, signal);
   const rows = linesOf(stdout).map((line) => line.split(' '));
   return new Map(
     rows.filter(([state]) => state === 'installed').map(([, name, version = '']) => [`package:${name}`, version]),
@@ -103,7 +114,7 @@ export async function fetchFiles(guest: Guest, paths: string[], signal: AbortSig
   const files = new Map<string, Buffer>();
   if (paths.length === 0) return files;
   const command = 'exec tar -cPf - --format=gnu --hard-dereference --no-recursion --null -T - 2>/dev/null';
-  const { stdout } = await guest.run({ script: command, input: paths.join('\0'), ...LARGE }, signal);
+  const stdout = await whole(guest, { script: command, input: paths.join('\0') }, signal);
   const archive = extract();
   archive.end(stdout);
   for await (const entry of archive) {

@@ -36,6 +36,8 @@ export class Tracker {
   }
 
   async perform(actions: Action[], signal: AbortSignal): Promise<Applied[]> {
+    // What others have changed since the last look must not be charged to these actions, and taken back with them.
+    const { at: startedAt } = await this.inventory.lookNear(signal);
     await this.inventory.refresh('wide', signal);
     this.inventory.invalidate();
     const members: (Member & Pick<Applied, 'status' | 'output'>)[] = [];
@@ -44,7 +46,7 @@ export class Tracker {
       const { at, ...record } = await this.inventory.lookNear(signal);
       members.push({ ...outcome, record, endedAt: at, text: action.text });
     }
-    attribute(members, await this.inventory.lookWide(signal));
+    attribute(members, await this.inventory.lookWide(signal), startedAt);
     const touched = members.flatMap(({ record }) => resourcesOf(record));
     for (const listener of this.listeners) listener.notice(touched);
     for (const [name, pattern] of ACTIVATIONS) {

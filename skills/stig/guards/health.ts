@@ -74,7 +74,11 @@ export class Health {
   private async inside(signal: AbortSignal): Promise<Check[]> {
     const { guest, inventory, config } = this.parts;
     const args = [config.ssh.user, ...(this.changed(PACKAGE_MANAGER) ? ['packages'] : [])];
-    const facts = sectionsOf((await guest.run({ script: HEALTH, args, seconds: 300 }, signal)).stdout);
+    const { stdout, stopped } = await guest.run({ script: HEALTH, args, seconds: 300 }, signal);
+    const facts = sectionsOf(stdout);
+    if (stopped) {
+      return [{ name: 'system', status: 'failed', detail: `The check of "${[...facts.keys()].at(-1)}" did not end.` }];
+    }
     await inventory.refresh('near', signal);
     const weakenings = weakenedTrust(inventory);
     const excusable = [...(await this.validate(signal)), ...(await this.password(signal))];
