@@ -77,7 +77,7 @@ export class Checker {
     if (rewritten) {
       await tree.git(['checkout-index', '--force', '--all'], signal);
       throw new Refusal(
-        `The command \`${command.join(' ')}\` changed tracked files: ${rewritten.split('\n', 5).join(', ')}`,
+        `The command \`${redact(command.join(' '))}\` changed tracked files: ${rewritten.split('\n', 5).join(', ')}`,
         'Give a command that only reports, without an option such as --fix.',
       );
     }

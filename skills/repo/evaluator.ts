@@ -3,6 +3,7 @@ import type { Blobs, Check, Evaluator, Grade, Grading } from '../../appliance/sk
 import type { Checker, Result } from './checker.js';
 import type { RepoConfig } from './config.js';
 import { type Finding, WHOLE_CHECK, itemOf } from './findings.js';
+import { redact } from './secrets.js';
 import type { Worktree } from './worktree.js';
 
 const HIDES_OTHERS = /pars(?:e|ing) error|syntax ?error/i;
@@ -36,12 +37,17 @@ function introduced(before: Result, after: Result): Finding[] {
   );
 }
 
-function noNewFindings(before: Result, after: Result): Check {
+/** A known finding that comes back is left to its grade: a regression after a fix, and intended after an `undo`. */
+function noNewFindings(before: Result, after: Result, seen: Checker['seen']): Check {
   const name = 'no new findings';
-  if (after.code !== 0 && after.code !== before.code) {
+  const isBack = (id: string): boolean => id !== WHOLE_CHECK && seen.has(id) && !before.findings.has(id);
+  const explained = before.code === 0 && after.code !== undefined && [...after.findings.keys()].some(isBack);
+  if (after.code !== 0 && after.code !== before.code && !explained) {
     return { name, status: 'failed', detail: `The check ended in a new way: ${after.output.slice(-TAIL)}` };
   }
-  const added = introduced(before, after).map(({ file, message }) => (file ? `${file}: ${message}` : message));
+  const added = introduced(before, after)
+    .filter(({ id }) => !isBack(id))
+    .map(({ file, message }) => (file ? `${file}: ${message}` : message));
   return { name, status: added.length > 0 ? 'failed' : 'ok', detail: added.slice(0, 10).join('\n') };
 }
 
@@ -76,10 +82,10 @@ export function createEvaluator(config: RepoConfig, tree: Worktree, checker: Che
 
     async health(signal) {
       const now = await checker.current(signal);
-      const checks = [noNewFindings((await checker.committed(signal)) ?? now, now)];
+      const checks = [noNewFindings((await checker.committed(signal)) ?? now, now, checker.seen)];
       for (const command of config.health) {
         const { code, output } = await checker.run(command, signal);
-        const name = command.join(' ').replace(/^sh -c /, '');
+        const name = redact(command.join(' ')).replace(/^sh -c /, '');
         checks.push(
           code === 0 ? { name, status: 'ok', detail: '' } : { name, status: 'failed', detail: output.slice(-TAIL) },
         );

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Refusal, messageOf } from '../../appliance/errors.js';
 import { decodeText } from '../../appliance/text.js';
 import type { Edit } from './edits.js';
+import { redact } from './secrets.js';
 
 export function readPatch(path: string): Edit[] {
   try {
@@ -19,6 +20,9 @@ export function readPatch(path: string): Edit[] {
       });
     });
     if (edits.length === 0) throw new Error('it holds no hunk');
+    if (edits.some(({ find, replace }) => [find, replace].some((text) => redact(text) !== text))) {
+      throw new Error('it holds a secret, which the journal would keep');
+    }
     return edits;
   } catch (error) {
     throw new Refusal(

@@ -50,7 +50,8 @@ export class Worktree {
   /** One command at a time, since even some that only read take git's lock on the index. */
   git(args: string[], signal: AbortSignal): Promise<string> {
     const result = this.turn.then(() => this.prepare(signal)).then(() => this.mustRun(args, this.root, signal));
-    this.turn = Promise.allSettled([result]);
+    // A command that was killed may have left its lock, which `prepare` removes.
+    this.turn = result.catch(() => (this.ready &&= !signal.aborted));
     return result;
   }
 
