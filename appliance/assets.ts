@@ -11,3 +11,7 @@ export function packagePath(path: string): string {
   const up = existsSync(new URL('../package.json', import.meta.url)) ? '../' : '../../';
   return fileURLToPath(new URL(up + path, import.meta.url));
 }
+
+export function version(): string {
+  return (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version;
+}

@@ -6,7 +6,8 @@
 import type { Schema } from './model/model.js';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
-export type Severity = 'high' | 'medium' | 'low' | 'unknown';
+export const SEVERITIES = ['high', 'medium', 'low', 'unknown'] as const;
+export type Severity = (typeof SEVERITIES)[number];
 export type Origin = 'operator' | 'proven' | 'imported' | 'upstream' | 'model' | 'derived' | 'side_effect';
 
 /** Something that can pass or fail. */

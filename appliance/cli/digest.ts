@@ -5,6 +5,7 @@ import type { Host } from './host.js';
 import { report } from './output.js';
 import { type Status, runLines, statusOf } from './status.js';
 import { amounts, countBy, someOf } from './words.js';
+import type { Verdict } from '../skill.js';
 
 /** With these, the digest fits one screen however large the run. */
 const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, width: 110 };
@@ -22,11 +23,12 @@ function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
     fixed.map(({ name }) => name),
     MOST.names,
   );
+  const open = ({ fail, pending, inconclusive }: Record<Verdict, number>): number => fail + pending + inconclusive;
   const earlier = fixedEarlier > 0 ? `, ${fixedEarlier} of them by earlier runs` : '';
   return [
     before &&
       after &&
-      `Failing: ${before.fail} at the first scan, ${after.fail} at the last. Passing: ${before.pass}, then ${after.pass}.`,
+      `Failing: ${open(before)} at the first scan, ${open(after)} at the last. Passing: ${before.pass}, then ${after.pass}.`,
     fixed.length === 0
       ? 'Fixed: none'
       : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})${earlier}\n  ${names}`,

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../assets.js';
+import { version } from '../assets.js';
 import { Outage, Refusal, messageOf } from '../errors.js';
 import { registerApprove } from './approve.js';
 import { registerBlockers } from './blockers.js';
@@ -50,10 +49,9 @@ const COMMANDS: ((program: Command, host: Host) => void)[] = [
 ];
 
 function createProgram(): Command {
-  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
   return new Command('stigwright')
     .description('Fixes what a check finds, proves each fix, and takes back any change that does harm.')
-    .version(version)
+    .version(version())
     .option('--config <file>', 'the config (default: ./stigwright.toml)')
     .option('--target <name>', 'one of several targets in the config')
     .option('--skill <name>', "a built-in skill or a skill's folder, in place of the config's")

@@ -4,19 +4,18 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.js';
 import { type Checked, checkModel } from '../model/check.js';
-import { type ModelConfig, openModel } from '../model/open.js';
+import type { ModelConfig } from '../model/config.js';
+import { openModel } from '../model/open.js';
 import { pinFlaw } from '../model/weights/find.js';
 import { type Pinned, knownModel, modelsFolder, readManifest } from '../model/weights/manifest.js';
 import { type PullProgress, pull } from '../model/weights/pull.js';
+import { type Reporting, reporting } from './flags.js';
 import type { GlobalOptions, Host } from './host.js';
 import { EXIT, columns, note, report } from './output.js';
 
 interface Settings {
   config: ModelConfig;
   baseDir: string;
-}
-interface Options {
-  json?: boolean;
 }
 
 const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
@@ -47,7 +46,7 @@ function showProgress(): PullProgress & { stop(): void } {
   };
 }
 
-async function pullModel({ config, baseDir }: Settings, name: string | undefined, options: Options): Promise<void> {
+async function pullModel({ config, baseDir }: Settings, name: string | undefined, options: Reporting): Promise<void> {
   if (name === undefined && !isKnownByName(config)) {
     throw new Refusal(
       'The config names a file or an endpoint, so there is nothing to pull.',
@@ -61,7 +60,7 @@ async function pullModel({ config, baseDir }: Settings, name: string | undefined
   report(options, { name: model.name, path, sha256: model.sha256 }, () => `${model.name} is ready at ${path}`);
 }
 
-async function listModels({ config, baseDir }: Settings, options: Options): Promise<void> {
+async function listModels({ config, baseDir }: Settings, options: Reporting): Promise<void> {
   const folder = modelsFolder(config, baseDir);
   const chosen = isKnownByName(config) ? knownModel(config.name).name : undefined;
   const models = await Promise.all(
@@ -96,7 +95,7 @@ function checkInWords({ memory, ...checked }: Checked): string {
   ]);
 }
 
-async function check({ config, baseDir }: Settings, name: string | undefined, options: Options): Promise<void> {
+async function check({ config, baseDir }: Settings, name: string | undefined, options: Reporting): Promise<void> {
   const { folder, gpu, threads } = config;
   const model = openModel(name === undefined ? config : { name, folder, gpu, threads }, baseDir);
   const checked = await checkModel(model, new AbortController().signal).finally(() => model.close());
@@ -113,15 +112,15 @@ export function registerModel(program: Command, host: Host): void {
   }
 
   const model = program.command('model').description('get, list and try language models');
-  const subcommand = (usage: string, description: string): Command =>
-    model.command(usage).description(description).option('--json', 'print JSON');
-  subcommand('pull [name]', 'download a known model, or check a copy that was carried in').action(
-    async (name: string | undefined, options: Options) => pullModel(await settings(), name, options),
+  reporting(model, 'pull [name]', 'download a known model, or check a copy that was carried in').action(
+    async (name: string | undefined, options: Reporting) => pullModel(await settings(), name, options),
   );
-  subcommand('list', 'show the known models, and which of them are here').action(async (options: Options) =>
+  reporting(model, 'list', 'show the known models, and which of them are here').action(async (options: Reporting) =>
     listModels(await settings(), options),
   );
-  subcommand('check [name]', "report the model's device, memory and speed, and whether it returns a valid plan").action(
-    async (name: string | undefined, options: Options) => check(await settings(), name, options),
-  );
+  reporting(
+    model,
+    'check [name]',
+    "report the model's device, memory and speed, and whether it returns a valid plan",
+  ).action(async (name: string | undefined, options: Reporting) => check(await settings(), name, options));
 }

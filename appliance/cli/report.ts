@@ -8,7 +8,7 @@ import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { note, report } from './output.js';
 import { loadSkill } from './skills.js';
-import type { Target } from './target.js';
+import { type Target, withJournalIn } from './target.js';
 
 type Options = Reporting & { format?: string; run?: number; output: string } & Record<string, unknown>;
 
@@ -32,20 +32,14 @@ async function makeReport(target: Target, request: ReportRequest): Promise<Repor
   if (!existsSync(target.journalFile)) {
     throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
   }
-  const [{ Journal }, { writeReport }, { reporter }] = await Promise.all([
-    import('../journal/store.js'),
+  const [{ writeReport }, { reporter }] = await Promise.all([
     import('../evidence/report.js'),
     loadSkill(target.located),
   ]);
-  const journal = new Journal(target.home, { readonly: true });
-  try {
-    return await writeReport(
-      { journal, reporter, config: target.config, target: target.name, table: target.table },
-      request,
-    );
-  } finally {
-    journal.close();
-  }
+  const { config, name, table } = target;
+  return withJournalIn(target.home, true, (journal) =>
+    writeReport({ journal, reporter, config, target: name, table }, request),
+  );
 }
 
 async function asOneFile({ content }: Report, folder: string): Promise<Buffer> {
@@ -66,7 +60,11 @@ async function formatFor(target: Target, { format, output }: Options): Promise<s
 
 function preciousFiles({ config }: Target): string[] {
   const key = config.report.key ? [resolve(dirname(config.file), config.report.key)] : [];
-  return [config.file, join(config.state, 'targets'), join(config.state, 'keys'), ...key];
+  return [
+    config.file,
+    ...['targets', 'keys', 'memory.db', 'tokens.db'].map((name) => join(config.state, name)),
+    ...key,
+  ];
 }
 
 async function reportCommand(target: Target, options: Options): Promise<void> {

@@ -6,7 +6,7 @@ import { withLock } from '../loop/lock.js';
 import type { Parts, PlannedItem, RunResult } from '../loop/parts.js';
 import type { Model } from '../model/model.js';
 import { nextTime, timeOfDay } from '../schedule.js';
-import type { Opening, Severity } from '../skill.js';
+import { type Opening, SEVERITIES, type Severity } from '../skill.js';
 import { count } from '../text.js';
 import { digestText } from './digest.js';
 import {
@@ -33,8 +33,6 @@ interface Options extends ContentOptions, Reporting {
   dryRun?: boolean;
   until?: number;
 }
-
-const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
 
 function parseSeverities(text: string, earlier: Severity[] = []): Severity[] {
   const named = text.split(',').map((word) => {
@@ -88,7 +86,7 @@ async function announce(model: Model, options: Options, signal: AbortSignal): Pr
 }
 
 async function work(target: Target, parts: Parts, options: Options): Promise<RunResult> {
-  const [{ run }, { showProgress }] = await Promise.all([import('../loop/index.js'), import('./progress.js')]);
+  const [{ run }, { showProgress }] = await Promise.all([import('../loop/run.js'), import('./progress.js')]);
   const signal = stopSignal();
   let endProgress: (() => void) | undefined;
   try {
@@ -97,13 +95,16 @@ async function work(target: Target, parts: Parts, options: Options): Promise<Run
       await withLock(parts.workspace.lockKey, () => Promise.resolve());
       const { checkModelFile, openModel } = await import('../model/open.js');
       const { model, file } = target.config;
-      await checkModelFile(model, dirname(file)).catch((error: unknown) => {
-        if (error instanceof Refusal && !options.dryRun)
+      try {
+        await checkModelFile(model, dirname(file));
+        parts.model = openModel(model, dirname(file));
+        if (!options.dryRun) await announce(parts.model, options, signal);
+      } catch (error) {
+        if (error instanceof Refusal && !options.dryRun) {
           parts.journal.append({ type: 'run_refused', reason: error.reason });
+        }
         throw error;
-      });
-      parts.model = openModel(model, dirname(file));
-      if (!options.dryRun) await announce(parts.model, options, signal);
+      }
     }
     endProgress = showProgress(parts.journal, options.json ? process.stderr : process.stdout);
     return await run(parts, runOptionsOf(options, target), signal);

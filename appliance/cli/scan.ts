@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isOpen } from '../journal/state.js';
 import { tally } from '../journal/views.js';
 import { oneLine } from '../text.js';
 import { type ContentOptions, type Reporting, contentFlags, reporting, withContentOptions } from './flags.js';
@@ -10,14 +11,14 @@ import { verdicts } from './words.js';
 export function registerScan(program: Command, host: Host): void {
   withContentOptions(reporting(program, 'scan', 'check everything and change nothing')).action(
     async (options: ContentOptions & Reporting) => {
-      const { scan } = await import('../loop/index.js');
+      const { scan } = await import('../loop/scan.js');
       const survey = await withParts(await host.target(), contentFlags(options), (parts) => scan(parts, stopSignal()));
       const grades = new Map(survey.grading.grades.map((grade) => [grade.item, grade]));
       const items = survey.grading.items.map(({ id, name, title, severity }) => {
         const { verdict = 'not_checked', unmet = [] } = grades.get(id) ?? {};
         return { id, name, title, severity, verdict, unmet };
       });
-      const open = items.filter(({ verdict }) => verdict !== 'pass' && !verdict.startsWith('not_'));
+      const open = items.filter(isOpen);
       const rows = open.map(({ verdict, severity, name, title }) => [verdict, severity, name, oneLine(title, 80)]);
       report(options, { subject: survey.subject, counts: tally(survey), items }, () =>
         `${columns(rows)}\n\n${survey.subject.label}: ${verdicts(survey).replace(/^none$/, 'no findings')}`.trimStart(),

@@ -1,6 +1,6 @@
 /** The process of one run that the service started. It is given its job as JSON, and borrows the service's model. */
 import { Refusal, messageOf } from '../errors.js';
-import { run } from '../loop/index.js';
+import { run } from '../loop/run.js';
 import { BorrowedModel, tellService } from '../web/runs/borrowed-model.js';
 import type { Job } from '../web/runs/protocol.js';
 import { createHost } from './host.js';

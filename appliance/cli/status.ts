@@ -3,7 +3,7 @@ import type { RunOutcome } from '../journal/events.js';
 import type { ItemResult, Run, State } from '../journal/state.js';
 import { resultsOf, tally } from '../journal/views.js';
 import { type Gate, gates } from '../loop/gates.js';
-import { readHeartbeat } from '../loop/heartbeat.js';
+import { isAlive } from '../loop/heartbeat.js';
 import type { Check, Verdict } from '../skill.js';
 import { oneLine } from '../text.js';
 import { type BlockerView, blockersOf } from './blockers.js';
@@ -37,16 +37,6 @@ export interface Status {
   items: ItemResult[];
 }
 
-function alive(home: string): boolean {
-  const beat = readHeartbeat(home);
-  if (!beat || Date.now() - beat.at > Math.max(60_000, 3 * beat.everyMs)) return false;
-  try {
-    return process.kill(beat.pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}
-
 export function statusOf(target: Target, state: State): Status {
   const { run } = state;
   const items = run ? resultsOf(state) : [];
@@ -57,7 +47,7 @@ export function statusOf(target: Target, state: State): Status {
     skill: target.skill,
     ...(run && {
       subject: run.subject.label,
-      outcome: run.outcome ?? (alive(target.home) ? 'running' : 'silent'),
+      outcome: run.outcome ?? (isAlive(target.home, target.config.alerts.stale_seconds * 1000) ? 'running' : 'silent'),
       reason: run.reason,
       startedAt: run.startedAt,
       endedAt: run.endedAt,

@@ -49,7 +49,7 @@ function writable(file: string): boolean {
   }
 }
 
-async function withJournalIn<T>(
+export async function withJournalIn<T>(
   home: string,
   readonly: boolean,
   work: (journal: Journal) => T | Promise<T>,

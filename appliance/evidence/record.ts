@@ -1,8 +1,8 @@
 /** One run as every report tells it, from the journal alone. */
 import { Refusal } from '../errors.js';
-import type { Entry, RunOutcome } from '../journal/events.js';
+import { type Entry, NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import { fold } from '../journal/fold.js';
-import { type ItemRecord, type Run, type State, runOf } from '../journal/state.js';
+import { type ItemRecord, type Run, type State, isOpen, runOf } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import type { ModelInfo } from '../model/model.js';
 import type { Grade } from '../skill.js';
@@ -39,10 +39,6 @@ const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
   halted: 'it halted',
   abandoned: 'it was abandoned',
 };
-
-export function isOpen({ verdict }: Grade): boolean {
-  return verdict === 'fail' || verdict === 'pending' || verdict === 'inconclusive';
-}
 
 function chooseRun({ runs }: State, id: number | undefined): Run {
   const run = id === undefined ? runs.at(-1) : runs.find((one) => one.id === id);
@@ -132,7 +128,7 @@ export function recordOfRun(journal: Journal, id?: number): RunRecord {
   const run = { ...runOf(state), outcome, reason, endedAt };
   const entries = since.filter(({ seq }) => seq <= through);
   const standings = standingsOf(state);
-  const ending = ENDINGS[outcome ?? 'none'];
+  const ending = outcome === 'complete' && reason !== NOTHING_LEFT ? 'it was cut short' : ENDINGS[outcome ?? 'none'];
   const alerts = [
     ending && `UNFINISHED: run ${run.id} did not finish its work: ${ending}. ${reason ?? ''}`.trim(),
     ...aftermath(run, since, state),

@@ -2,7 +2,7 @@
 import { type KeyObject, createPublicKey } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { packagePath } from '../assets.js';
+import { version } from '../assets.js';
 import type { Config } from '../config.js';
 import { sha256 } from '../digest.js';
 import { Refusal } from '../errors.js';
@@ -75,9 +75,8 @@ export async function writeReport(source: Source, { format, run, options = {} }:
   const { journal, config, target, reporter } = source;
   const { banner } = config.report;
   const record = recordOfRun(journal, run);
-  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
   const words = reporter?.words ?? PLAIN_WORDS;
-  const page = { record, words, banner, generator: `stigwright ${version}`, created: Date.now() };
+  const page = { record, words, banner, generator: `stigwright ${version()}`, created: Date.now() };
   const name = `${target}-run-${record.run.id}`;
   const exporting = { record, blobs: journal.blobs, config: source.table, configFile: config.file, banner, options };
   const exporter = await reporter?.open(exporting);

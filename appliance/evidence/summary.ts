@@ -1,7 +1,8 @@
 /** The figures that a report leads with. */
 import type { ItemRecord } from '../journal/state.js';
 import type { Grade } from '../skill.js';
-import { type RunRecord, type Standing, isOpen } from './record.js';
+import { isOpen } from '../journal/state.js';
+import type { RunRecord, Standing } from './record.js';
 
 export interface Score {
   pass: number;
@@ -51,14 +52,4 @@ export function dutyFor({ record }: Standing, { state }: RunRecord): Duty {
     ...leftOver(record),
   };
   return { owner, reason, wake };
-}
-
-export function groupBy<Value>(values: Value[], keyOf: (value: Value) => string): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) {
-    const group = groups.get(keyOf(value)) ?? [];
-    group.push(value);
-    groups.set(keyOf(value), group);
-  }
-  return groups;
 }

@@ -10,8 +10,6 @@ export interface RunOptions {
   noUpstream?: boolean;
   /** Withholds proven fixes and the lessons of other items. */
   noMemory?: boolean;
-  /** For benchmarks: the Reflector is never asked. */
-  noReflection?: boolean;
   /** Surveys, says what would be tried first, and starts no run. */
   dryRun?: boolean;
   /** When the run must be over, its last proof included. */
@@ -22,6 +20,9 @@ export interface RunOptions {
 }
 
 /** The next `run` resumes one that ended `stopped`, `halted` or `gated`, and one that never wrote its end. */
+/** The reason of a `complete` run that nothing cut short. */
+export const NOTHING_LEFT = 'Nothing is left to try';
+
 export type RunOutcome = 'complete' | 'deadline' | 'gated' | 'stopped' | 'halted' | 'rolled_back' | 'abandoned';
 
 export type Phase = 'survey' | 'brief' | 'apply' | 'grade' | 'health' | 'checkpoint' | 'revert' | 'restart' | 'model';

@@ -116,6 +116,15 @@ export function plain(record: BlockerRecord): Blocker {
   return { key, kind, scope, state, owner, reason, wake, level, about, until, alarm };
 }
 
+/** A proof has failed, and the change to blame has not been taken out. */
+export function holdsHarm({ trouble, condemned }: State): boolean {
+  return trouble !== undefined || condemned.size > 0;
+}
+
+export function isOpen({ verdict }: Pick<Grade, 'verdict'>): boolean {
+  return verdict === 'fail' || verdict === 'pending' || verdict === 'inconclusive';
+}
+
 export function passes(verdict: Verdict | undefined): boolean {
   return verdict === 'pass' || verdict === 'pending';
 }

@@ -154,6 +154,6 @@ export class Journal {
   }
 }
 
-export function entryOf({ seq, at, hash, body }: Row): Entry {
+function entryOf({ seq, at, hash, body }: Row): Entry {
   return { seq, at, hash, event: JSON.parse(body) as Event };
 }

@@ -2,6 +2,7 @@ import type { Blocker, Event } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import { minute } from './limits.js';
 import type { Limits } from './limits.js';
+import { day } from '../journal/fold/blockers.js';
 
 export interface Gate {
   key: 'gate:completions' | 'gate:signs' | 'gate:breakers';
@@ -10,8 +11,6 @@ export interface Gate {
   /** The metric in words, such as "75% of 24". */
   reading: string;
 }
-
-const day = 24 * 60 * minute;
 
 /** The three gates as they stand at a time. The two ratios are those of the latest run. */
 export function gates(state: State, now: number, limits: Limits): Gate[] {

@@ -38,7 +38,7 @@ export async function hunt(ctx: Context): Promise<void> {
  * A probe costs a restart, so likely suspects are replayed first, on their own: changes that touched something which
  * the evidence names, then those that no upstream author has tested. Within a bad set, it looks for the first bad prefix.
  */
-export function nextMove(trouble: Probed, ledger: Attempt[]): Move {
+function nextMove(trouble: Probed, ledger: Attempt[]): Move {
   const known = new Map(trouble.probes.map(({ attempts, bad }) => [attempts.join(), bad]));
   const isBad = (attempts: Attempt[]): boolean | undefined => known.get(tx.idsOf(attempts).join());
   const named = mentioned(ledger, `${tx.describeChecks(trouble.checks)}\n${trouble.diagnostics}`);

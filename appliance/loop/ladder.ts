@@ -86,7 +86,7 @@ export async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | 
 /** In a small run the time saved is not worth leaving the publisher's own fix. */
 async function shortcut(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
   const { queue } = ctx.workspace;
-  const size = ctx.options.only?.length ?? ctx.state.items.size;
+  const size = ctx.options.only?.length || ctx.state.items.size;
   if (!queue.shortcut || size < ctx.limits.shortcut_items || budget.tried.size > 0) return undefined;
   const change = await ctx.timed('brief', async (signal) => queue.shortcut?.(item.id, signal));
   return change && { origin: 'derived', change };

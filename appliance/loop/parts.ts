@@ -1,11 +1,5 @@
 /**
- * What the entry points take and give. They are exported from ./index.js:
- *
- *     run(parts, options, signal): Promise<RunResult>
- *     scan(parts, signal): Promise<Survey>
- *     rollback(parts, by, signal): Promise<{ run: number; checkpoint: string }>
- *     undo(parts, name, by, signal): Promise<UndoResult>
- *
+ * What the entry points take and give: `run`, `scan`, `rollback` and `undo`.
  * Each takes the target's lock, throws `Refusal` for what a person must put right, and closes none of its parts.
  * To follow one, use `journal.listen((entry, state) => ...)` and `state.moved`.
  * ./operations.js has what needs only the journal: reopen, approve, reject, lift, retireLesson, requestStop, abandon.

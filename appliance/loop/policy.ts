@@ -1,7 +1,7 @@
 /** What to do next: a pure function of the state and the time. */
-import type { Blocker, Event, RunOutcome } from '../journal/events.js';
+import { type Blocker, type Event, NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import { plain, recordOf, runOf, wideBlockers } from '../journal/state.js';
-import type { Attempt, ItemRecord, Lanes, State } from '../journal/state.js';
+import type { Attempt, ItemRecord, Lanes, Run, State } from '../journal/state.js';
 import { deadline } from './blockers.js';
 import { gateEvents } from './gates.js';
 import { minute } from './limits.js';
@@ -53,11 +53,13 @@ export function decide(state: State, now: number, limits: Limits, activity: Acti
   return state.needsProof ? { type: 'prove' } : ending(state);
 }
 
+export function deadlineOf({ options, openedAt }: Run, limits: Limits): number {
+  return options.until ?? openedAt + limits.run_hours * 60 * minute;
+}
+
 /** When changes must end, to leave time for a proof and for a second one, should the first fail. */
 export function lastChangeAt(state: State, limits: Limits): number {
-  const { options, openedAt } = runOf(state);
-  const end = options.until ?? openedAt + limits.run_hours * 60 * minute;
-  return end - 2 * state.surveyMs - limits.reserve_minutes * minute;
+  return deadlineOf(runOf(state), limits) - 2 * state.surveyMs - limits.reserve_minutes * minute;
 }
 
 function stopOf(state: State, now: number, limits: Limits): Blocker | undefined {
@@ -89,7 +91,7 @@ function ending(state: State): Action {
   if (gate) return { type: 'finish', outcome: 'gated', reason: gate.reason };
   if (state.blockers.has(deadline.key)) return { type: 'finish', outcome: 'deadline', reason: deadline.reason };
   const cut = wideBlockers(state).find(({ items }) => items.size > 0);
-  return { type: 'finish', outcome: 'complete', reason: cut?.reason ?? 'Nothing is left to try' };
+  return { type: 'finish', outcome: 'complete', reason: cut?.reason ?? NOTHING_LEFT };
 }
 
 function nextWork(state: State, now: number, limits: Limits, { drafting }: Activity): Action | undefined {

@@ -10,7 +10,7 @@ import * as tx from './transaction.js';
 import { bisect, split } from './triage.js';
 
 /** Doubles with each failure, up to a ceiling. The jitter keeps several targets from retrying in step. */
-export function backoff({ limits, random }: Context, failures: number): number {
+function backoff({ limits, random }: Context, failures: number): number {
   const seconds = Math.min(limits.backoff_max_seconds, limits.backoff_seconds * 2 ** (failures - 1));
   return Math.ceil(seconds * 1000 * (0.5 + random() / 2));
 }

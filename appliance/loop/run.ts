@@ -1,7 +1,7 @@
 /** How a run begins and ends. */
 import { messageOf, Refusal } from '../errors.js';
 import type { RunOptions, RunOutcome } from '../journal/events.js';
-import { resumable } from '../journal/state.js';
+import { holdsHarm, resumable } from '../journal/state.js';
 import type { ItemResult } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
 import { Context } from './context.js';
@@ -97,7 +97,9 @@ async function cutShort(ctx: Context, error: unknown): Promise<RunResult> {
   throw failure instanceof Error ? failure : new Error(messageOf(failure));
 }
 
-function end(ctx: Context, outcome: RunOutcome, reason: string): RunResult {
+function end(ctx: Context, outcome: RunOutcome, cause: string): RunResult {
+  const harm = 'The target may still hold a change that failed its proof: run again, or use `rollback`';
+  const reason = holdsHarm(ctx.state) ? `${cause.replace(/\.$/, '')}. ${harm}` : cause;
   ctx.append({ type: 'run_ended', outcome, reason });
   const items = resultsOf(ctx.state);
   return { run: ctx.state.run?.id, outcome, reason, items, open: items.filter(isOpen).length };

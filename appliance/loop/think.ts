@@ -22,13 +22,7 @@ const prerequisitesOffered = 6;
 export async function think(ctx: Context, roles: Roles, record: ItemRecord, round: Round): Promise<void> {
   const { limits } = ctx;
   const { failed } = record.budget;
-  if (
-    failed &&
-    failed.lesson === undefined &&
-    !ctx.options.noReflection &&
-    wanted(ctx, record) &&
-    !overspent(ctx, record)
-  ) {
+  if (failed && failed.lesson === undefined && wanted(ctx, record) && !overspent(ctx, record)) {
     await reflect(ctx, roles, record, failed);
   }
   for (let draft = 1; wanted(ctx, record); draft++) {

@@ -20,6 +20,12 @@ function overlaps(attempt: Attempt, batch: Attempt[]): boolean {
   return touchedBy([attempt]).some((resource) => others.has(resource));
 }
 
+/** Items of one family can depend on each other without sharing a resource: one bad audit rule stops the others. */
+function mayHaveSpoilt(state: State, mate: Attempt, loser: Attempt): boolean {
+  const familyOf = ({ item }: Attempt): string => recordOf(state, item).item.family;
+  return mate !== loser && touchedAny(mate) && familyOf(mate) === familyOf(loser);
+}
+
 /** The verdicts on the members that failed. One that a batch-mate may have spoilt is tried `again`, alone. */
 export function judge(state: State, batch: Attempt[], losers: Attempt[]): { events: Event[]; again: Attempt[] } {
   const events: Event[] = [];
@@ -39,7 +45,7 @@ export function judge(state: State, batch: Attempt[], losers: Attempt[]): { even
         blocker: { ...applied.obstacle, kind: 'external', scope: 'item' },
         items: [item],
       });
-    } else if (overlaps(loser, batch) || losers.some((mate) => mate !== loser && touchedAny(mate))) {
+    } else if (overlaps(loser, batch) || losers.some((mate) => mayHaveSpoilt(state, mate, loser))) {
       again.push(loser);
     } else if (grade?.verdict === 'not_applicable' && !touchedAny(loser) && batch.length > losers.length) {
       again.push(loser);

@@ -1,7 +1,7 @@
 /** Taking work back on an operator's word: one fix, or a whole run. */
 import { Refusal } from '../errors.js';
 import { resumable } from '../journal/state.js';
-import type { Attempt, ItemRecord, State } from '../journal/state.js';
+import type { Attempt, ItemRecord, Run, State } from '../journal/state.js';
 import { findItem } from '../journal/views.js';
 import { undone } from './blockers.js';
 import { Context } from './context.js';
@@ -19,7 +19,8 @@ export function rollback(parts: Parts, by: string, signal: AbortSignal): Promise
     const ctx = new Context(parts, {}, signal);
     const { run: latest, open } = ctx.state;
     // A run that was cut off in its first change has changed something too.
-    const point = open && resumable(latest) && latest?.baseline ? latest.baseline : ctx.state.rollback;
+    const cutOff = open && resumable(latest) ? latest?.baseline : undefined;
+    const point = cutOff ?? unfinishedRollback(ctx.state) ?? ctx.state.rollback;
     if (!point) {
       refuseIfInterrupted(ctx);
       throw new Refusal(
@@ -41,6 +42,10 @@ export function rollback(parts: Parts, by: string, signal: AbortSignal): Promise
   });
 }
 
+function unfinishedRollback({ open, runs, head }: State): Run['baseline'] {
+  return open?.work === 'restore' ? runs.find(({ baseline }) => baseline?.checkpoint === head)?.baseline : undefined;
+}
+
 /** Takes one fix out from under the later ones. The item then waits for the operator. */
 export function undo(parts: Parts, name: string, by: string, signal: AbortSignal): Promise<UndoResult> {
   return withLock(parts.workspace.lockKey, async () => {
@@ -48,7 +53,16 @@ export function undo(parts: Parts, name: string, by: string, signal: AbortSignal
     refuseIfInterrupted(ctx);
     const record = findItem(ctx.state, name);
     const fix = fixOf(record);
+    // Their proof compares with the last proven checkpoint and may go back to it, and that holds this fix.
+    if (fix.outcome === 'proven' && ctx.state.ledger.size > 0) {
+      throw new Refusal(
+        'The last run has changes that are not proven yet.',
+        'Finish it with `run`, or use `rollback`.',
+      );
+    }
     await persist(ctx, () => ctx.workspace.connect({ writes: true }, signal));
+    // A skill's health checks compare with what they found first.
+    await persist(ctx, () => tx.health(ctx, 'before'));
     try {
       return await takeOut(ctx, record, fix, by);
     } finally {

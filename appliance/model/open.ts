@@ -5,8 +5,6 @@ import { LlamaProcess } from './llama/client.js';
 import type { Model } from './model.js';
 import { findWeights } from './weights/find.js';
 
-export { type ModelConfig, modelConfig } from './config.js';
-
 /** Starts nothing until the first call. Paths in `config` are relative to `baseDir`. */
 export function openModel(config: ModelConfig, baseDir: string): Model {
   return config.endpoint === undefined

@@ -1,6 +1,6 @@
 /** What is worth waking someone for, as pure functions of a journal's state, its heartbeat and the time. */
 import type { Alerts } from '../config.js';
-import type { State } from '../journal/state.js';
+import { type State, holdsHarm } from '../journal/state.js';
 import type { Heartbeat } from '../loop/heartbeat.js';
 import { type Schedule, lastDue } from '../schedule.js';
 
@@ -40,8 +40,9 @@ function blockers({ state }: Sighting): Trouble[] {
   });
 }
 
-function halt({ state: { run } }: Sighting): Trouble[] {
-  if (run?.outcome !== 'halted') return [];
+function halt({ state }: Sighting): Trouble[] {
+  const { run } = state;
+  if (!run?.outcome || (run.outcome !== 'halted' && !holdsHarm(state))) return [];
   return [{ kind: 'halted', occurrence: `${run.endedAt}`, text: `Run ${run.id} halted: ${run.reason}` }];
 }
 

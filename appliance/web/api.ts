@@ -13,7 +13,7 @@ export type Status = (typeof STATUSES)[number];
 export type Counts = Record<Status, number>;
 export type Tally = Record<Verdict, number>;
 
-export const SEVERITIES = ['high', 'medium', 'low', 'unknown'] as const;
+export { SEVERITIES } from '../skill.js';
 export const ROLES = ['operator', 'auditor'] as const;
 
 export interface User {

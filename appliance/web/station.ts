@@ -3,7 +3,7 @@ import { Refusal, messageOf } from '../errors.js';
 import type { RunOptions } from '../journal/events.js';
 import type { Run } from '../journal/state.js';
 import { Journal } from '../journal/store.js';
-import { readHeartbeat } from '../loop/heartbeat.js';
+import { isAlive } from '../loop/heartbeat.js';
 import { requestStop } from '../loop/operations.js';
 import type { Schedule } from '../schedule.js';
 import type { TargetView } from './api.js';
@@ -54,9 +54,7 @@ export class Station {
   }
 
   get running(): boolean {
-    if (this.runner.has(this.id)) return true;
-    const beat = readHeartbeat(this.setup.home);
-    return beat !== undefined && Date.now() - beat.at < this.setup.staleMs && exists(beat.pid);
+    return this.runner.has(this.id) || isAlive(this.setup.home, this.setup.staleMs);
   }
 
   /** Takes in what runs have written, and starts a run that is due. One that falls due during another follows it. */
@@ -123,13 +121,5 @@ export class Station {
       if (message) this.failure = { at: Date.now(), message };
       this.log(`${this.id}: ${message ?? 'run ended'}`);
     });
-  }
-}
-
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }

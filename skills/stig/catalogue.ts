@@ -4,13 +4,12 @@ import type { Content, OvalCheck, Rule } from './content/types.js';
 import { wantedText } from './guards/effect/probe.js';
 import { stages } from './knowledge/knowledge.js';
 import { explain } from './oval/explain.js';
+import { PACKAGE_TYPES } from './oval/influence.js';
 import { reads } from './oval/reads.js';
 import type { TestView } from './oval/types.js';
 
 const testsOf = (checks: OvalCheck[]): TestView[] =>
   checks.flatMap((check) => explain(check, []).tests).filter((test) => !test.escape);
-
-const isPackageTest = (test: TestView): boolean => test.type === 'dpkginfo' || test.type === 'rpminfo';
 
 function placeOf(tests: TestView[]): Pick<Item, 'stage' | 'overtakes'> {
   const subject = `${wantedText(tests).replace(/\\(?=[/.-])/g, '')}\n${tests.map((test) => test.type).join('\n')}`;
@@ -23,7 +22,8 @@ function placeOf(tests: TestView[]): Pick<Item, 'stage' | 'overtakes'> {
 
 /** The packages that a rule wants installed, if that is all that it wants. */
 function provides(tests: TestView[]): string[] {
-  if (!tests.every((test) => isPackageTest(test) && test.wanted && test.existence !== 'none_exist')) return [];
+  if (!tests.every((test) => PACKAGE_TYPES.includes(test.type) && test.wanted && test.existence !== 'none_exist'))
+    return [];
   return tests.flatMap((test) => test.objects).flatMap(({ entities }) => entities.flatMap((entity) => entity.values));
 }
 

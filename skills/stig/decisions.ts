@@ -76,8 +76,11 @@ export class Decisions {
     return late && { ...waiting, key: `install:${late.key}`, reason: late.reason, wake: late.wake };
   }
 
+  /** A value from `[stig.site]` reaches the scanner as a tailoring, and is still the site's. */
   private needs(rule: Rule): SiteValue[] {
-    const open = Object.keys(rule.values).filter((id) => !this.tailored(id));
+    const open = Object.keys(rule.values).filter(
+      (id) => siteValueFor(this.config.site, id) !== undefined || !this.tailored(id),
+    );
     return decisions.site.filter(
       ({ values, text }) => text?.test(proseOf(rule)) || open.some((id) => values?.test(id)),
     );

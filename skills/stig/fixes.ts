@@ -5,16 +5,17 @@ import { z } from 'zod';
 import { sha256 } from '../../appliance/digest.js';
 import { Refusal, messageOf } from '../../appliance/errors.js';
 import type { Change } from '../../appliance/skill.js';
+import { decodeText } from '../../appliance/text.js';
 import { findRule } from './content/find.js';
 import type { Rule } from './content/types.js';
-import { Step } from './plan/steps.js';
+import { StepsBody } from './plan/steps.js';
 import type { Redactor } from './redact.js';
 
 /** `Change.body` as journals and memory store it. A script that holds a secret is stored as a reference. */
 export const changeBody = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('script'), script: z.string() }),
   z.object({ kind: z.literal('file'), path: z.string(), digest: z.string() }),
-  z.object({ kind: z.literal('steps'), steps: z.array(Step) }),
+  StepsBody,
 ]);
 
 export function readScript(path: string): string {
@@ -24,10 +25,15 @@ export function readScript(path: string): string {
   } catch (error) {
     throw new Refusal(`Cannot read the fix ${path}: ${messageOf(error)}`, 'Name a script that you may read.');
   }
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  const notText = new Refusal(`The fix ${path} is not UTF-8 text.`, 'Save the script as UTF-8.');
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch {
+    throw notText;
+  }
   if (text.trim() === '') throw new Refusal(`The fix ${path} is empty.`, 'Write the script, or remove the file.');
-  if (/[\0\uFFFD]/.test(text)) throw new Refusal(`The fix ${path} is not UTF-8 text.`, 'Save the script as UTF-8.');
+  if (text.includes('\0')) throw notText;
   return text;
 }
 

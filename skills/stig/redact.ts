@@ -1,4 +1,4 @@
-const MARK = '[redacted]';
+export const MARK = '[redacted]';
 
 /** Secrets that can be told by their shape. None of these spans markup, so XML stays well-formed. */
 const SHAPES = [

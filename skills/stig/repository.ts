@@ -37,6 +37,8 @@ export class Repository {
 
   async available(signal: AbortSignal): Promise<boolean> {
     const args = this.missing();
+    // With no name to try, only the fix itself can tell.
+    if (args.length === 0) return true;
     const { code } = await this.guest.run({ script: DOWNLOAD, args, seconds: 300 }, signal);
     // Whatever is still missing is remembered again when its fix is retried.
     if (code === 0) this.remember([]);

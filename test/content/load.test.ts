@@ -18,7 +18,7 @@ describe('a profile', () => {
     expect(content.rules[0]).toMatchObject({
       severity: 'high',
       description: 'Set PASS_MAX_DAYS to 60 days:\nchmod 0640 <file>',
-      fix: { script: `days='60' && echo "&lt;$days>" &lt;!\n`, reboot: true },
+      fix: { script: `days='60' && echo "&lt;$days>" &lt;!\n` },
       values: { days: '60' },
       checks: [{ definition: 'oval:test:def:1', variables: { 'oval:test:var:1': ['60'] } }],
     });
@@ -186,7 +186,7 @@ describe("DISA's benchmark", () => {
 
   it('takes fixes by STIG ID, each in its own subshell', async () => {
     const { rules } = await loadContent({ file: benchmark(manualOf()), fixesFrom: file });
-    expect(rules.map((rule) => rule.fix?.reboot)).toEqual([true, true, undefined, undefined]);
+    expect(rules.map((rule) => rule.fix !== undefined)).toEqual([true, true, false, false]);
     expect(rules[0].fix).toEqual(content.rules[0].fix);
     expect(rules[1].fix.script).toMatch(
       /\(\n:\npart=first; exit 3 # no line end\n+\)[^]*\(\n:\npart=second\n+\)[^]*exit "\$fix_status"/,

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isScalar, parseDocument, visit } from 'yaml';
-import { rollback, undo } from '../../appliance/loop/index.js';
+import { rollback, undo } from '../../appliance/loop/undo.js';
 import { playbook } from '../../skills/stig/fleet/ansible.js';
 import { bashScript } from '../../skills/stig/fleet/bash.js';
 import { compose } from '../../skills/stig/fleet/compose.js';

@@ -79,6 +79,18 @@ describe('a good night', () => {
     expect([graded(w)[1], w.events('committed')]).toEqual([['loser', 'leans'], []]);
   });
 
+  test.each([
+    ['one family are tried again alone', 'x', [['a', 'b'], ['a'], ['b']]],
+    ['two families are not', 'y', [['a', 'b']]],
+  ])('two losers of %s', async (_, family, batches) => {
+    const w = world([
+      { id: 'a', family: 'x', upstream: change({ a: 'wrong' }) },
+      { id: 'b', family, upstream: change({ b: 'wrong' }) },
+    ]);
+    await w.run({ noModel: true });
+    expect(w.batches).toEqual(batches);
+  });
+
   test('items that become applicable join the queue, and one that passes in passing is a side effect', async () => {
     const w = world([
       { id: 'daemon', upstream: good('daemon', { bonus: 'ok' }) },

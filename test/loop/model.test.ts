@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Outage, Refusal } from '../../appliance/errors.js';
-import { approve, reject, retireLesson, run } from '../../appliance/loop/index.js';
+import { approve, reject, retireLesson } from '../../appliance/loop/operations.js';
+import { run } from '../../appliance/loop/run.js';
 import { never, story, workerPrompts, world } from './helpers.js';
 import { change, fixable, good } from './world.js';
 
@@ -216,12 +217,10 @@ describe('memory', () => {
     await first.run();
     expect(first.memory.lessons()).toMatchObject([{ wins: 1, losses: 0, attempt: 1 }]);
     const spec = { id: 'a', revision: '2', plans: wrong(9) };
-    expect(workerPrompts(await onAnotherTarget(first, [spec], { noMemory: true, noReflection: true }))[0]).toBe(
-      'Fix a.',
-    );
-    expect(workerPrompts(await onAnotherTarget(first, [spec], { noReflection: true }))[0]).toContain('Cause 2.');
-    await onAnotherTarget(first, [spec], { noReflection: true });
-    expect(first.memory.lessons()).toMatchObject([{ wins: 1, losses: 4, retiredBy: 'its record' }]);
+    expect(workerPrompts(await onAnotherTarget(first, [spec], { noMemory: true }))[0]).toBe('Fix a.');
+    expect(workerPrompts(await onAnotherTarget(first, [spec]))[0]).toContain('Cause 2.');
+    await onAnotherTarget(first, [spec]);
+    expect(first.memory.lessons()).toContainEqual(expect.objectContaining({ wins: 1, retiredBy: 'its record' }));
   });
 
   test('an operator can retire a lesson', async () => {

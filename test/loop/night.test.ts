@@ -1,22 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { assert, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../../appliance/digest.js';
 import { Outage } from '../../appliance/errors.js';
 import { Journal } from '../../appliance/journal/store.js';
 import { resultsOf } from '../../appliance/journal/views.js';
-import {
-  abandon,
-  gates,
-  lift,
-  readHeartbeat,
-  reopen,
-  requestStop,
-  rollback,
-  run,
-  scan,
-  undo,
-} from '../../appliance/loop/index.js';
+import { gates } from '../../appliance/loop/gates.js';
+import { readHeartbeat } from '../../appliance/loop/heartbeat.js';
+import { abandon, lift, reopen, requestStop } from '../../appliance/loop/operations.js';
+import { run } from '../../appliance/loop/run.js';
+import { scan } from '../../appliance/loop/scan.js';
+import { rollback, undo } from '../../appliance/loop/undo.js';
+import { troublesOf } from '../../appliance/watchdog/alarms.js';
 import { at, never, story, world } from './helpers.js';
 import { change, fixable, good } from './world.js';
 
@@ -357,6 +352,36 @@ describe('taking work back', () => {
     await killed(w, 'apply');
     await rollback(w.parts(), 'kim', never);
     expect([w.target.values, w.journal.state.run.outcome]).toEqual([{}, 'rolled_back']);
+  });
+
+  test('a rollback whose restore failed is finished by the next', async () => {
+    const w = world(fixable(1));
+    await w.run();
+    at(w, 'restore', () => assert.fail('The hypervisor is gone'), { side: 'before' });
+    await expect(rollback(w.parts(), 'kim', never)).rejects.toThrow(/could not be restored/);
+    await rollback(w.parts(), 'kim', never);
+    expect([w.target.values, w.journal.state.open]).toEqual([{}, undefined]);
+  });
+
+  test('a run that is stopped after a failed proof says so, and the watchdog alarms', async () => {
+    const w = world([{ id: 'a', upstream: good('a', { boot: 'broken' }) }]);
+    const stop = new AbortController();
+    at(w, 'diagnose', () => stop.abort());
+    expect((await w.run({}, stop.signal)).reason).toContain('may still hold a change that failed its proof');
+    expect(troublesOf({ state: w.journal.state }, {}, w.now)).toMatchObject([{ kind: 'halted' }]);
+  });
+
+  test('undo waits until later changes are proven, and checks health before it changes anything', async () => {
+    const w = world(fixable(2));
+    await w.run({ only: ['item0'] });
+    const stop = new AbortController();
+    at(w, 'restart', () => stop.abort());
+    await w.run({}, stop.signal);
+    await expect(undo(w.parts(), 'item0', 'kim', never)).rejects.toThrow('not proven yet');
+    await w.run();
+    w.log = [];
+    await undo(w.parts(), 'item0', 'kim', never);
+    expect(w.log.filter((effect) => ['health', 'takeBack'].includes(effect))).toEqual(['health', 'takeBack', 'health']);
   });
 
   test('undo takes one fix back, and it stays undone until it is asked for', async () => {

@@ -1,7 +1,7 @@
 /** Runs the real loop on a random night, with faults at the boundary of any effect, and checks what must always hold. */
 import assert from 'node:assert/strict';
 import { Outage } from '../../appliance/errors.js';
-import { run } from '../../appliance/loop/index.js';
+import { run } from '../../appliance/loop/run.js';
 import { change, good, seeded, World } from './world.js';
 
 class Crash extends Error {}

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Outage } from '../../appliance/errors.js';
 import { Journal } from '../../appliance/journal/store.js';
-import { run } from '../../appliance/loop/index.js';
+import { run } from '../../appliance/loop/run.js';
 import { limitsSchema } from '../../appliance/loop/limits.js';
 import { Memory } from '../../appliance/memory/memory.js';
 
@@ -102,8 +102,17 @@ export class World {
     const specs = ids.map((id) => this.specs.get(id));
     return {
       items: specs.map(
-        ({ id, severity = 'medium', stage = 0, overtakes, requires = [], conflicts = [], revision = '1' }) => ({
-          ...{ id, name: id, aliases: [`V-${id}`], title: `Title of ${id}`, family: 'family', facts: {} },
+        ({
+          id,
+          family = 'family',
+          severity = 'medium',
+          stage = 0,
+          overtakes,
+          requires = [],
+          conflicts = [],
+          revision = '1',
+        }) => ({
+          ...{ id, name: id, aliases: [`V-${id}`], title: `Title of ${id}`, family, facts: {} },
           ...{ severity, stage, overtakes, requires, conflicts, revision },
         }),
       ),

@@ -14,7 +14,6 @@ describe('explain', () => {
     ['kernel parameter kernel.dmesg_restrict: the running value is 0, wanted 1', kernelSetting],
     ['/var/log/audit.log: uid is 104, wanted 0', auditLog],
   ])('says "%s"', (line, scanned) => {
-    expect(finding(scanned).result).toBe('fail');
     expect(finding(scanned).unmet[0]).toBe(line);
   });
 
@@ -29,7 +28,6 @@ describe('explain', () => {
 
   it('describes the definition alone where there are no results', () => {
     expect(explain(passwordAge.check, [])).toMatchObject({
-      result: 'unknown',
       unmet: ['/etc/login.defs: wanted a line like "PASS_MAX_DAYS …", with the value at most 60'],
     });
   });

@@ -65,7 +65,7 @@ describe('reads', () => {
   });
 
   it('lists the literal names', () => {
-    expect(read('auditService')).toMatchObject({ packages: ['auditd'], units: ['auditd.service'], paths: [] });
+    expect(read('auditService')).toMatchObject({ packages: ['auditd'], paths: [] });
     expect(read('sshSetting').paths).toEqual(['/etc/ssh/sshd_config', '/etc/ssh/sshd_config.d']);
   });
 });

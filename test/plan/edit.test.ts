@@ -20,6 +20,8 @@ const SETTING = [
   ['reads sshd keywords in any case and with =', SSHD, 'x11forwarding=yes', 'X11Forwarding no', 'X11Forwarding no'],
   ['goes before a Match block', SSHD, 'Port 22 | Match User a |   Banner none', 'Banner /b', 'Port 22 | Banner /b | Match User a |   Banner none'],
   ['keeps other host keys', SSHD, 'HostKey /a', 'HostKey /b', 'HostKey /a | HostKey /b'],
+  ['keeps the other users who may log in', SSHD, 'AllowUsers a', 'AllowUsers b', 'AllowUsers a | AllowUsers b'],
+  ['keeps other access rules', '/etc/security/access.conf', '- : a : ALL', '- : b : ALL', '- : a : ALL | - : b : ALL'],
   ['adds an audit rule before the lock', '/etc/audit/rules.d/a.rules', '-w /a | -e 2', '-w /b', '-w /a | -w /b | -e 2'],
   ['replaces an audit control', '/etc/audit/rules.d/a.rules', '-b 320 | -w /a', '-b 8192', '-b 8192 | -w /a'],
   ['keeps the lines of other modules', '/etc/modprobe.d/a.conf', 'install a /bin/true', 'install b /bin/false', 'install a /bin/true | install b /bin/false'],

@@ -30,6 +30,10 @@ function saved(name: string, content) {
 describe("a person's decisions", () => {
   const remote = ruleWith({ values: { var_audispd_remote_server: 'logcollector' } });
 
+  it('lets a plan use a site value, though that has become part of the tailoring', () => {
+    expect(decide(remote, { site: { log_server: 'logs' } }, true).siteFor(remote)).toEqual({ log_server: 'logs' });
+  });
+
   it('holds a rule for the site value that it needs, until the config or a tailoring gives it', () => {
     expect(decide(remote).awaited(remote)).toMatchObject({
       state: 'WAITING_FOR_OPERATOR',
@@ -93,6 +97,12 @@ describe("an operator's fix", () => {
 });
 
 describe('a missing package', () => {
+  it('that has no name lets the fix be tried again', async () => {
+    const repository = new Repository({}, join(saved('other', ''), '../missing.json'));
+    expect(repository.obstacleIn('Error: There are no enabled repositories', [])).toBe(NO_REPOSITORY);
+    expect(await repository.available(new AbortController().signal)).toBe(true);
+  });
+
   it('is remembered from one run to the next, to be asked for again', async () => {
     const file = join(saved('other', ''), '../missing.json');
     const asked = [];

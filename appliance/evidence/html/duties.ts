@@ -1,10 +1,12 @@
 import { count, oneLine } from '../../text.js';
-import { type RunRecord, type Standing, isOpen } from '../record.js';
+import { isOpen } from '../../journal/state.js';
+import type { RunRecord, Standing } from '../record.js';
 import type { Words } from '../reporter.js';
-import { dutyFor, groupBy } from '../summary.js';
+import { groupBy } from '../../group.js';
+import { dutyFor } from '../summary.js';
 import { anchorOf } from './items.js';
 import { type Markup, capital, markup } from './markup.js';
-import { SEVERITIES } from './overview.js';
+import { SEVERITIES } from '../../skill.js';
 
 const MOST_LINKS = 8;
 

@@ -3,11 +3,13 @@ import { sha256 } from '../../digest.js';
 import type { Item } from '../../skill.js';
 import { count } from '../../text.js';
 import { type Field, type Section, postMortem } from '../post-mortem.js';
-import { type RunRecord, type Standing, isOpen } from '../record.js';
+import { isOpen } from '../../journal/state.js';
+import type { RunRecord, Standing } from '../record.js';
 import type { Words } from '../reporter.js';
 import { dutyFor, isFixed } from '../summary.js';
 import { type Content, type Markup, capital, definitions, markup, utc } from './markup.js';
-import { ORIGINS, SEVERITIES } from './overview.js';
+import { SEVERITIES } from '../../skill.js';
+import { ORIGINS } from './overview.js';
 
 const OPEN_STATES: Record<string, string> = {
   WAITING_FOR_OPERATOR: 'Needs a person',

@@ -1,12 +1,11 @@
 /** The first page: the score, what is open, and what was fixed. */
-import type { Origin, Severity } from '../../skill.js';
+import { type Origin, SEVERITIES } from '../../skill.js';
 import { count } from '../../text.js';
 import type { Standing } from '../record.js';
 import type { Words } from '../reporter.js';
-import { type Score, groupBy, isFixed, scores } from '../summary.js';
+import { groupBy } from '../../group.js';
+import { type Score, isFixed, scores } from '../summary.js';
 import { type Markup, bar, markup } from './markup.js';
-
-export const SEVERITIES: Severity[] = ['high', 'medium', 'low', 'unknown'];
 
 export const ORIGINS: Record<Origin, string> = {
   operator: "Operator's own fix",

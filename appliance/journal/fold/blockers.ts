@@ -3,7 +3,7 @@ import { attemptOf, recordOf } from '../state.js';
 import type { BlockerRecord, State } from '../state.js';
 import { endRound, move, release, requeue, startAfresh } from './items.js';
 
-const day = 24 * 3_600_000;
+export const day = 24 * 3_600_000;
 
 function raise(state: State, blocker: Blocker): BlockerRecord {
   const known = state.blockers.get(blocker.key) ?? { since: state.at, items: new Set<string>(), count: 0 };

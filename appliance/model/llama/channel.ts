@@ -3,7 +3,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { packagePath } from '../../assets.js';
 import { Outage, Refusal } from '../../errors.js';
-import { untilAborted } from '../abort.js';
+import { untilAborted } from '../../abort.js';
 import type { Answer, Calls } from './protocol.js';
 
 /** A process that answers nothing for this long after a cancellation hangs, and is replaced. */

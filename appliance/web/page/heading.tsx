@@ -7,6 +7,7 @@ import { capital, dateTime, duration, number, plural, standingOf, total } from '
 import { Notice, Pill } from './parts.js';
 import { href } from './route.js';
 import { StartRun } from './start-run.js';
+import { NOTHING_LEFT } from '../../journal/events.js';
 
 function headline(run: RunView): string {
   const all = total(run.counts);
@@ -47,7 +48,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
           <StartOrStop stopping={Boolean(run?.stopRequestedBy && !run.outcome)} />
         </div>
       </header>
-      {run?.reason && run.outcome !== 'complete' && <Notice tone={standing?.tone}>{run.reason}</Notice>}
+      {run?.reason && run.reason !== NOTHING_LEFT && <Notice tone={standing?.tone}>{run.reason}</Notice>}
       {run && !run.outcome && target.interrupted && (
         <Notice>This run's process has gone. The next run puts the target back as last committed, and resumes.</Notice>
       )}

@@ -25,7 +25,7 @@ export function runBrief(target: string, run: Run, items: ItemView[]): RunBrief 
   };
 }
 
-export function runView(target: string, history: History, run: Run): RunView {
+function runView(target: string, history: History, run: Run): RunView {
   const { state } = history;
   const items = itemsOf(history, run);
   const notes = notesOf(history, run);

@@ -1,7 +1,8 @@
 /** Gates, breakers, budgets and the model's speed, as figures. */
 import type { Run, State } from '../../journal/state.js';
 import { gates } from '../../loop/gates.js';
-import { defaultLimits, minute } from '../../loop/limits.js';
+import { defaultLimits } from '../../loop/limits.js';
+import { deadlineOf } from '../../loop/policy.js';
 import type { ModelInfo } from '../../model/model.js';
 import type { Alarm, Budget, Gate, ModelUse } from '../api.js';
 
@@ -27,7 +28,7 @@ export function alarmsOf(state: State): Alarm[] {
 
 export function budgetsOf(run: Run, now: number): Budget[] {
   const limits = { ...defaultLimits, ...run.limits };
-  const allowed = Math.min(limits.run_hours * 60 * minute, (run.options.until ?? Infinity) - run.openedAt);
+  const allowed = deadlineOf(run, limits) - run.openedAt;
   return [
     { name: 'Time', used: (run.endedAt ?? now) - run.openedAt, limit: Math.max(allowed, 0), unit: 'ms' },
     { name: 'Tokens', used: run.tokens.prompt + run.tokens.completion, limit: limits.run_tokens, unit: 'tokens' },

@@ -7,7 +7,7 @@ import { type Target, openTarget } from '../../../appliance/cli/target.js';
 import { countBy } from '../../../appliance/cli/words.js';
 import { Refusal } from '../../../appliance/errors.js';
 import { type Run, runOf } from '../../../appliance/journal/state.js';
-import { run } from '../../../appliance/loop/index.js';
+import { run } from '../../../appliance/loop/run.js';
 import { checkpointPrefix } from '../../../appliance/loop/transaction.js';
 import { openModel } from '../../../appliance/model/open.js';
 import { withVerdict } from './figures.js';

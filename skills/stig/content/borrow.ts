@@ -27,9 +27,8 @@ export function borrowFixes(rules: Rule[], donors: Rule[], source: string): Rule
     if (rule.fix || found.length === 0) return rule;
     return {
       ...rule,
-      fix: { script: joinScripts(found), reboot: found.some(({ fix }) => fix?.reboot) },
+      fix: { script: joinScripts(found) },
       values: Object.fromEntries([...found, rule].flatMap(({ values }) => Object.entries(values))),
-      warnings: [rule, ...found].flatMap(({ warnings }) => warnings),
     };
   });
 }

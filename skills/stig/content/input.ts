@@ -5,7 +5,7 @@ import yauzl from 'yauzl';
 import { messageOf, Refusal } from '../../../appliance/errors.js';
 
 /** For a file, and for all that is unpacked from one zip. */
-export const MAX_BYTES = 256 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 const MAX_ENTRIES = 10_000;
 const RECOPY = 'It may have been cut off in transfer: copy it again and compare its checksum.';
 

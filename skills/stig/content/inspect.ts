@@ -4,6 +4,7 @@ import { readInputs } from './input.js';
 import { profilesOf } from './profile.js';
 import { severityOf } from './rule.js';
 import { childText } from './xml.js';
+import { SEVERITIES } from '../../../appliance/skill.js';
 
 export interface BenchmarkSummary {
   id: string;
@@ -26,7 +27,7 @@ function summarise(benchmark: Benchmark): BenchmarkSummary {
     version: childText(node, 'version'),
     scapVersion: benchmark.stream?.version ?? null,
     rules: rules.length,
-    severities: Object.fromEntries(['high', 'medium', 'low', 'unknown'].map((severity) => [severity, count(severity)])),
+    severities: Object.fromEntries(SEVERITIES.map((severity) => [severity, count(severity)])),
     profiles: profilesOf(node).map((profile) => ({ id: idOf(profile), title: childText(profile, 'title') })),
   };
 }

@@ -5,7 +5,7 @@ import { identifiersOf, shortId } from './ids.js';
 import { idrefs, type Settings } from './profile.js';
 import { prose, withoutDisaTags, type Substitute } from './prose.js';
 import type { OvalCheck, Rule } from './types.js';
-import { child, children, childText, descendants, flag, textOf, type Element } from './xml.js';
+import { child, children, childText, descendants, textOf, type Element } from './xml.js';
 
 export function severityOf(word: string | undefined): Severity {
   return (['high', 'medium', 'low'] as const).find((known) => known === word?.trim().toLowerCase()) ?? 'unknown';
@@ -36,7 +36,7 @@ function fillFix(fix: Element | undefined, substitute: Substitute): Rule['fix'] 
     typeof part === 'string' ? part : part.name === 'sub' ? substitute(part) : undefined,
   );
   const script = parts.join('');
-  return parts.includes(undefined) || !script.trim() ? undefined : { script, reboot: flag(fix, 'reboot') };
+  return parts.includes(undefined) || !script.trim() ? undefined : { script };
 }
 
 function ovalChecks(benchmark: Benchmark, check: Element, { values }: Settings): OvalCheck[] {
@@ -71,9 +71,7 @@ export function buildRule(benchmark: Benchmark, settings: Settings, item: Item):
     title: text('title').replace(/\s+/g, ' '),
     severity: severityOf(node.attributes.severity),
     description: withoutDisaTags(text('description')),
-    rationale: text('rationale'),
     fixText: text('fixtext'),
-    warnings: children(node, 'warning').map((warning) => prose(warning, substitute)),
     ...identifiers,
     groups,
     requires: idrefs(node, 'requires'),

@@ -1,3 +1,4 @@
+import { indexOf } from '../oval/document.js';
 import { idOf, type Benchmark, type Item } from './benchmark.js';
 import { applicability, checkOf, OVAL, referencesOf, simpleChecks, type Reference } from './checks.js';
 import { unique } from './ids.js';
@@ -14,15 +15,6 @@ const EMPTY_DICTIONARY = tag(
   { xmlns: 'http://cpe.mitre.org/dictionary/2.0' },
   tag('cpe-item', { name: 'cpe:/a:stigwright:none' }, leaf('title', 'none')),
 );
-const indexes = new WeakMap<Element, Map<string, Element>>();
-
-function indexOf(document: Element): Map<string, Element> {
-  const index =
-    indexes.get(document) ??
-    new Map(SECTIONS.flatMap((name) => children(child(document, name))).map((node) => [idOf(node), node]));
-  indexes.set(document, index);
-  return index;
-}
 
 /** OVAL refers by attribute and by text, under many names; whatever spells an id is taken as a reference. */
 function closure(document: Element, definitions: string[]): Set<Element | undefined> {

@@ -17,9 +17,7 @@ export interface Rule {
   title: string;
   severity: Severity;
   description: string;
-  rationale: string;
   fixText: string;
-  warnings: string[];
   stigIds: string[];
   /** V-257777 */
   vulnIds: string[];
@@ -35,7 +33,7 @@ export interface Rule {
   /** The XCCDF values that its checks and fix use, by short id. */
   values: Record<string, string>;
   /** The content's own bash fix, with values filled in. */
-  fix?: { script: string; reboot: boolean };
+  fix?: { script: string };
   /** Empty where the rule has no automated check. */
   checks: OvalCheck[];
   /** The definitions that decide whether it applies: its own platforms and its groups', not the benchmark's. */

@@ -48,7 +48,6 @@ export function manualIn(input: Input): Manual {
   const { node } = benchmark;
   const release = children(node, 'plain-text').find((text) => idOf(text) === 'release-info');
   return {
-    source: input.source,
     id: shortId(idOf(node)),
     title: childText(node, 'title'),
     description: childText(node, 'description'),

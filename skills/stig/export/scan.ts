@@ -74,10 +74,10 @@ function outcomeOf(result: Element, rule: Rule | undefined): Outcome {
   };
 }
 
-/** SSG's rules get their STIG IDs from the benchmark, which most results embed; `content` is for those that do not. */
-export function scanIn(results: Input, content: Input = results): Scan {
+/** SSG's rules get their STIG IDs from the benchmark, which most results embed. */
+export function scanIn(results: Input): Scan {
   const { node } = testResultIn(results);
-  const described = describedIn(content);
+  const described = describedIn(results);
   const outcomes = children(node, 'rule-result').flatMap((result) => {
     const id = result.attributes.idref ?? '';
     return verdictOf(result) === 'notselected' && !described.belongs(id) ? [] : outcomeOf(result, described.rule(id));

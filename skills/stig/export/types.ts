@@ -67,7 +67,6 @@ export interface Requirement {
 }
 
 export interface Manual {
-  source: string;
   id: string;
   title: string;
   description: string;

@@ -1,5 +1,4 @@
 /** One lab guest. Its domain's metadata marks it as a lab, and names its base image and its port. */
-import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -24,11 +23,6 @@ async function requireFreePort(port: number): Promise<void> {
   });
 }
 
-function domainExists(name: string): boolean {
-  const names = execFileSync('virsh', ['--connect', LAB_URI, 'list', '--all', '--name'], { encoding: 'utf8' });
-  return names.split('\n').includes(name);
-}
-
 function markOf(definition: Element): Element | undefined {
   return children(child(definition, 'metadata')).find(({ ns }) => ns === NAMESPACE);
 }
@@ -47,8 +41,8 @@ export class LabGuest {
 
   /** Refuses a domain that `lab up` did not make, so that no lab command can touch a real VM. */
   static async find(name: string): Promise<LabGuest | undefined> {
-    if (!domainExists(name)) return undefined;
     const machine = new Virsh({ domain: name, uri: LAB_URI }, '.');
+    if (!(await machine.domains(NEVER)).includes(name)) return undefined;
     const { base, port } = markOf(await machine.definition(NEVER))?.attributes ?? {};
     if (base && port) return new LabGuest(name, Number(port), base, machine);
     throw new Refusal(

@@ -3,7 +3,6 @@ import type { Element } from '../content/xml.js';
 import { criteriaOf, testsIn, type TestNode } from './criteria.js';
 import { objectOf, type Entity, type Query } from './document.js';
 import { Evaluation } from './evaluation.js';
-import { verdict } from './logic.js';
 import { recordedFor } from './recorded.js';
 import type { EntityView, Finding, ObjectView, TestView } from './types.js';
 import { UnmetPath } from './unmet.js';
@@ -32,7 +31,6 @@ function testView(evaluation: Evaluation, node: TestNode, path: UnmetPath): Test
   return {
     ...test,
     id,
-    comment: evaluation.element(id)?.attributes.comment ?? '',
     result: evaluation.result(id),
     wanted,
     unmet: path.tests.has(node),
@@ -53,9 +51,7 @@ export function explain(check: OvalCheck, results: Element[]): Finding {
   const evaluation = new Evaluation(check, recordedFor(check.definition, results));
   const root = criteriaOf(evaluation);
   const path = new UnmetPath(evaluation, root, ['false', 'unknown']);
-  const recorded = evaluation.recorded.definition(check.definition);
   return {
-    result: recorded === 'true' || recorded === 'false' ? verdict(root.met) : 'unknown',
     tests: testsIn(root).map((node) => testView(evaluation, node, path)),
     unmet: path.lines,
   };

@@ -1,7 +1,7 @@
 import { parsePattern, type Ranges, type Syntax } from './pcre-syntax.js';
 import { matches } from './pcre.js';
 
-const holds = (ranges: Ranges, character: string): boolean =>
+export const holds = (ranges: Ranges, character: string): boolean =>
   ranges.some(([first, last]) => first <= character.charCodeAt(0) && character.charCodeAt(0) <= last);
 
 /** The one character that a class stands for, case aside. */

@@ -1,6 +1,5 @@
 import type { OvalCheck } from '../content/types.js';
 import type { Element } from '../content/xml.js';
-import { criteriaOf, testsIn } from './criteria.js';
 import { entityNamed, literals, objectsBehind, type Query } from './document.js';
 import { Evaluation } from './evaluation.js';
 import { influences, PACKAGE_TYPES } from './influence.js';
@@ -23,21 +22,11 @@ export function reads(check: OvalCheck, results: Element[]): Reads {
   const evaluation = new Evaluation(check, recordedFor(check.definition, results));
   const objects = objectsBehind(check.document, check.definition);
   const queries = (objects ?? []).map((id) => evaluation.query(id));
-  const named = (types: string[], entity: string): string[] => [
-    ...new Set(queries.flatMap((query) => (types.includes(query.type) ? literals(entityNamed(query, entity)) : []))),
-  ];
+  const onPackages = queries.filter(({ type }) => PACKAGE_TYPES.includes(type));
   return {
     touches: (resource) => !objects || queries.some((query) => influences(resource, query)),
     walks: queries.some(walksLargeTree),
-    packages: named(PACKAGE_TYPES, 'name'),
-    units: [...new Set([...named(['systemdunitproperty'], 'unit'), ...dependencies(evaluation)])],
+    packages: [...new Set(onPackages.flatMap((query) => literals(entityNamed(query, 'name'))))],
     paths: [...new Set(queries.flatMap(literalPaths))],
   };
-}
-
-/** A dependency test reads a target, but is about the unit that its state names. */
-function dependencies(evaluation: Evaluation): string[] {
-  return testsIn(criteriaOf(evaluation))
-    .flatMap((node) => evaluation.test(node.id).states)
-    .flatMap((state) => literals(entityNamed(state, 'dependency')));
 }

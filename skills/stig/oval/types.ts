@@ -31,7 +31,6 @@ export interface TestView {
   id: string;
   /** Without the suffix: "textfilecontent54", "file", "dpkginfo". */
   type: string;
-  comment: string;
   result: Truth;
   /** False under an odd number of negations. */
   wanted: boolean;
@@ -54,15 +53,12 @@ export interface TestView {
   states: EntityView[][];
   /** Its states are about how many lines there are, and say nothing of their values. */
   counts: boolean;
-  stateOperator: string;
   items: Item[];
   /** The test in plain words: what is there, and what is wanted. */
   words: string;
 }
 
 export interface Finding {
-  /** Unknown where the results do not hold the definition. */
-  result: Verdict;
   tests: TestView[];
   /** One line for each unmet criterion. The text comes from the content and the target. */
   unmet: string[];
@@ -78,7 +74,6 @@ export interface Reads {
   walks: boolean;
   /** The literal names that it tests. */
   packages: string[];
-  units: string[];
   paths: string[];
 }
 

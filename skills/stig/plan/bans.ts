@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { BANS, SECRET_FILES, type Ban } from './ban-list.js';
 import { parseScript } from './shell.js';
+import { PLACEHOLDER } from './site.js';
 import type { Step } from './steps.js';
 import { cronCommand, isScript, words } from './syntax.js';
 
@@ -14,7 +15,7 @@ const KEEPS_CONTENTS_PRIVATE = /^(chmod|chown|chgrp|stat|ls|test|\[|restorecon|f
 /** Why the step may not run, if it may not. */
 export async function bannedBecause(step: Step): Promise<string | undefined> {
   const code = codeOf(step);
-  const script = await parseScript(code?.replace(/\{\{\s*site\.([\w-]+)\s*\}\}/g, '$1') ?? '');
+  const script = await parseScript(code?.replace(PLACEHOLDER, '$1') ?? '');
   // A line of a script need not parse on its own.
   const opaque = script.opaque.find((why) => step.step !== 'set_line' || !why.includes('valid shell'));
   if (opaque) return `The script cannot be checked: ${opaque}.`;

@@ -9,7 +9,7 @@ import { holdsHidden } from './redact.js';
 import { worldAfter } from './rehearsal.js';
 import { proseOf, quotedLines } from './rule-text.js';
 import { parseScript } from './shell.js';
-import { placeholder, siteProblem } from './site.js';
+import { PLACEHOLDER, placeholder, siteProblem } from './site.js';
 import { textsOf, type Situation } from './situation.js';
 import { editsFile, type FileStep, type Step, type StepOf } from './steps.js';
 import { cronCommand, cronTable, isComment, isPamStack, isPeriodicJob, words } from './syntax.js';
@@ -130,7 +130,7 @@ async function jobProblem(
   if (!/^#! ?\/(usr\/)?bin\/(env )?(ba)?sh\b/.test(content) || !(parseInt(mode, 8) & 0o100)) {
     return `${path} only runs if its first line is #!/bin/sh and its mode is 0755.`;
   }
-  const { commands } = await parseScript(content.replace(/\{\{\s*(site\.[\w-]+)\s*\}\}/g, '$1'));
+  const { commands } = await parseScript(content.replace(PLACEHOLDER, 'site.$1'));
   const working = commands.filter(([name = '']) => !IDLE.test(name));
   if (working.length === 0) return `${path} does nothing that the rule asks for.`;
   // The check sees only that the script exists, so what it runs must come from the rule or act on the site's value.

@@ -18,7 +18,7 @@ import { clip, redact } from './redact.js';
 import { pathsIn, proseOf } from './rule-text.js';
 import type { Site } from './site.js';
 import type { Situation } from './situation.js';
-import { describeStep, type Step } from './steps.js';
+import { changeOf, type Step } from './steps.js';
 import { SYSCTL_FILES } from './sysctl.js';
 import { fullTask, ruleTextTask } from './task.js';
 
@@ -100,9 +100,7 @@ export class Planner {
     signal.throwIfAborted();
     if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
     const judgement = await this.foresee(rule, plan);
-    if ('refused' in judgement) return judgement;
-    const { steps } = judgement;
-    return { change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps: steps as Json } } };
+    return 'refused' in judgement ? judgement : { change: changeOf(judgement.steps) };
   }
 
   /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */

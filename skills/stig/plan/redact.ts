@@ -1,4 +1,4 @@
-import { Redactor } from '../redact.js';
+import { MARK, Redactor } from '../redact.js';
 import { maskSite, type Site } from './site.js';
 
 const byShape = new Redactor([]);
@@ -9,7 +9,7 @@ export function redact(text: string, site: Site): string {
 }
 
 export function holdsHidden(text: string): boolean {
-  return text.includes('[redacted]');
+  return text.includes(MARK);
 }
 
 export function clip(text: string, length: number): string {

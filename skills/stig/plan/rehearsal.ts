@@ -1,9 +1,11 @@
 /** Plays a plan on the appliance's copies of the files, and asks the check what it would say. */
+import { modeOf } from '../oval/mode.js';
+import { pathOf } from '../oval/recorded.js';
 import { rehearse } from '../oval/rehearse.js';
 import type { FileChange, Rehearsal, World } from '../oval/types.js';
 import { editText, splitLines } from './edit.js';
 import { GRUB_MENU } from './files.js';
-import { BITS, modeOf, pathOf } from './needs/permissions.js';
+import { BITS } from './needs/permissions.js';
 import { fillStep } from './site.js';
 import { textsOf, type Situation } from './situation.js';
 import { editsFile, type FileStep, type Step, type StepOf } from './steps.js';

@@ -4,7 +4,7 @@ import { isScript } from './syntax.js';
 
 export type Site = Record<string, string>;
 
-const PLACEHOLDER = /\{\{\s*site\.([\w-]+)\s*\}\}/g;
+export const PLACEHOLDER = /\{\{\s*site\.([\w-]+)\s*\}\}/g;
 const INERT_IN_SHELL = /^[\w.:@/+=,-]+$/;
 
 export function placeholder(name: string): string {

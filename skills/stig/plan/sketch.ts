@@ -1,4 +1,5 @@
 /** Turns a check's pattern into text that it matches, since a small model copies a pattern instead of reading it. */
+import { holds } from '../oval/pcre-shape.js';
 import { parsePattern, type Ranges, type Syntax } from '../oval/pcre-syntax.js';
 
 /** Where the pattern leaves the text open. */
@@ -40,11 +41,6 @@ export function sketch(pattern: string, captured?: string): string[] {
 
 function joined(starts: string[], ends: string[]): string[] {
   return starts.flatMap((start) => ends.map((end) => start + end)).slice(0, MAX_VARIANTS);
-}
-
-function holds(ranges: Ranges, character: string): boolean {
-  const code = character.charCodeAt(0);
-  return ranges.some(([first, last]) => first <= code && code <= last);
 }
 
 function classesIn(node: Syntax): Ranges[] {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import type { Change, Json } from '../../../appliance/skill.js';
 
 const path = z
   .string()
@@ -52,6 +53,10 @@ export type Plan = z.infer<typeof Plan>;
 
 /** The `body` of a change made from a plan. */
 export const StepsBody = z.object({ kind: z.literal('steps'), steps: z.array(Step) });
+
+export function changeOf(steps: Step[]): Change {
+  return { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps: steps as Json } };
+}
 
 export function editsFile(step: Step): step is FileStep {
   return step.step === 'set_line' || step.step === 'remove_line' || step.step === 'write_file';

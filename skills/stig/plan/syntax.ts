@@ -31,12 +31,15 @@ const SYNTAXES: [RegExp, Syntax][] = [
   [
     /\/sshd?_config(\.d\/|$)/,
     {
-      key: keywordExcept(/^(include|port|listenaddress|hostkey|acceptenv|sendenv|subsystem|identityfile)$/),
+      key: keywordExcept(
+        /^(include|port|listenaddress|hostkey|acceptenv|sendenv|subsystem|identityfile|(allow|deny)(users|groups))$/,
+      ),
       end: /^\s*(match\s|host\s+(?!\*\s*$))/i,
     },
   ],
   [/\/audit\/.*\.rules$/, { key: (line) => /^\s*(-[befr])\s+\d+\s*$/.exec(line)?.[1], end: /^\s*-e\s+2/ }],
   [/\/sudoers(\.d\/|$)/, { key: (line) => /^\s*Defaults\s+!?(\w+)\s*(=[^,]*)?$/.exec(line)?.[1] }],
+  [/\/security\/access\.(conf$|d\/)/, { key: () => undefined }],
   [/\/limits\.(conf$|d\/)/, { key: firstWords(3) }],
   [/\/modprobe\.(conf$|d\/)/, { key: firstWords(2) }],
   [/\/fstab$/, { key: (line) => (words(line)[2] === 'swap' ? undefined : words(line)[1]) }],

@@ -6,6 +6,7 @@ import type { Inventory } from '../changes/inventory.js';
 import type { Content, Results, Rule } from '../content/types.js';
 import type { Element } from '../content/xml.js';
 import { viewOf } from '../guards/effect/effect.js';
+import type { Evidence } from '../plan/planner.js';
 import type { Redactor } from '../redact.js';
 import type { Guest } from '../target/target.js';
 import { type Judgement, inconclusive, judge } from './judge.js';
@@ -21,11 +22,6 @@ interface Parts {
   blobs: Blobs;
   redactor: Redactor;
   user: string;
-}
-
-export interface Evidence {
-  results: Element[];
-  notInEffect: string[];
 }
 
 function refuseUseless(content: Content, { verdicts }: Results): void {

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import ssh2 from 'ssh2';
 import { Refusal, messageOf } from '../../../appliance/errors.js';
+import { decodeText } from '../../../appliance/text.js';
 import { credentialOr } from '../../../appliance/units/credential.js';
 
 export function locate(baseDir: string, path: string): string {
@@ -13,11 +14,7 @@ export function locate(baseDir: string, path: string): string {
 /** These files are often pasted together on Windows, which adds a byte-order mark or writes UTF-16. */
 function readText(file: string, what: string, setting: string): string {
   try {
-    const bytes = readFileSync(credentialOr(file));
-    const bigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-    const littleEndian = bytes[0] === 0xff || bytes[1] === 0;
-    const encoding = bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8';
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+    return decodeText(readFileSync(credentialOr(file)));
   } catch (error) {
     throw new Refusal(
       `Cannot read the ${what} ${file}: ${messageOf(error)}`,

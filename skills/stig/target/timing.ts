@@ -1,19 +1,6 @@
-/** Settles as `work` does, or rejects as soon as `signal` aborts. The work itself goes on. */
-export async function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  let abort = (): void => {};
-  const aborted = new Promise<never>((_, reject) => {
-    abort = () => reject(signal.reason as Error);
-  });
-  if (signal.aborted) abort();
-  signal.addEventListener('abort', abort);
-  try {
-    return await Promise.race([aborted, work]);
-  } finally {
-    signal.removeEventListener('abort', abort);
-  }
-}
+import { untilAborted } from '../../../appliance/abort.js';
 
-/** Like `abortable`, and rejects with `late()` after `seconds`. */
+/** Like `untilAborted`, and rejects with `late()` after `seconds`. */
 export async function within<T>(work: Promise<T>, seconds: number, late: () => Error, signal: AbortSignal): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const overdue = new Promise<never>((_, reject) => {
@@ -21,7 +8,7 @@ export async function within<T>(work: Promise<T>, seconds: number, late: () => E
     timer = setTimeout(() => reject(late()), Math.min(seconds * 1000, 2 ** 31 - 1));
   });
   try {
-    return await abortable(Promise.race([work, overdue]), signal);
+    return await untilAborted(Promise.race([work, overdue]), signal);
   } finally {
     clearTimeout(timer);
   }
@@ -30,7 +17,7 @@ export async function within<T>(work: Promise<T>, seconds: number, late: () => E
 export async function pause(seconds: number, signal: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   try {
-    await abortable(new Promise((resolve) => (timer = setTimeout(resolve, seconds * 1000))), signal);
+    await untilAborted(new Promise((resolve) => (timer = setTimeout(resolve, seconds * 1000))), signal);
   } finally {
     clearTimeout(timer);
   }
@@ -47,6 +34,6 @@ export class Queue {
     });
     // The caller gets the failure; the next job only needs its turn.
     this.last = Promise.allSettled([result]);
-    return abortable(result, signal);
+    return untilAborted(result, signal);
   }
 }

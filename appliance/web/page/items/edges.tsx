@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Edge } from '../../api.js';
-import { type Card, type Layout, type Point, groupBy } from './layout.js';
+import { groupBy } from '../../../group.js';
+import type { Card, Layout, Point } from './layout.js';
 
 export const EDGE_LABELS: Record<Edge['kind'], string> = {
   requires: 'Needs first',

@@ -1,5 +1,6 @@
 /** Where each family and item of the graph lies. No place depends on a status, so nothing jumps while a run works. */
 import type { ItemView } from '../../api.js';
+import { groupBy } from '../../../group.js';
 
 export const ZOOMS = ['Marks', 'Names', 'Titles'] as const;
 export type Zoom = (typeof ZOOMS)[number];
@@ -38,16 +39,6 @@ export interface Layout {
   places: Map<string, Point>;
   height: number;
   rowHeight: number;
-}
-
-export function groupBy<Value>(values: Value[], keyOf: (value: Value) => string): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) {
-    const group = groups.get(keyOf(value)) ?? [];
-    groups.set(keyOf(value), group);
-    group.push(value);
-  }
-  return groups;
 }
 
 export const alphabet = new Intl.Collator('en', { numeric: true });

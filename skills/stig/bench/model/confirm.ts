@@ -2,9 +2,11 @@
 import { note } from '../../../../appliance/cli/output.js';
 import { Outage, Refusal } from '../../../../appliance/errors.js';
 import { describe } from '../../../../appliance/journal/fold/items.js';
+import { failing } from '../../../../appliance/journal/state.js';
+import { describeChecks } from '../../../../appliance/loop/transaction.js';
 import type { Applied, Check, Grade, Workspace } from '../../../../appliance/skill.js';
 import { count } from '../../../../appliance/text.js';
-import { describeStep } from '../../plan/steps.js';
+import { changeOf } from '../../plan/steps.js';
 import { PREPARED } from './prepare.js';
 import type { Proposal, Verdict } from './trial.js';
 
@@ -27,17 +29,11 @@ function nextBatch(waiting: Proposal[]): Proposal[] {
   return alike.filter((proposal) => alike.find(({ item }) => item === proposal.item) === proposal);
 }
 
-function complaints(checks: Check[]): string {
-  const failed = checks.filter(({ status }) => status === 'failed' || status === 'critical');
-  return failed.map(({ name, detail }) => `${name}: ${detail}`).join('; ');
-}
+const complaints = (checks: Check[]): string => describeChecks(failing(checks));
 
 async function tryOut(batch: Proposal[], { workspace: { executor, evaluator }, signal }: Court): Promise<Result> {
   const items = batch.map(({ item }) => item);
-  const tasks = batch.map(({ item, steps }) => ({
-    item,
-    change: { text: steps.map(describeStep).join('\n'), body: { kind: 'steps', steps } },
-  }));
+  const tasks = batch.map(({ item, steps }) => ({ item, change: changeOf(steps) }));
   const applied = await executor.apply(tasks, signal);
   if (applied.some(({ status }) => status === 'stopped')) return { harm: 'It hung or flooded its output' };
   for (let restarted = false; ; restarted = true) {

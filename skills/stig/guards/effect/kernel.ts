@@ -1,17 +1,16 @@
 /** Probes for settings that live in the running kernel. */
+import { squeeze } from '../../plan/syntax.js';
 import { type Gap, type Probe, evidenceLines, wantedText } from './probe.js';
-
-const squeezed = (text: string): string => text.trim().replace(/\s+/g, ' ');
 
 export const sysctl: Probe = async (tests, view) => {
   const settings = evidenceLines(tests, /\/sysctl\.(?:conf|d\/[^/]+)$/, view).flatMap(({ path, line }) => {
     const [, key, value = ''] = /^-?([\w./-]+)\s*=(.*)$/.exec(line) ?? [];
-    return key ? [{ path, key, value: squeezed(value) }] : [];
+    return key ? [{ path, key, value: squeeze(value) }] : [];
   });
   if (settings.length === 0) return undefined;
   const gaps: Gap[] = [];
   for (const { path, key, value } of settings) {
-    const running = squeezed(await view.ask('sysctl -n -- "$1" 2>/dev/null', key));
+    const running = squeeze(await view.ask('sysctl -n -- "$1" 2>/dev/null', key));
     if (running === '' || running === value) continue;
     gaps.push({ text: `${key} is ${running} in the running kernel, though ${path} sets ${value}`, untilReboot: true });
   }

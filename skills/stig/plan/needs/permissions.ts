@@ -1,5 +1,7 @@
 /** Needs about the mode, owner or group of files that the scanner has listed. */
-import type { EntityView, Item, TestView } from '../../oval/types.js';
+import { isTrue } from '../../oval/document.js';
+import { pathOf } from '../../oval/recorded.js';
+import type { EntityView, TestView } from '../../oval/types.js';
 import { among, list, shape, text } from '../grammar.js';
 import { entity, examples, type Need } from './need.js';
 
@@ -18,16 +20,6 @@ export const BITS: Record<string, [who: string, what: string, value: number]> = 
   owrite: ['o', 'w', 0o2],
   oexec: ['o', 'x', 0o1],
 };
-
-const isTrue = (value: string | undefined): boolean => value === 'true' || value === '1';
-
-export function pathOf(item: Item): string {
-  return item.filepath?.[0] ?? [item.path?.[0], item.filename?.[0]].filter(Boolean).join('/');
-}
-
-export function modeOf(item: Item): number {
-  return Object.entries(BITS).reduce((mode, [name, [, , value]]) => mode | (isTrue(item[name]?.[0]) ? value : 0), 0);
-}
 
 /** Takes these bits away, in chmod's words. Unlike a number, it cannot loosen any file. */
 export function removal(bits: number): string {

@@ -17,7 +17,7 @@ const BOUNDS: Record<string, string> = {
 };
 
 /** The values that the conditions spell out, as against those that they only bound. */
-export function valuesWanted(conditions: EntityView[]): string[] {
+function valuesWanted(conditions: EntityView[]): string[] {
   return conditions.filter(({ operation }) => BOUNDS[operation] === '').flatMap(examples);
 }
 
