@@ -1,5 +1,6 @@
 import type { Brief, Change, Json, Obstacle, Review, WorkQueue } from '../../appliance/skill.js';
 import type { Catalogue } from './catalogue.js';
+import type { Rule } from './content/types.js';
 import type { Decisions } from './decisions.js';
 import { upstreamFix } from './fixes.js';
 import { isVerbatim } from './plan/faithful.js';
@@ -11,6 +12,7 @@ import type { Grader } from './scan/grader.js';
 
 /** In characters. Such a script starts a hundred processes or more, where a typed step starts a few. */
 const LONG_SCRIPT = 5000;
+const hasLongScript = ({ fix }: Rule): boolean => (fix?.script.length ?? 0) >= LONG_SCRIPT;
 
 interface Parts {
   catalogue: Catalogue;
@@ -50,8 +52,12 @@ export class StigQueue implements WorkQueue {
 
   /** The rule's own lines, written as they stand, in place of a long script that comes to the same. */
   async shortcut(item: string, signal: AbortSignal): Promise<Change | undefined> {
-    const rule = this.parts.catalogue.rule(item);
-    if ((rule.fix?.script.length ?? 0) < LONG_SCRIPT) return undefined;
+    const { catalogue, grader } = this.parts;
+    const rule = catalogue.rule(item);
+    if (!hasLongScript(rule)) return undefined;
+    const stage = catalogue.items.find(({ id }) => id === item)?.stage;
+    const mates = catalogue.items.filter((other) => other.stage === stage).map(({ id }) => catalogue.rule(id));
+    await grader.gather(mates.filter(hasLongScript), signal);
     const { derived } = await this.brief(item, signal);
     const review = derived === undefined ? undefined : await this.review(item, derived, signal);
     if (!review || !('change' in review)) return undefined;

@@ -100,8 +100,8 @@ describe('a rule that spells out its lines', () => {
     const { planner, rule } = await briefed(problem, description, { files: { [RULES]: '', [CONF]: 'other=1\n' } });
     const queue = new StigQueue({
       planner,
-      catalogue: { rule: () => ({ ...rule, fix: { script: ':'.repeat(length) } }) },
-      grader: { evidenceFor: async () => ({ results: problem.results, notInEffect: [] }) },
+      catalogue: { items: [], rule: () => ({ ...rule, fix: { script: ':'.repeat(length) } }) },
+      grader: { gather: async () => {}, evidenceFor: async () => ({ results: problem.results, notInEffect: [] }) },
       redactor: { text: (plain) => plain },
     });
     expect((await queue.brief('r', signal)).derived).toBeDefined();

@@ -48,8 +48,19 @@ function example(node: Syntax): Example {
   return joined((node.branches[0] ?? []).map(example));
 }
 
+/** Each grading asks for the same ones again, and each costs a timed match. */
+const sketches = new Map<string, string | undefined>();
+const MOST_SKETCHES = 5000;
+
 /** A line that the pattern matches, with "…" for its free parts; undefined where no telling one is found. */
 export function sketch(pcre: string, flags: string): string | undefined {
+  const key = `${flags}/${pcre}`;
+  if (sketches.size > MOST_SKETCHES) sketches.clear();
+  if (!sketches.has(key)) sketches.set(key, draw(pcre, flags));
+  return sketches.get(key);
+}
+
+function draw(pcre: string, flags: string): string | undefined {
   const syntax = parsePattern(pcre, flags);
   if (!syntax) return undefined;
   const { text, shown } = example(syntax);

@@ -84,6 +84,16 @@ export class Grader {
     return { items: [], grades: await this.judgeAll(rules, scan, signal), artifacts: {} };
   }
 
+  /** One scan for those of the rules that failed when last graded and lack evidence, in place of a scan for each. */
+  async gather(rules: Rule[], signal: AbortSignal): Promise<void> {
+    const lacking = rules.filter((rule) => this.watch.failed(rule) && !this.evidence.has(rule.id));
+    await this.grade(
+      lacking.map(({ id }) => id),
+      [],
+      signal,
+    );
+  }
+
   /** What the scanner and the probes find of a rule on the guest as it is now. */
   async evidenceFor(rule: Rule, signal: AbortSignal): Promise<Evidence> {
     if (!this.evidence.has(rule.id)) await this.grade([rule.id], [], signal);

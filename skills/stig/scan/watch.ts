@@ -46,6 +46,10 @@ export class Watch {
     });
   }
 
+  failed(rule: Rule): boolean {
+    return this.known.get(rule.id)?.grade?.verdict === 'fail';
+  }
+
   readsAny(rule: Rule, resources: string[]): boolean {
     return anyTouch(this.of(rule).checks, resources);
   }
