@@ -76,7 +76,7 @@ add_runtime() {
   for licence in "$prefix"/{share/doc/nodejs,share/doc/node,.}/LICENSE; do
     [[ ! -f $licence ]] || { ln -s "$licence" "$program/runtime/LICENSE" && return; }
   done
-  refuse "Node's LICENSE is not in $prefix." 'Copy it there from the archive that Node came in.'
+  refuse "Node's LICENSE is not in $prefix." 'Copy it there from the archive that Node came in. A conda package has it in info/licenses.'
 }
 
 add_program() {

@@ -70,14 +70,27 @@ function compiledIn() {
   ];
 }
 
+/** The libraries that came with a Node from conda-forge, whose records name each one's package. */
+function runtimeLibraries() {
+  const records = join(process.execPath, '../../conda-meta');
+  const packages = (existsSync(records) ? readdirSync(records) : [])
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => JSON.parse(read(records, name)));
+  return [...sums.keys()]
+    .filter((file) => dirname(file) === 'program/runtime/lib')
+    .map((file) => {
+      const name = basename(file);
+      const from = packages.find(({ files }) => files.includes(`lib/${name}`));
+      const folder = from?.extracted_package_dir && join(from.extracted_package_dir, 'info/licenses');
+      const entries = folder && existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+      const text = entries.flatMap((entry) => (entry.isFile() ? read(folder, entry.name) : [])).join('\n');
+      return { type: 'library', name, version: from?.version, hashes: hashesOf(file), licence: from?.license, text };
+    });
+}
+
 function chosenFiles() {
   const { models } = JSON.parse(read(program, 'models/manifest.json'));
-  const types = {
-    scap: 'data',
-    models: 'machine-learning-model',
-    'program/lib': 'library',
-    'program/runtime/lib': 'library',
-  };
+  const types = { scap: 'data', models: 'machine-learning-model', 'program/lib': 'library' };
   return [...sums].flatMap(([file, digest]) => {
     const type = types[dirname(file)];
     const licence = models.find(({ sha256 }) => sha256 === digest)?.license;
@@ -100,7 +113,7 @@ function notice({ name, version = '', author, licence, text }) {
 const shipped = (path) => existsSync(join(program, path)) || IN_PAGE.some((name) => path === `node_modules/${name}`);
 const locked = Object.entries(JSON.parse(read(root, 'package-lock.json')).packages);
 const [own, ...modules] = locked.filter(([path]) => shipped(path)).map(([path, entry]) => npmPackage(path, entry));
-const parts = [runtime(), ...compiledIn(), ...modules, ...chosenFiles()];
+const parts = [runtime(), ...runtimeLibraries(), ...compiledIn(), ...modules, ...chosenFiles()];
 const sbom = {
   bomFormat: 'CycloneDX',
   specVersion: '1.5',

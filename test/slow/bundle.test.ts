@@ -81,7 +81,8 @@ describe('the installer', () => {
     await box.sh(`mkdir old; cd /usr/lib/x86_64-linux-gnu; cp libz.so.1 ~/old/libcuda.so.1
       sed s/GLIBCXX_3.4.30/GLIBCXX_0.0.00/g libstdc++.so.6 >~/old/libstdc++.so.6`);
     const { code, output } = await box.try(`LD_LIBRARY_PATH=/root/old ${INSTALL}`);
-    expect(output).toMatch(/FAIL +llama.cpp needs GLIBCXX_3.4.30\.\n.*--library/);
+    const bringsItsOwn = (await box.try('ls stigwright-*/program/runtime/lib/libstdc++.so.6')).code === 0;
+    expect(output).toMatch(bringsItsOwn ? /ok +llama.cpp has/ : /FAIL +llama.cpp needs GLIBCXX_3.4.30\.\n.*--library/);
     expect(output).toMatch(/FAIL +There is an NVIDIA driver.*libcublas.so.1\d libcudart.so.1\d; or /);
     expect([code, await box.sh('ls /opt; getent passwd stigwright || true')]).toEqual([1, '']);
   });
@@ -145,7 +146,9 @@ describe('the units', () => {
   it('hold both processes without privileges', async () => {
     for (const unit of ['serve', 'watchdog']) {
       const process = await box.sh(`cat /proc/${await show(unit, 'MainPID')}/status`);
-      expect(process).toMatch(/Name:\tnode[^]*Uid:\t[1-9][^]*CapBnd:\t0+\n[^]*NoNewPrivs:\t1\nSeccomp:\t2/);
+      expect(process).toMatch(
+        /Name:\t(node|MainThread)[^]*Uid:\t[1-9][^]*CapBnd:\t0+\n[^]*NoNewPrivs:\t1\nSeccomp:\t2/,
+      );
     }
   });
 
@@ -251,7 +254,9 @@ describe('uninstalling', () => {
   it('removes the program and the units, and keeps the data', async () => {
     await box.sh('/opt/stigwright/uninstall.sh');
     expect(
-      await box.sh("find /opt /usr /etc/systemd -name '*stigwright*'; grep -ls '^node$' /proc/*/comm || true"),
+      await box.sh(
+        "find /opt /usr /etc/systemd -name '*stigwright*'; grep -lsxE 'node|MainThread' /proc/*/comm || true",
+      ),
     ).toBe('');
     await box.sh(`test -s ${CONFIG} -a -s /var/lib/stigwright/state/keys/signing.pem`);
   });
