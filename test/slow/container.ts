@@ -74,7 +74,7 @@ export async function bootContainer(root: string) {
       );
       await once(server.listen(join(root, socket)), 'listening');
       const listen = `TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,nodelay`;
-      await container.sh(`systemd-run --unit relay-${port} socat ${listen} UNIX-CONNECT:${socket}`);
+      await container.sh(`systemd-run --collect --unit relay-${port} socat ${listen} UNIX-CONNECT:${socket}`);
       return () => container.sh(`systemctl stop relay-${port}`).finally(() => server.close());
     },
 
