@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import type { Verdict } from '../skill.js';
 import { count, oneLine } from '../text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { report } from './output.js';
 import { type Status, runLines, statusOf } from './status.js';
 import { amounts, countBy, someOf } from './words.js';
-import type { Verdict } from '../skill.js';
 
 /** With these, the digest fits one screen however large the run. */
 const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, width: 110 };

@@ -31,7 +31,9 @@ export async function think(ctx: Context, roles: Roles, record: ItemRecord, roun
     const spent =
       overspent(ctx, record) ??
       (rounds >= limits.rounds ? `${rounds} rounds with the model did not fix it` : undefined) ??
-      (advice?.advice === 'escalate' ? `The Architect passed it to a person, saying "${advice.text}"` : undefined) ??
+      (advice?.advice === 'escalate'
+        ? `The model passed it to a person, in its own unchecked words: "${advice.text}"`
+        : undefined) ??
       (stalled && advice ? `${rounds} rounds with the model brought it no closer` : undefined);
     if (spent) return ctx.append(block(record, deadLetter(record, spent)));
     if (stalled) return advise(ctx, roles, record);

@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { readPatch } from '../../skills/repo/patch.js';
 import { SPELLING, openSample, sampleRepository, signal, writeFiles } from './sample.js';
 
 async function surveyed(home: string, settings = {}) {
@@ -74,6 +75,15 @@ describe('the repo skill', () => {
     expect(readFileSync(join(home, 'outside.txt'), 'utf8')).toBe('private words\n');
     expect(await executor.inspect({ file: 'link.txt', from_line: 1 }, signal)).not.toContain('private');
     expect((await queue.brief(ids[0], signal)).task).toContain('password = "[redacted]"');
+  });
+
+  it('keeps the secrets of a health command and of a patch out of what is journalled', async () => {
+    const { home } = sampleRepository({ 'a.txt': 'Read teh manual.\n' });
+    const { evaluator } = await surveyed(home, { health: ['API_KEY=hunter22 true'] });
+    expect((await evaluator.health(signal)).map(({ name }) => name)).toContain('API_KEY=[redacted] true');
+
+    writeFiles(home, { 'a.patch': '--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-Read teh manual.\n+token = "hunter22"\n' });
+    expect(() => readPatch(join(home, 'a.patch'))).toThrow(/holds a secret/);
   });
 
   it.each([

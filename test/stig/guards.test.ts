@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { checkDisk, checkExpiry, checkGrader, checkUnits } from '../../skills/stig/guards/conditions.js';
 import { parseAuditRule } from '../../skills/stig/guards/effect/audit.js';
 import { probeEffect } from '../../skills/stig/guards/effect/effect.js';
+import { Health } from '../../skills/stig/guards/health.js';
 import { weakenedTrust } from '../../skills/stig/guards/trust.js';
 
 const filesOf = (texts, values = {}) => ({
@@ -128,5 +129,17 @@ describe('health, against how things stood before the run', () => {
     ['/etc/dnf/dnf.conf', 'localpkg_gpgcheck=1', 0],
   ])('counts the checks that %s turns off with %s', (path, text, count) => {
     expect(weakenedTrust(filesOf({ [path]: text }))).toHaveLength(count);
+  });
+});
+
+it('fails a health check that hangs, and names where', async () => {
+  const guest = {
+    login: async () => ({ ok: true }),
+    run: async () => ({ stdout: Buffer.from('== grader\naa  /usr/bin/oscap\n== disk\n'), stopped: 'time' }),
+  };
+  const health = new Health({ guest, config: { ssh: { user: 'me' }, health: [] } });
+  expect((await health.check(new AbortController().signal)).at(-1)).toMatchObject({
+    status: 'failed',
+    detail: 'The check of "disk" did not end.',
   });
 });

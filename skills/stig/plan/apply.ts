@@ -1,5 +1,5 @@
 import type { Guest, Outcome } from '../target/target.js';
-import { editText } from './edit.js';
+import { editText, whyLossy } from './edit.js';
 import { guestScript, readFiles, whyGenerated, type GuestFile } from './files.js';
 import { fillStep, maskSite, siteProblem, type Site } from './site.js';
 import { describeStep, editsFile, type FileStep, type Step, type StepOf } from './steps.js';
@@ -102,8 +102,10 @@ class Application {
   private async edit(path: string, steps: FileStep[]): Promise<void> {
     const [file] = await readFiles(this.options.guest, [path], this.signal);
     if (!file || file.kind === 'other') throw new StepFailed(`${path} is not a text file of at most 1 MiB.`);
-    const generated = whyGenerated(file);
-    if (generated) throw new StepFailed(generated);
+    // Review has seen only the files that the rule names, and none that an earlier step made.
+    const lossy = steps.map((step) => step.step === 'write_file' && whyLossy(step, file.bytes.toString()));
+    const problem = whyGenerated(file) ?? lossy.find(Boolean);
+    if (problem) throw new StepFailed(problem);
     await this.write(file, steps);
   }
 

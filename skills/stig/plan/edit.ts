@@ -1,7 +1,7 @@
 /** What each file step does to a text. Rehearsal and the real change share these functions. */
 import { insertPam, keepingArguments, pamKey, removePam, replacePam } from './pam.js';
 import type { FileStep, Step, StepOf } from './steps.js';
-import { isComment, isPamStack, squeeze, syntaxOf } from './syntax.js';
+import { isComment, isPamStack, isPeriodicJob, squeeze, syntaxOf } from './syntax.js';
 
 const HEADER = /^\s*\[([^\]]+)\]\s*$/;
 
@@ -15,6 +15,14 @@ export function editText(text: string | undefined, step: FileStep): string | und
   if (after.join('\n') === before.join('\n')) return text;
   const ending = /^[^\n]*\r\n/.test(text ?? '') ? '\r\n' : '\n';
   return mark + after.map((line) => line + ending).join('');
+}
+
+/** Only a banner or a periodic job is one whole that may be replaced. */
+export function whyLossy({ path, content }: StepOf<'write_file'>, before = ''): string | undefined {
+  if (isPeriodicJob(path) || /\/(issue|motd)[^/]*$|banner/.test(path)) return undefined;
+  const kept = new Set(splitLines(content).map(squeeze));
+  const loses = splitLines(before).some((line) => !isComment(line) && !kept.has(squeeze(line)));
+  return loses ? `${path} holds other settings, which write_file would lose: use set_line.` : undefined;
 }
 
 /** What the line sets, in a file of this path; undefined for a comment, and for a line that stands for itself. */

@@ -1,6 +1,6 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
 import { PACKAGE_TYPES } from '../oval/influence.js';
-import { editText, keyOf, splitLines } from './edit.js';
+import { editText, keyOf, splitLines, whyLossy } from './edit.js';
 import { whyUnfaithful } from './faithful.js';
 import { whyGenerated } from './files.js';
 import { ACCOUNTS } from './needs/places.js';
@@ -87,12 +87,7 @@ async function fileProblem(step: FileStep, situation: Situation): Promise<string
     if (isPeriodicJob(path) && before === undefined) return `${path} must be an executable script: use write_file.`;
     return lostArguments(step, before ?? '');
   }
-  if (isPeriodicJob(path)) return jobProblem(step, situation);
-  const settings = splitLines(before ?? '').filter((line) => !isComment(line));
-  const banner = /\/(issue|motd)[^/]*$|banner/.test(path);
-  return settings.length > 0 && !banner
-    ? `${path} holds other settings, which write_file would lose: use set_line.`
-    : undefined;
+  return isPeriodicJob(path) ? jobProblem(step, situation) : whyLossy(step, before);
 }
 
 function lineProblem(path: string, line: string, situation: Situation): string | undefined {
