@@ -106,7 +106,8 @@ function situationOf({ item, budget, attempts }: ItemRecord, lessons: string[] =
       reason: failed.failure?.reason ?? '',
       lesson: failed.lesson ?? '',
     },
-    refusal,
+    // A person's reason makes sense only beside the plan that they read.
+    refusal: refusal?.refused === 'rejected' ? `${refusal.reason}\n${refusal.reply}` : refusal?.reason,
     advice: advice?.advice === 'pivot' ? advice.text : undefined,
   };
 }

@@ -12,7 +12,8 @@ export interface Situation {
   lessons: string[];
   earlier: string[];
   failed?: { change: string; output: string; reason: string; lesson: string };
-  refusal?: { reply: string; reason: string };
+  /** Why the last reply was refused. The reply itself is left out: shown it, a small model writes it again. */
+  refusal?: string;
   advice?: string;
 }
 
@@ -184,8 +185,7 @@ function history(
     reason: clip(failed?.reason, gist),
     lesson: failed?.lesson,
     advice,
-    reply: refusal && (clip(refusal.reply, room / 2) || '...'),
-    refusal: clip(refusal?.reason, gist),
+    refusal: clip(refusal, gist),
   };
 }
 

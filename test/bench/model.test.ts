@@ -87,7 +87,7 @@ describe('an arm', () => {
     const [plain, briefed] = [scripted(), scripted()];
     await play(arm('rule text alone'), problem('a'), [], stageOf(plain));
     await play(arm('full brief'), problem('a'), [], stageOf(briefed));
-    expect(plain.requests.map(({ prompt }) => prompt.includes('at most'))).toEqual([false, false]);
+    expect(plain.requests.map(({ prompt }) => prompt.includes('at most'))).toEqual([false]);
     expect(briefed.requests.map(({ prompt }) => prompt.includes('at most'))).toEqual([true, true]);
   });
 

@@ -48,7 +48,9 @@ describe('a check that accepts more than its rule means', () => {
     const { brief, review } = await open();
     expect(brief.task).toContain('needs lines like `IDLE=600\nlock IDLE\nshare IDLE`');
     const steps = ['IDLE=600', 'lock IDLE', 'share IDLE'].map((line) => setLine(line));
-    expect(await review(...steps)).toHaveProperty('change');
+    const reviewed = await review(...steps);
+    expect(reviewed).toHaveProperty('change');
+    expect(await review(setLine('IDLE=600\nlock IDLE\n\nshare IDLE'))).toEqual(reviewed);
   });
 
   it('does not take a count of lines for a value', async () => {
@@ -270,7 +272,8 @@ describe('a review', () => {
     [setLine('retries=3', '/etc/other.conf'), 'futile', CONF],
     [setLine('retries=<value>'), 'invalid', 'write the real line'],
     [setLine('# retries=3'), 'invalid', 'comment'],
-    [setLine('a\nb'), 'invalid', 'one line'],
+    [setLine('if a; then\nb\nfi'), 'invalid', 'one line'],
+    [{ ...setLine('a\nb'), replace: 'other=1' }, 'invalid', 'one line'],
     [setLine('a', '/etc/../run/a'), 'invalid', '".."'],
     [{ step: 'write_file', path: CONF, content: 'retries=3', mode: '0644' }, 'invalid', 'would lose'],
     [{ step: 'shell', script: 'reboot' }, 'banned', 'restarts'],

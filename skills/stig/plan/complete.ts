@@ -26,6 +26,17 @@ export function withFailingFiles(step: unknown, needs: Need[]): unknown {
   return { ...(step as object), paths: failing, ...(ceiling && { mode: ceiling }) };
 }
 
+/** Lines that belong together. Set one by one, a `fi` or a `}` would be taken for one that the file has already. */
+const BLOCK = /[{}\\]\s*$|^\s*(?:<|(?:if|then|else|fi|for|while|until|do|done|case|esac)\b)/m;
+
+/** A brief may show several lines as one example, and a model then writes them as one step. It runs before parsing too. */
+export function lineByLine(step: unknown): unknown[] {
+  const { step: kind, line, replace } = (step ?? {}) as Record<string, unknown>;
+  if (kind !== 'set_line' || typeof line !== 'string' || replace !== undefined) return [step];
+  if (!line.trim() || BLOCK.test(line)) return [step];
+  return splitLines(line).flatMap((one) => (one.trim() ? { ...(step as object), line: one } : []));
+}
+
 /** A setting is only set once every other line that sets it, in the files that matter, agrees. */
 export function withCorrections(steps: Step[], situation: Situation): Step[] {
   const unique = distinct(steps.map((step) => (step.step === 'set_line' ? inHouseStyle(step, situation) : step)));

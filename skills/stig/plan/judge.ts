@@ -1,7 +1,7 @@
 import type { Review } from '../../../appliance/skill.js';
 import type { Verdict } from '../oval/types.js';
 import { bannedBecause } from './bans.js';
-import { withCorrections, withFailingFiles, withSiblings } from './complete.js';
+import { lineByLine, withCorrections, withFailingFiles, withSiblings } from './complete.js';
 import { whyNotGenuine } from './genuine.js';
 import type { Need } from './needs/need.js';
 import { rehearseSteps } from './rehearsal.js';
@@ -14,7 +14,7 @@ export type Judgement = { steps: Step[]; foreseen: Verdict } | Extract<Review, {
 export async function judge(plan: unknown, situation: Situation, needs: Need[]): Promise<Judgement> {
   const written = (plan as { steps?: unknown } | null)?.steps;
   const parsed = Plan.safeParse({
-    steps: Array.isArray(written) && written.map((step) => withFailingFiles(step, needs)),
+    steps: Array.isArray(written) && written.flatMap(lineByLine).map((step) => withFailingFiles(step, needs)),
   });
   if (!parsed.success) {
     const problems = parsed.error.issues.slice(0, 3).map(({ path, message }) => `${path.join('.')}: ${message}`);

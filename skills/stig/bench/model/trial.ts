@@ -59,9 +59,6 @@ export interface Stage {
   signal: AbortSignal;
 }
 
-/** What the check finds is no part of the rule's text, so an arm that has only the text does not hear it. */
-const WITHHELD = 'The rule still fails.';
-
 export async function play(arm: Arm, problem: Problem, lessons: string[], stage: Stage): Promise<Trial> {
   const { rule, site, system, files } = problem;
   const { guest, signal } = stage;
@@ -95,7 +92,9 @@ export async function play(arm: Arm, problem: Problem, lessons: string[], stage:
   const model = arm.author === 'model' ? stage.model : randomSampler;
   const cold: Situation = { title: rule.title, lessons, earlier: [] };
   let last: (Draft & { output?: string }) | undefined;
-  while (trial.drafts.length < stage.limits.drafts_per_round) {
+  // Why a plan failed is the check's finding, and no part of the rule's text. So that arm has nothing to redraft from.
+  const drafts = arm.briefing === 'full' ? stage.limits.drafts_per_round : 1;
+  while (trial.drafts.length < drafts) {
     const tries = trial.drafts.length;
     // A seed of the rule and the draft alone makes equal prompts into equal requests, whatever the arm.
     const roles = (): Roles =>
@@ -105,13 +104,12 @@ export async function play(arm: Arm, problem: Problem, lessons: string[], stage:
     let situation = cold;
     let lesson: string | undefined;
     if (last) {
-      const tells = arm.briefing === 'full' || !['futile', 'failed'].includes(last.outcome);
-      const reason = tells ? last.reason : WITHHELD;
+      const { reason } = last;
       const change = last.proposal?.steps.map(describeStep).join('\n') ?? last.reply;
       const failed = { change, output: last.output ?? '', reason, lesson: '' };
       if (arm.reflects) lesson = await roles().reflect({ ...cold, failed });
       const told = last.proposal ? failed : { change: '', output: '', reason: '' };
-      const refusal = last.proposal ? undefined : { reply: last.reply, reason };
+      const refusal = last.proposal ? undefined : reason;
       situation = { ...cold, failed: { ...told, lesson: lesson ?? '' }, refusal };
     }
     last = { ...(await assess(await roles().work(brief, situation, tries, () => Promise.resolve('')))), lesson };
