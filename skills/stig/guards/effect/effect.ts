@@ -2,12 +2,13 @@ import type { TestView } from '../../oval/types.js';
 import { outputOf } from '../../shell.js';
 import type { Guest } from '../../target/target.js';
 import { audit } from './audit.js';
+import { integrityDatabase } from './integrity.js';
 import { bootArguments, modules, mounts, sysctl } from './kernel.js';
 import type { Gap, View } from './probe.js';
 import { services } from './services.js';
 import { sshd } from './sshd.js';
 
-const PROBES = [sshd, audit, sysctl, mounts, modules, bootArguments, services];
+const PROBES = [sshd, audit, sysctl, mounts, modules, bootArguments, services, integrityDatabase];
 
 export function viewOf(guest: Guest, files: View['files'], user: string, signal: AbortSignal): View {
   const answers = new Map<string, Promise<string>>();
