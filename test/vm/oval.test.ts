@@ -4,8 +4,12 @@ import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { loadContent } from '../../skills/stig/content/load.js';
 import { readResults } from '../../skills/stig/content/results.js';
+import { criteriaOf } from '../../skills/stig/oval/criteria.js';
+import { Evaluation } from '../../skills/stig/oval/evaluation.js';
 import { explain } from '../../skills/stig/oval/explain.js';
+import { verdict as verdictOf } from '../../skills/stig/oval/logic.js';
 import { reads } from '../../skills/stig/oval/reads.js';
+import { recordedFor } from '../../skills/stig/oval/recorded.js';
 import { rehearse } from '../../skills/stig/oval/rehearse.js';
 import { SshGuest, sshConfig } from '../../skills/stig/target/index.js';
 import { Lab } from './lab.js';
@@ -58,8 +62,9 @@ it("explains every test and translates every pattern of the lab's content", () =
 it("agrees with the scanner's verdicts, and gives a reason for each failure", () => {
   expect(graded.length).toBeGreaterThan(80);
   for (const { name, check, verdict } of graded) {
-    const { result, unmet } = explain(check, results.oval);
-    expect([result, unmet.length > 0], name).toEqual([verdict, verdict === 'fail']);
+    const { met } = criteriaOf(new Evaluation(check, recordedFor(check.definition, results.oval)));
+    const { unmet } = explain(check, results.oval);
+    expect([verdictOf(met), unmet.length > 0], name).toEqual([verdict, verdict === 'fail']);
   }
   const { check } = graded.find(({ name }) => name === 'accounts_maximum_age_login_defs');
   expect(explain(check, results.oval).unmet).toEqual(['/etc/login.defs: PASS_MAX_DAYS is 99999, wanted at most 60']);
