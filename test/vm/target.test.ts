@@ -34,6 +34,10 @@ async function expectBinarySafe() {
   expect([stdout.equals(input), stderr.toString(), truncated]).toEqual([true, '\0\r\n', false]);
 }
 
+async function expectSleepToEnd() {
+  expect(await run('while pgrep -f "^sleep 603"; do sleep 1; done', { seconds: 30 })).toMatchObject({ code: 0 });
+}
+
 async function expectAbortToKill() {
   const controller = new AbortController();
   const running = guest.run({ script: 'touch /run/began; sleep 603', seconds: 600 }, controller.signal);
@@ -41,7 +45,7 @@ async function expectAbortToKill() {
   await lab.ssh('until rm /run/began; do sleep 1; done');
   controller.abort(new Error('enough'));
   await aborted;
-  expect(await run('while pgrep -f "^sleep 603"; do sleep 1; done', { seconds: 30 })).toMatchObject({ code: 0 });
+  await expectSleepToEnd();
 }
 
 describe('a command', () => {
@@ -75,6 +79,16 @@ describe('a command', () => {
   });
 
   test('is killed on the guest when the caller aborts', expectAbortToKill);
+
+  test('is killed when its root shell dies with no chance to tidy up', async () => {
+    const folder = (await output('dirname "$(readlink /proc/$$/fd/1)"')).trim();
+    expect(folder).toMatch(/^\/run\/stigwright\./);
+    await expect(run('kill -KILL $(ps -o ppid= -p $PPID); sleep 603')).rejects.toThrow(Outage);
+    await expectSleepToEnd();
+    expect(await run('while [[ -e $1 ]]; do sleep 1; done', { args: [folder], seconds: 30 })).toMatchObject({
+      code: 0,
+    });
+  });
 
   test('is an outage, never a result, when the connection drops', async () => {
     await expect(run('kill -KILL $(pgrep -f "^sshd: engineer"); sleep 60')).rejects.toBeInstanceOf(Outage);

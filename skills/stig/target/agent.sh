@@ -15,7 +15,7 @@ dir='' pid=''
 make_pipes() {
   [[ -z $dir ]] || rm -rf "$dir"
   dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && mkfifo "$dir"/{out,err,ended}.pipe &&
-    exec 4<>"$dir/ended.pipe"
+    exec 4<>"$dir/ended.pipe" && echo "none $dir" >&5
 }
 
 # Hundredths of a second since boot. Setting the clock does not move it.
@@ -70,6 +70,7 @@ next_request() {
 
 # Copies one stream to a file, and fails when the file reaches the flood limit.
 relay() {
+  exec 5>&-
   trap '' XFSZ
   ulimit -f $((flood / 1024))
   exec cat <"$dir/$1.pipe" >"$dir/$1"
@@ -105,6 +106,8 @@ run_command() {
   relays+=($!)
   (
     trap - INT QUIT
+    echo "$BASHPID $dir" >&5
+    exec 5>&-
     (
       echo "$BASHPID" >"$dir/leader"
       exec setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe" 4>&-
@@ -132,7 +135,8 @@ run_command() {
     break
   done
   wait "$pid"
-  code=$? pid=
+  code=$?
+  echo "none $dir" >&5
 }
 
 # A daemon may hold a stream open for good. Its relay is left to it, and the next command gets new pipes.
@@ -159,16 +163,17 @@ reply() {
   printf %s "$id:status$code $stopped$id:end"
 }
 
-# When its terminal hangs up, sudo signals this process group, and kills it two seconds later. So the work is done in
-# another.
-finish() {
-  trap '' HUP PIPE TERM EXIT
-  [[ -n $pid ]] || exec rm -rf "$dir"
-  pid=$pid dir=$dir setsid bash -c "$(declare -f kill_command); kill_command; rm -rf \"\$dir\""
+# Hears "PID FOLDER" on descriptor 5 as each command starts, and "none FOLDER" as it ends. However this shell dies, the
+# guard then kills the command and removes the folder. A trap would not do: bash 5.2 can abandon one when a `read -t`
+# times out, and sudo kills this process group two seconds after its terminal hangs up.
+guard() {
+  local line pid=none
+  while read -r line; do pid=${line%% *} dir=${line#* }; done
+  [[ $pid == none ]] || kill_command
+  rm -rf "$dir"
 }
 
-trap finish EXIT
-trap 'finish; exit' HUP PIPE TERM
+exec 5> >(exec setsid bash -c "$(declare -f kill_command guard); guard" >/dev/null)
 while next_request; do
   run_command
   drain

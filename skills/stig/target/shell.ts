@@ -90,7 +90,7 @@ export class RootShell {
     throw new Outage('ssh', `Lost the guest during a command: ${why}.`);
   }
 
-  /** The agent sees the end of its input, and kills the command that it runs. */
+  /** The agent ends with its input, and its guard kills the command that it runs. */
   close(): void {
     this.connection.close();
   }
