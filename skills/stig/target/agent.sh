@@ -9,7 +9,7 @@ export LC_ALL=C PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sb
 umask 022
 cd / || exit
 exec 2>/dev/null
-dir='' pid=''
+dir=''
 
 # In memory, so that commands still run when the disk is full.
 make_pipes() {
@@ -164,8 +164,8 @@ reply() {
 }
 
 # Hears "PID FOLDER" on descriptor 5 as each command starts, and "none FOLDER" as it ends. However this shell dies, the
-# guard then kills the command and removes the folder. A trap would not do: bash 5.2 can abandon one when a `read -t`
-# times out, and sudo kills this process group two seconds after its terminal hangs up.
+# guard then kills the command and removes the folder. A trap would not do: on a busy guest one can stop halfway, and
+# sudo kills this process group two seconds after its terminal hangs up.
 guard() {
   local line pid=none
   while read -r line; do pid=${line%% *} dir=${line#* }; done
