@@ -5,6 +5,7 @@ import { TomlError, parse } from 'smol-toml';
 import { z } from 'zod';
 import { Refusal, messageOf } from './errors.js';
 import { reportConfig } from './evidence/config.js';
+import { gitlabConfig } from './gitlab/config.js';
 import { limitsSchema } from './loop/limits.js';
 import { rebootConfig } from './loop/reboots.js';
 import { modelConfig } from './model/config.js';
@@ -39,6 +40,7 @@ const sharedConfig = z.strictObject({
   answers: z.string().min(1).optional(),
   model: modelConfig.prefault({}),
   alerts: alertsConfig.prefault({}),
+  gitlab: gitlabConfig.optional(),
   report: reportConfig.prefault({}),
   service: serviceConfig.prefault({}),
   targets: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),

@@ -18,6 +18,8 @@ export { EXIT, columns, indent, note, print, report } from './cli/output.js';
 export type { SkillModule } from './cli/skills.js';
 export { confirm, onTerminal, readLine } from './cli/terminal.js';
 export type { Target } from './cli/target.js';
+export { projectPath } from './gitlab/config.js';
+export type { Offer } from './gitlab/merge-request.js';
 export { credentialOr } from './service/units/credential.js';
 export type { Reach } from './service/units/drop-ins.js';
 
@@ -46,6 +48,7 @@ export { readPrivateKey } from './evidence/key.js';
 export { openBlobs } from './journal/blobs.js';
 export type { DecidedSet } from './journal/change-set.js';
 export { openDatabase } from './journal/database.js';
+export { fold } from './journal/fold.js';
 export { describe } from './journal/fold/items.js';
 export { resumable, runOf } from './journal/state.js';
 export { Journal } from './journal/store.js';

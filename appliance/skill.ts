@@ -39,6 +39,8 @@ export interface Item {
   requires: string[];
   /** Ids of items that cannot hold together with this one. */
   conflicts: string[];
+  /** What its fix will change, where that is known. The model works on no two items with a claim in common at once. */
+  claims?: string[];
   /** Labelled identifiers for its post-mortem, such as `{ CCI: ['CCI-000366'] }`. */
   facts: Record<string, string[]>;
   /** What it counts towards in the target's standing. Absent: it counts by itself. */

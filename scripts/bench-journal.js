@@ -1,4 +1,5 @@
-// Generates a journal of any size for the dashboard's benchmark. Its events are made up, and only their number counts.
+// Generates a journal of any size for the benchmarks of the dashboard and the fleet. Its events are made up, and only their number counts.
+import { NOTHING_LEFT } from '../dist/appliance/journal/events.js';
 import { Journal } from '../dist/appliance/journal/store.js';
 import { defaultLimits } from '../dist/appliance/loop/limits.js';
 
@@ -24,16 +25,20 @@ function itemOf(index) {
     family,
     severity,
     requires,
-    aliases: [],
+    aliases: [`STIG-${index}`, `V-${index}`, `SV-${index}r1_rule`],
     revision: '1',
     stage: 0,
     conflicts: [],
-    facts: {},
+    facts: {
+      CCI: ['CCI-000366', 'CCI-000044'],
+      'NIST 800-53': ['CM-6 b', 'AC-7 a'],
+      SRG: ['SRG-OS-000480-GPOS-00227'],
+    },
   };
 }
 
-function* attemptEvents(attempt, item, good) {
-  const change = { text: `set ${item} ${attempt}`, body: attempt };
+function* attemptEvents(attempt, item, good, script = '') {
+  const change = { text: `set ${item} ${attempt}${script}`, body: `${attempt}${script}` };
   const effects = [{ resource: item, summary: 'changed', diff: '@@ -1 +1 @@\n-before\n+after\n' }];
   const grading = gradingOf([], [gradeOf(item, good ? 'pass' : 'fail')]);
   yield { type: 'proposed', attempt, item, origin: 'upstream', change, basis: 0 };
@@ -46,19 +51,69 @@ function* attemptEvents(attempt, item, good) {
   yield { type: 'failed', attempt, triage: 'evaluator_gap', reason: 'It is not set' };
 }
 
+const stays = (index) => index % 9 === 0;
+
+function surveyOf(items, purpose, passes) {
+  const grades = items.map(({ id }, index) => gradeOf(id, passes(index) ? 'pass' : 'fail'));
+  return { type: 'surveyed', purpose, subject, grading: gradingOf(items, grades) };
+}
+
+function blockedEvent(id, index) {
+  const state = index % 2 ? 'WAITING_FOR_OPERATOR' : 'BLOCKED_EXTERNAL';
+  const blocker = {
+    key: id,
+    kind: 'dead_letter',
+    scope: 'item',
+    state,
+    owner: 'operator',
+    reason: 'Spent',
+    wake: 'Reopen it',
+  };
+  return { type: 'blocked', blocker, items: [id] };
+}
+
+function proofEvents(items, checkpoint) {
+  return [
+    { type: 'began', work: 'proof', attempts: [] },
+    surveyOf(items, 'proof', (index) => !stays(index)),
+    { type: 'proof_ended', checkpoint },
+  ];
+}
+
+const ENDED = { type: 'run_ended', outcome: 'complete', reason: NOTHING_LEFT };
+
+/** A run each night up to today. The first fixes all but every ninth item, each by a script of 2 kB, and on every fifth night one has drifted. */
+export function generateNights(folder, itemCount, nights) {
+  let [now, attempts] = [0, 0];
+  const journal = new Journal(folder, { clock: { now: () => now } });
+  const items = Array.from({ length: itemCount }, (_, index) => itemOf(index));
+  const script = '\n# A line of a fix, of about the usual length.'.repeat(45);
+  for (let run = 1; run <= nights; run++) {
+    now = Date.now() - (nights - run + 0.5) * 86_400_000;
+    const fails = (index) => run === 1 || stays(index) || (run % 5 === 0 && index === (run / 5) % itemCount);
+    const fixed = items.filter((_, index) => fails(index) && !stays(index));
+    journal.append(
+      { type: 'run_started', run, options: {}, subject, limits: defaultLimits },
+      surveyOf(items, 'opening', (index) => !fails(index)),
+      ...(run === 1 ? items.flatMap(({ id }, index) => (stays(index) ? blockedEvent(id, index) : [])) : []),
+      ...(fixed.length > 0 ? [{ type: 'checkpointed', checkpoint: `before${run}` }] : []),
+      ...fixed.flatMap(({ id }) => [...attemptEvents(++attempts, id, true, script)]),
+      ...(fixed.length > 0 ? proofEvents(items, `after${run}`) : []),
+      { type: 'pruned', checkpoints: [...journal.state.savedAt.keys()] },
+      ENDED,
+    );
+  }
+  journal.close();
+}
+
 /** One finished run with at least this many events. Every ninth item stays open. */
 export function generateJournal(folder, itemCount, eventCount) {
   let now = Date.now() - 8 * 3_600_000;
   const journal = new Journal(folder, { clock: { now: () => (now += (7 * 3_600_000) / itemCount) } });
   const items = Array.from({ length: itemCount }, (_, index) => itemOf(index));
-  const stays = (index) => index % 9 === 0;
-  const survey = (purpose, passes) => {
-    const grades = items.map(({ id }, index) => gradeOf(id, passes(index) ? 'pass' : 'fail'));
-    return { type: 'surveyed', purpose, subject, grading: gradingOf(items, grades) };
-  };
   journal.append(
     { type: 'run_started', run: 1, options: {}, subject, limits: defaultLimits },
-    survey('opening', () => false),
+    surveyOf(items, 'opening', () => false),
     { type: 'checkpointed', checkpoint: 'c0' },
   );
   const tries = Math.ceil((eventCount / itemCount + 1) / 7);
@@ -66,24 +121,9 @@ export function generateJournal(folder, itemCount, eventCount) {
     const events = Array.from({ length: tries }, (_, nth) => [
       ...attemptEvents(index * tries + nth + 1, id, nth === tries - 1 && !stays(index)),
     ]).flat();
-    const state = index % 2 ? 'WAITING_FOR_OPERATOR' : 'BLOCKED_EXTERNAL';
-    const blocker = {
-      key: id,
-      kind: 'dead_letter',
-      scope: 'item',
-      state,
-      owner: 'operator',
-      reason: 'Spent',
-      wake: 'Reopen it',
-    };
-    journal.append(...events, ...(stays(index) ? [{ type: 'blocked', blocker, items: [id] }] : []));
+    journal.append(...events, ...(stays(index) ? [blockedEvent(id, index)] : []));
   }
-  journal.append(
-    { type: 'began', work: 'proof', attempts: [] },
-    survey('proof', (index) => !stays(index)),
-    { type: 'proof_ended', checkpoint: 'proven' },
-    { type: 'run_ended', outcome: 'complete', reason: 'Done' },
-  );
+  journal.append(...proofEvents(items, 'proven'), ENDED);
   journal.close();
   return journal.state.seq;
 }

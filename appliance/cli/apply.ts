@@ -10,7 +10,7 @@ import { parseCount } from './changes.js';
 import { contentFlags, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, indent, note, report } from './output.js';
-import { stopSignal, takeInAnswers, withParts } from './parts.js';
+import { stopSignal, catchUp, withParts } from './parts.js';
 import { type Options, endingOf, exitCodeOf, runOptionsOf, withConsents, withScope, work } from './run.js';
 import type { Target } from './target.js';
 
@@ -66,7 +66,7 @@ async function applyAmong(
   const [{ run }, { showProgress }] = await Promise.all([import('../loop/run.js'), import('./progress.js')]);
   let harm: string | undefined;
   const job = async (parts: Parts): Promise<HostResult> => {
-    takeInAnswers(target, parts);
+    catchUp(target, parts);
     const { journal } = parts;
     const ends = [
       showProgress(journal, options.json ? process.stderr : process.stdout, `${target.name}: `),

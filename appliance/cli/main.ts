@@ -9,6 +9,7 @@ import { registerBlockers } from './blockers.js';
 import { registerChanges } from './changes.js';
 import { registerDigest } from './digest.js';
 import { registerExplain } from './explain.js';
+import { registerDecide } from './fleet.js';
 import { type GlobalOptions, type Host, createHost } from './host.js';
 import { registerLessons } from './lessons.js';
 import { registerLift } from './lift.js';
@@ -27,6 +28,7 @@ import { registerStatus } from './status.js';
 import { registerToken } from './token.js';
 import { registerUndo } from './undo.js';
 import { registerUnits } from './units.js';
+import { registerUpkeep } from './upkeep.js';
 import { registerVerify } from './verify.js';
 import { registerWatchdog } from './watchdog.js';
 
@@ -47,10 +49,12 @@ const COMMANDS: ((program: Command, host: Host) => void)[] = [
   registerReopen,
   registerApprove,
   registerLift,
+  registerDecide,
   registerUndo,
   registerRollback,
   registerReport,
   registerVerify,
+  registerUpkeep,
   registerServe,
   registerToken,
   registerWatchdog,

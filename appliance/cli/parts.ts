@@ -3,15 +3,17 @@ import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config.js';
 import { Refusal } from '../errors.js';
+import type { Shelf } from '../fleet/lookout.js';
 import type { Parts } from '../loop/parts.js';
 import { Reboots } from '../loop/reboots.js';
 import type { Memory } from '../memory/memory.js';
+import { signMissed } from '../service/missed.js';
 import type { Mode, Opening } from '../skill.js';
 import { journalAnswers } from '../standing/answering.js';
 import { EXIT, note } from './output.js';
 import type { Target } from './target.js';
 
-const memoryFile = ({ state }: Config): string => join(state, 'memory.db');
+export const memoryFile = ({ state }: Config): string => join(state, 'memory.db');
 
 export async function withMemory<T>(config: Config, work: (memory: Memory) => T | Promise<T>): Promise<T> {
   const { Memory } = await import('../memory/memory.js');
@@ -51,13 +53,22 @@ export function withParts<T>(
     } finally {
       memory?.close();
       await workspace.close();
+      (await import('../fleet/lookout.js')).fileCard(shelfOf(target), journal);
     }
   });
 }
 
-/** Comes before a scan or a run, so that a file which cannot be read shows at once. An undo does not depend on it. */
-export function takeInAnswers({ config, name }: Target, { journal }: Parts): void {
+export function shelfOf({ home, name, config }: Target): Shelf {
+  return { home, target: name, answers: config.answers };
+}
+
+/**
+ * Journals what has happened outside it: edits of the answers, and nights that were missed. It comes before a scan or a
+ * run, so that a file which cannot be read shows at once. An undo does not depend on it.
+ */
+export function catchUp({ config, name, schedule }: Target, { journal }: Parts): void {
   journalAnswers({ file: config.answers, target: name, journal }, 'an edit of the file');
+  if (schedule) signMissed(journal, schedule, config.alerts.late_seconds * 1000, Date.now());
 }
 
 /** Who is at the command line, for the journal. */

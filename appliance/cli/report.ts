@@ -1,11 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../errors.js';
 import type { Report, ReportRequest } from '../evidence/report.js';
 import { formatFor, saveReport } from '../evidence/save.js';
 import { scores } from '../evidence/summary.js';
-import { refuseIfLost } from '../journal/lost.js';
+import { hasJournal } from '../journal/lost.js';
 import { summaryOf } from '../standing/standing.js';
 import { standingLines } from '../standing/words.js';
 import { type Reporting, reporting } from './flags.js';
@@ -33,7 +32,7 @@ async function makeReport(target: Target, request: ReportRequest): Promise<Repor
   if (!formats.includes(request.format)) {
     throw new Refusal(`The skill ${target.skill} has no report "${request.format}".`, `Use ${formats.join(', ')}.`);
   }
-  if (!refuseIfLost(target.home) && !existsSync(target.journalFile)) {
+  if (!hasJournal(target.home)) {
     throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
   }
   const [{ writeReport }, { reporter }] = await Promise.all([
@@ -60,7 +59,7 @@ export async function reportFile(
   return { fileName, body: await asOneFile(made, made.name), warnings: [...made.record.alerts, ...made.warnings] };
 }
 
-function preciousFiles({ config }: Target): string[] {
+export function preciousFiles({ config }: Pick<Target, 'config'>): string[] {
   const key = config.report.key ? [resolve(dirname(config.file), config.report.key)] : [];
   return [
     config.file,

@@ -20,7 +20,7 @@ import {
 } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, indent, note, print, report } from './output.js';
-import { operator, stopSignal, takeInAnswers, withParts } from './parts.js';
+import { operator, stopSignal, catchUp, withParts } from './parts.js';
 import { statusOf } from './status.js';
 import type { Target } from './target.js';
 import { whileWaiting } from './waiting.js';
@@ -107,7 +107,7 @@ async function announce(model: Model, options: Options, signal: AbortSignal): Pr
 
 export async function work(target: Target, parts: Parts, options: Options, over: RunOptions = {}): Promise<RunResult> {
   const [{ run }, { showProgress }] = await Promise.all([import('../loop/run.js'), import('./progress.js')]);
-  takeInAnswers(target, parts);
+  catchUp(target, parts);
   const signal = stopSignal();
   let endProgress: (() => void) | undefined;
   try {

@@ -7,7 +7,7 @@ import { count, oneLine } from '../support/text.js';
 import { type ContentOptions, type Reporting, contentFlags, reporting, withContentOptions } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, columns, report } from './output.js';
-import { stopSignal, takeInAnswers, withParts } from './parts.js';
+import { stopSignal, catchUp, withParts } from './parts.js';
 import { standingNow } from './target.js';
 import { whileWaiting } from './waiting.js';
 import { verdicts } from './words.js';
@@ -18,7 +18,7 @@ export function registerScan(program: Command, host: Host): void {
       const { scan } = await import('../loop/scan.js');
       const target = await host.target();
       const [survey, proof, standing] = await withParts(target, contentFlags(options), async (parts) => {
-        takeInAnswers(target, parts);
+        catchUp(target, parts);
         const { items, run } = parts.journal.state;
         const waiting = [...items.values()].filter(({ state }) => state === 'AWAITING_PROOF');
         const found = await whileWaiting(

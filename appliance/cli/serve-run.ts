@@ -5,13 +5,13 @@ import { BorrowedModel, tellService } from '../web/runs/borrowed-model.js';
 import type { Job } from '../web/runs/protocol.js';
 import { createHost } from './host.js';
 import { EXIT, ignoreClosedOutput } from './output.js';
-import { takeInAnswers, withParts } from './parts.js';
+import { catchUp, withParts } from './parts.js';
 
 async function work({ configFile, target: name, skill, options }: Job, signal: AbortSignal): Promise<void> {
   const target = await createHost(() => ({ config: configFile, target: name, skill })).target();
   const { approval } = target.settings;
   await withParts(target, {}, (parts) => {
-    takeInAnswers(target, parts);
+    catchUp(target, parts);
     return run({ ...parts, model: new BorrowedModel() }, { ...options, approval }, signal);
   });
 }

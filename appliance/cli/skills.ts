@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Refusal, messageOf } from '../errors.js';
 import type { Reporter } from '../evidence/reporter.js';
+import type { Offer } from '../gitlab/merge-request.js';
 import type { Skill } from '../skill.js';
 import type { Reach } from '../service/units/drop-ins.js';
 import type { Host } from './host.js';
@@ -17,6 +18,8 @@ export interface SkillModule {
   default: Skill;
   commands?: (program: Command, host: Host) => void;
   reporter?: Reporter;
+  /** The branch to ask GitLab to merge, where the skill's table of the config asks for that. */
+  offer?: (table: unknown, configFile: string) => Promise<Offer | undefined>;
   /** What the systemd units must allow, given the skill's table of the config. */
   reach?: (table: unknown, configFile: string) => Promise<Reach>;
 }

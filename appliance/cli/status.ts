@@ -10,10 +10,11 @@ import { standingLines } from '../standing/words.js';
 import { oneLine } from '../support/text.js';
 import { type BlockerView, UNANSWERED, answersAwaited, blockersOf } from './blockers.js';
 import { type Reporting, reporting } from './flags.js';
+import { reportFleet } from './fleet.js';
 import type { Host } from './host.js';
 import { columns, report } from './output.js';
 import { type Target, standingNow } from './target.js';
-import { amounts, clockTime, countBy, duration } from './words.js';
+import { amounts, clockTime, countBy, duration, someOf } from './words.js';
 
 export interface Status {
   /** The latest run's number. */
@@ -26,6 +27,8 @@ export interface Status {
   reason?: string;
   startedAt?: number;
   endedAt?: number;
+  /** Where a run that is not over is, or was cut off. `items` are names. */
+  cursor?: NonNullable<State['cursor']> & { target: string };
   /** Why the latest `run` could not begin. */
   refused?: State['refused'];
   before?: Record<Verdict, number>;
@@ -59,7 +62,7 @@ function unanswered(state: State, { rules }: TargetStanding): ItemResult[] {
 }
 
 export function statusOf(target: Target, state: State): Status {
-  const { run } = state;
+  const { run, cursor } = state;
   const standing = standingNow(target, state);
   const items = [...(run ? resultsOf(state) : []), ...unanswered(state, standing)];
   const earlier = items.filter((item) => item.state === 'FIXED' && state.items.get(item.id)?.movedIn !== run?.id);
@@ -77,6 +80,10 @@ export function statusOf(target: Target, state: State): Status {
       after: run.after && tally(run.after),
       tokens: run.tokens,
     }),
+    cursor: cursor && {
+      ...{ ...cursor, target: target.name },
+      items: cursor.items.map((id) => state.items.get(id)?.item.name ?? id),
+    },
     refused: state.refused,
     fixedEarlier: earlier.length,
     rewinds: run?.rewinds ?? [],
@@ -89,9 +96,13 @@ export function statusOf(target: Target, state: State): Status {
   };
 }
 
+function cursorLine({ target, items, step, since }: NonNullable<Status['cursor']>): string {
+  return `At: ${target}, ${someOf(items, 3) || 'all items'}, step ${step}, since ${clockTime(since)}`;
+}
+
 /** How the latest run stands, in a line or two. */
 export function runLines(status: Status): string[] {
-  const { run, subject, outcome, reason, startedAt = 0, endedAt, refused, target, deferred } = status;
+  const { run, subject, outcome, reason, startedAt = 0, endedAt, refused, target, deferred, cursor } = status;
   const refusal = refused ? [`At ${clockTime(refused.at)} a run could not begin: ${oneLine(refused.reason)}`] : [];
   if (run === null) return [`There has been no run on the target "${target}".`, ...refusal];
   const time = `started ${clockTime(startedAt)}${endedAt ? `, took ${duration(endedAt - startedAt)}` : ''}`;
@@ -99,6 +110,7 @@ export function runLines(status: Status): string[] {
   return [
     `Run ${run} on ${subject}: ${outcome?.replace('_', ' ')} (${time})`,
     ...(why ? [oneLine(why)] : []),
+    ...(cursor ? [cursorLine(cursor)] : []),
     ...(deferred
       ? [`Not proven yet. ${oneLine(deferred)}. The first \`scan\` after a reboot proves the changes.`]
       : []),
@@ -124,10 +136,11 @@ function statusText(status: Status): string {
 }
 
 export function registerStatus(program: Command, host: Host): void {
-  reporting(program, 'status', 'show each item of the latest run, also while it runs').action(
-    async (options: Reporting) => {
+  reporting(program, 'status', 'show each item of the latest run, also while it runs')
+    .option('--all', 'show every target in one row, those that need a person first')
+    .action(async (options: Reporting & { all?: boolean }) => {
+      if (options.all) return reportFleet(await host.config(), options);
       const target = await host.target();
       report(options, statusOf(target, await target.readState()), statusText);
-    },
-  );
+    });
 }

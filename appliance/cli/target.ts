@@ -1,12 +1,13 @@
 /** One target with one skill, and where its state lies. */
-import { accessSync, constants, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, TargetConfig } from '../config.js';
-import { refuseIfLost } from '../journal/lost.js';
+import { hasJournal, journalIn } from '../journal/lost.js';
 import { type State, emptyState } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { Refusal } from '../errors.js';
 import type { Blobs, Mode, Opening, Workspace } from '../skill.js';
+import type { Schedule } from '../service/schedule.js';
 import { answersFor } from '../standing/answers-file.js';
 import { type TargetStanding, standingOf } from '../standing/standing.js';
 import { DEFAULT_SKILL, loadSkill, locateSkill, nameOfSkill } from './skills.js';
@@ -15,6 +16,8 @@ export interface Target {
   config: Config;
   name: string;
   settings: TargetConfig;
+  /** The target's, unless this is another skill than its own, or a rehearsal. */
+  schedule?: Schedule;
   /** The skill's name. */
   skill: string;
   /** What `loadSkill` takes. */
@@ -30,7 +33,7 @@ export interface Target {
   openWorkspace(blobs: Blobs, flags?: Opening['flags'], mode?: Mode): Promise<Workspace>;
   /** Creates the journal where there is none, and closes it after the work. */
   withJournal<T>(work: (journal: Journal) => T | Promise<T>): Promise<T>;
-  /** The state as it is now. It creates nothing, and needs only the right to read. */
+  /** The state as it is now. It needs only the right to read. */
   readState(): Promise<State>;
 }
 
@@ -48,22 +51,13 @@ function configuredSkill({ skill, tables }: TargetConfig): string {
   return skill ?? (others.length === 0 ? first : undefined) ?? DEFAULT_SKILL;
 }
 
-function writable(file: string): boolean {
-  try {
-    accessSync(file, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 export async function withJournalIn<T>(
   home: string,
   readonly: boolean,
   work: (journal: Journal) => T | Promise<T>,
 ): Promise<T> {
   const { Journal } = await import('../journal/store.js');
-  const journal = new Journal(home, { glance: readonly });
+  const journal = new Journal(home, { readonly });
   try {
     return await work(journal);
   } finally {
@@ -90,16 +84,18 @@ export async function openTarget(
   skill?: string,
   rehearsal?: number,
 ): Promise<Target> {
-  const located = skill ?? locateSkill(configuredSkill(settings), dirname(config.file));
+  const own = locateSkill(configuredSkill(settings), dirname(config.file));
+  const located = skill ?? own;
   const name = await nameOfSkill(located);
   const home = join(targetFolder(config, settings.name), name, ...(rehearsal ? [REHEARSALS, String(rehearsal)] : []));
-  const journalFile = join(home, 'journal.db');
+  const journalFile = journalIn(home);
   const folder = join(home, 'work');
   const table = settings.tables[name] ?? {};
   return {
     config,
     name: settings.name,
     settings,
+    schedule: located === own && !rehearsal ? settings.schedule : undefined,
     skill: name,
     located,
     table,
@@ -118,11 +114,6 @@ export async function openTarget(
       return loaded.open({ config: table, configFile: config.file, folder, blobs, flags, mode });
     },
     withJournal: (work) => withJournalIn(home, false, work),
-    async readState() {
-      if (!refuseIfLost(home) && !existsSync(journalFile)) return emptyState();
-      // As a writer it can wait for, or finish, a journal that another process has only begun to create.
-      const read = (readonly: boolean): Promise<State> => withJournalIn(home, readonly, (journal) => journal.state);
-      return read(!writable(journalFile)).catch(() => read(true));
-    },
+    readState: async () => (hasJournal(home) ? withJournalIn(home, true, ({ state }) => state) : emptyState()),
   };
 }

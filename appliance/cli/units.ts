@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import { addressesOf } from '../service/units/addresses.js';
-import { DROP_IN, type Reaching, dropIns, serviceReach } from '../service/units/drop-ins.js';
+import { DROP_IN, type Reaching, dropIns, wholeReach } from '../service/units/drop-ins.js';
 import type { Host } from './host.js';
 import { note, print } from './output.js';
 import { loadSkill } from './skills.js';
@@ -54,7 +54,7 @@ function save(folder: string, texts: Map<string, string>): void {
 }
 
 async function write(folder: string, config: Config, targets: Reaching[]): Promise<void> {
-  const { hosts, secrets } = serviceReach(config, targets);
+  const { hosts, secrets } = wholeReach(config, targets);
   if (!secrets.every((file) => statSync(file, { throwIfNoEntry: false })?.isFile())) {
     // Its own name is left out: that may be the secret itself, pasted in the wrong place.
     throw new Refusal(

@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chooseTarget } from '../config.js';
+import { ClockWatch } from '../service/watchdog/clock.js';
+import { DAY, systemClock } from '../support/clock.js';
 import { notifySystemd } from '../web/systemd.js';
 import { type Reporting, reporting } from './flags.js';
 import type { GlobalOptions, Host } from './host.js';
@@ -25,24 +27,32 @@ export function registerWatchdog(program: Command, host: Host): void {
       const config = await host.config();
       const { target: chosen } = program.opts<GlobalOptions>();
       const targets = chosen === undefined ? config.targets : [chooseTarget(config, chosen)];
-      const watches = targets.map((target) => new Watch(target, targetFolder(config, target.name), config.alerts));
+      const watches = targets.map((target) => new Watch(target, targetFolder(config, target.name), config));
+      const clock = new ClockWatch(systemClock);
       const dispatcher = new Dispatcher(config, chosen);
       const signal = stopSignal();
       const stopNotifying = notifySystemd(note);
+      // A watchdog of one target would close the issues of the others.
+      const { gitlab: settings } = chosen === undefined ? config : {};
+      const gitlab = settings && new (await import('./gitlab.js')).GitlabRounds(config, settings, signal);
 
-      while (!signal.aborted) {
-        const alarms = watches.flatMap((watch) => watch.alarms(Date.now()));
+      // One target at a look, so that no look takes long.
+      const looksPerDay = Math.max(watches.length, Math.round(DAY / 1000 / options.every));
+      for (let look = 0; !signal.aborted; look++) {
+        if (!options.once) watches[look % looksPerDay]?.verify();
+        const alarms = [...watches, clock, ...(gitlab ? [gitlab] : [])].flatMap((watch) => watch.alarms(Date.now()));
         const { raised, failures, undelivered } = await dispatcher.dispatch(alarms);
         for (const failure of failures) note(`stigwright: ${failure}`);
         if (!options.json) for (const { text } of options.once ? alarms : raised) print(`ALARM ${text}`);
         else if (options.once || raised.length + failures.length > 0) printJson({ alarms, failures });
+        const round = gitlab?.next();
         if (options.once) {
+          await round;
           process.exitCode = undelivered ? EXIT.error : alarms.length > 0 ? EXIT.findingsOpen : EXIT.done;
           break;
         }
         await sleep(options.every * 1000, undefined, { signal }).catch(() => undefined);
       }
       stopNotifying();
-      for (const watch of watches) watch.close();
     });
 }

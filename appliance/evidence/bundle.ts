@@ -21,17 +21,18 @@ export interface Bundling extends Pick<Manifest, 'generator' | 'created' | 'targ
 /** A run may be writing meanwhile, so this stops at the head that the reports name. */
 function journalText(journal: Journal, entries: number): Buffer {
   const lines: Buffer[] = [];
-  for (const { seq, at, hash, body } of journal.rows()) {
+  for (const { seq, at, hash, body } of journal.chain.rows()) {
     if (seq > entries) break;
     lines.push(Buffer.from(`${JSON.stringify({ seq, at, hash, body })}\n`));
   }
   return Buffer.concat(lines);
 }
 
-function scansOf({ entries }: RunRecord): (Manifest['scans'][number] & { digest: string })[] {
+function scansOf({ entries, deleted }: RunRecord): (Manifest['scans'][number] & { digest: string })[] {
   return entries.flatMap(({ seq, event }) => {
     if (event.type !== 'surveyed') return [];
-    return Object.entries(event.grading.artifacts).map(([artifact, digest]) => {
+    const kept = Object.entries(event.grading.artifacts).filter(([, digest]) => !deleted.has(digest));
+    return kept.map(([artifact, digest]) => {
       const file = `scans/${seq}-${event.purpose}-${artifact.replace(/[^\w.-]/g, '-')}`;
       return { file, entry: seq, artifact, digest };
     });

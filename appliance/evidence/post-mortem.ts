@@ -32,6 +32,8 @@ const TIERS = {
   unwound: 'by undoing all that was changed since the checkpoint, with nothing rewound',
 };
 
+const FALSE_NEGATIVE = 'The change reported an error. It was kept, since the item passed and the target was healthy.';
+
 function field(label: string, text: string | undefined, form: Field['form'] = 'prose'): Field[] {
   return text?.trim() ? [{ label, text, form }] : [];
 }
@@ -85,6 +87,7 @@ function attemptSection(attempt: Attempt, time: Time): Section {
       ...field('Grade', gradeText(attempt.grade)),
       ...guards(attempt.checks),
       ...field(`Failed (${failure?.triage.replace('_', ' ')})`, failure?.reason),
+      ...field('False negative', attempt.triage === 'false_negative' ? FALSE_NEGATIVE : undefined),
       ...field('It broke', failure?.victims?.join(', ')),
       ...field('Diagnostics', failure?.diagnostics, 'code'),
       ...field('Reverted', attempt.reverted && TIERS[attempt.reverted]),
@@ -120,6 +123,7 @@ function itemSection(record: ItemRecord, state: State): Section {
       ...field('Owner', blocker?.owner),
       ...field('Wakes', blocker?.wake),
       ...field('Why it failed', record.found?.unmet.join('\n')),
+      ...field('Earlier attempts', record.forgotten && `${record.forgotten.attempts} more, which \`report\` shows`),
       ...record.harmedBy.flatMap((other) => field('Harmed by', `attempt ${other.attempt} on ${other.item}`)),
     ],
   };

@@ -4,6 +4,7 @@ import { type Entry, NOTHING_LEFT, type RunOutcome } from '../journal/events.js'
 import { fold } from '../journal/fold.js';
 import { type Run, type State, type Survey, isOpen, runOf } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
+import type { RunSummary } from '../journal/summary.js';
 import type { ModelInfo } from '../model/model.js';
 import type { Grade } from '../skill.js';
 import type { Answer } from '../standing/answer.js';
@@ -30,6 +31,8 @@ export interface RunRecord {
   models: ModelInfo[];
   /** Why a reader must not take this for the finished and present state of the target. */
   alerts: string[];
+  /** The digests of the scans that `prune` has deleted. */
+  deleted: Set<string>;
   /** Of the whole journal, when the report was made. */
   chain: { entries: number; head: string };
 }
@@ -45,15 +48,33 @@ const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
   abandoned: 'it was abandoned',
 };
 
-function chooseRun({ runs }: State, id: number | undefined): Run {
-  const run = id === undefined ? runs.at(-1) : runs.find((one) => one.id === id);
-  if (run) return run;
-  if (runs.length === 0) throw new Refusal('There has been no run to report on.', 'Begin with `stigwright run`.');
-  throw new Refusal(`There is no run ${id}.`, `Give --run a number from 1 to ${runs.length}.`);
+function chooseRun(journal: Journal, id: number | undefined): RunSummary {
+  const latest = journal.state.run?.id;
+  if (!latest) throw new Refusal('There has been no run to report on.', 'Begin with `stigwright run`.');
+  const [run] = journal.runs(id ?? latest, id ?? latest);
+  if (!run) throw new Refusal(`There is no run ${id}.`, `Give --run a number from 1 to ${latest}.`);
+  return run;
+}
+
+/** What a later night can say about this run. */
+const SEQUELS = ['run_started', 'abandoned', 'rolled_back', 'withdrawn', 'scans_deleted'];
+
+/** All up to the next run. Of those after it, the sequels and the newest survey. */
+function entriesSince(journal: Journal, { firstSeq }: RunSummary, through: number): Entry[] {
+  const since: Entry[] = [];
+  let later = false;
+  let newest: Entry | undefined;
+  for (const entry of journal.entries(through)) {
+    if (entry.seq <= firstSeq) continue;
+    later ||= entry.event.type === 'run_started';
+    if (!later || SEQUELS.includes(entry.event.type)) since.push(entry);
+    else if (entry.event.type === 'surveyed') newest = entry;
+  }
+  return newest ? [...since, newest] : since;
 }
 
 /** The last entry that belongs in the run's report. A reset forgets the items, so the report stops short of it. */
-function lastEntry(run: Run, since: Entry[]): number {
+function lastEntry(run: RunSummary, since: Entry[]): number {
   const next = since.find(({ event }) => event.type === 'run_started' || event.type === 'abandoned')?.seq ?? Infinity;
   const takenBack = since
     .filter(
@@ -106,6 +127,12 @@ function driftAlert({ after }: Run, since: Entry[]): string | undefined {
     : undefined;
 }
 
+function prunedAlert({ before, after }: Run, deleted: Set<string>): string | undefined {
+  const digests = [before, after].flatMap((survey) => Object.values(survey?.grading.artifacts ?? {}));
+  if (!digests.some((digest) => deleted.has(digest))) return undefined;
+  return "PRUNED: the grader's own output of this run has been deleted. The journal still holds every verdict.";
+}
+
 function modelsIn(entries: Entry[]): ModelInfo[] {
   const used = entries.flatMap(({ event }) => (event.type === 'model_called' ? event.model : []));
   return [...new Map(used.map((model) => [`${model.name} ${model.digest} ${model.device}`, model])).values()];
@@ -114,12 +141,17 @@ function modelsIn(entries: Entry[]): ModelInfo[] {
 /** By default of the latest run. `answers` are today's; an earlier run keeps those that it had. */
 export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = []): RunRecord {
   const chain = { entries: journal.state.seq, head: journal.head };
-  const ended = chooseRun(journal.state, id);
-  const since = [...journal.entries(ended.firstSeq, chain.entries)];
-  const present = ended === journal.state.runs.at(-1) && !since.some(({ event }) => event.type === 'abandoned');
+  const ended = chooseRun(journal, id);
+  const since = entriesSince(journal, ended, chain.entries);
+  const present = ended.id === journal.state.run?.id && !since.some(({ event }) => event.type === 'abandoned');
   const through = present ? chain.entries : lastEntry(ended, since);
-  const state = fold(journal.entries(0, through));
-  const { outcome, reason, endedAt } = ended;
+  const state = fold(journal.entries(through));
+  const [outcome, reason, endedAt] = [
+    ended.outcome ?? undefined,
+    ended.reason ?? undefined,
+    ended.endedAt ?? undefined,
+  ];
+  const deleted = new Set(since.flatMap(({ event }) => (event.type === 'scans_deleted' ? event.digests : [])));
   const run = { ...runOf(state), outcome, reason, endedAt };
   const entries = since.filter(({ seq }) => seq <= through);
   const survey = run.after && (present ? state.survey : run.after);
@@ -131,6 +163,7 @@ export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = [
     ...aftermath(run, since, state),
     scanAlert(survey, entries, state),
     driftAlert(run, since),
+    prunedAlert(run, deleted),
   ].filter((alert) => alert !== undefined);
-  return { run, present, survey, target, state, entries, standings, models: modelsIn(entries), alerts, chain };
+  return { run, present, survey, target, state, entries, standings, models: modelsIn(entries), alerts, deleted, chain };
 }

@@ -21,11 +21,17 @@ function write(path: string, content: Buffer | Files): void {
   for (const [file, data] of content) write(join(path, file), data);
 }
 
-/** Writes all of a report or nothing, and never onto or into what is `precious`. */
-export function saveReport(output: string, content: Buffer | Files, precious: string[]): void {
+/** Refuses an output that is, or lies in, something `precious`. Returns where it really is. */
+export function refuseToOverwrite(output: string, precious: string[]): string {
   const path = realPath(resolve(output));
   const clash = precious.map((one) => realPath(resolve(one))).find((one) => `${path}${sep}`.startsWith(`${one}${sep}`));
   if (clash) throw new Refusal(`${output} would be written over ${clash}, which is an input.`, 'Give -o another name.');
+  return path;
+}
+
+/** Writes all of a report or nothing, and never onto or into what is `precious`. */
+export function saveReport(output: string, content: Buffer | Files, precious: string[]): void {
+  const path = refuseToOverwrite(output, precious);
   const draft = `${path}.${randomUUID()}.part`;
   try {
     const there = statSync(path, { throwIfNoEntry: false });

@@ -2,7 +2,7 @@
 import { type KeyObject, createPublicKey, verify } from 'node:crypto';
 import { z } from 'zod';
 import { sha256 } from '../support/digest.js';
-import { type Row, verifyChain } from '../journal/store.js';
+import { type Row, verifyChain } from '../journal/chain.js';
 import { SIGNATURE_HASH, fingerprint } from './key.js';
 import { type Folder, openBundle } from './open-bundle.js';
 import { FILES, type Manifest, manifestSchema } from './manifest.js';

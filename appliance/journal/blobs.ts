@@ -6,8 +6,10 @@ import { messageOf, Refusal } from '../errors.js';
 import type { Blobs } from '../skill.js';
 
 /** Each blob is a gzip file, named by the SHA-256 of what it holds. */
+export const blobFile = (folder: string, digest: string): string => join(folder, `${digest}.gz`);
+
 export function openBlobs(folder: string): Blobs {
-  const fileOf = (digest: string): string => join(folder, `${digest}.gz`);
+  const fileOf = (digest: string): string => blobFile(folder, digest);
   return {
     put(data) {
       const digest = sha256(data);

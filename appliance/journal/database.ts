@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../errors.js';
 
 /**
  * Opens a database whose format version is the number of migrations applied to it. Other processes can read and
- * write it at the same time, and a finished write outlives a power cut.
+ * write it at the same time, and a finished write outlives a power cut. One that is only read keeps its format.
  */
 export function openDatabase(file: string, migrations: string[], readonly = false): Database.Database {
   let db: Database.Database | undefined;
@@ -55,10 +55,9 @@ function migrate(db: Database.Database, migrations: string[]): void {
       'Use the release of stigwright that wrote it, or a later one.',
     );
   }
-  if (!db.readonly) {
-    db.pragma('journal_mode = WAL');
-    db.pragma('synchronous = FULL');
-  }
+  if (db.readonly) return;
+  db.pragma('journal_mode = WAL');
+  db.pragma('synchronous = FULL');
   if (version() === migrations.length) return;
   db.transaction(() => {
     for (const migration of migrations.slice(version())) db.exec(migration);

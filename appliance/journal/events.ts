@@ -34,6 +34,9 @@ export interface RunOptions {
 /** The reason of a `complete` run that nothing cut short. */
 export const NOTHING_LEFT = 'Nothing is left to try';
 
+/** The key of the Sign for scheduled runs that did not happen. */
+export const MISSED = 'missed';
+
 /** The next `run` resumes one that ended `stopped`, `halted` or `gated`, and one that never wrote its end. */
 export type RunOutcome = 'complete' | 'deadline' | 'gated' | 'stopped' | 'halted' | 'rolled_back' | 'abandoned';
 
@@ -153,7 +156,11 @@ export type Event =
   | { type: 'warned'; check: Check }
   /** The appliance's clock was put back during a run. `ms` is negative. */
   | { type: 'clock_stepped'; ms: number }
+  /** Moves the cursor. Without `item`, the step concerns the open transaction. */
+  | { type: 'stepped'; step: Phase; item?: string }
   | { type: 'spent'; phase: Phase; ms: number }
+  /** Scheduled runs that did not happen: the latest, and how many in a row. */
+  | { type: 'missed'; due: number; nights: number }
   // Finding a change
   | ({ type: 'proposed' } & Proposal)
   | { type: 'needs_model'; item: string }
@@ -212,7 +219,11 @@ export type Event =
   | { type: 'fix_retired'; item: string; by: string }
   | { type: 'stop_requested'; by: string }
   | { type: 'rolled_back'; run: number; checkpoint: string; by: string; saved?: string }
-  | { type: 'abandoned'; by: string; reason: string };
+  | { type: 'abandoned'; by: string; reason: string }
+  /** These blobs, each a grader's own output, were deleted. */
+  | { type: 'scans_deleted'; digests: string[]; by: string }
+  /** The journal was put back as it was at this time, and does not know what the target went through since. */
+  | { type: 'restored'; from: number; by: string };
 
 export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
 

@@ -47,6 +47,11 @@ function take(state: State, event: Event): void {
       return attempts.warn(state, [event.check]);
     case 'clock_stepped':
       return runs.clockStepped(state, event);
+    case 'stepped':
+      return runs.stepped(state, event);
+    case 'missed':
+      state.missed = { due: event.due, nights: event.nights };
+      return;
     case 'spent':
       return runs.spent(state, event);
     case 'proposed':
@@ -156,6 +161,7 @@ function take(state: State, event: Event): void {
       return blockers.lifted(state, event);
     case 'lesson_retired':
     case 'fix_retired':
+    case 'scans_deleted':
       return;
     case 'stop_requested':
       runOf(state).stopRequestedBy = event.by;
@@ -164,5 +170,7 @@ function take(state: State, event: Event): void {
       return runs.rolledBack(state, event);
     case 'abandoned':
       return runs.abandoned(state, event);
+    case 'restored':
+      return runs.restored(state, event);
   }
 }

@@ -1,7 +1,7 @@
 /** The records that the state is made of. */
 import type { Applied, Check, Grade, Grading, Item, Origin, ProofStrength, Subject, Verdict } from '../skill.js';
 import type { Blocker, EventOf, Failure, ModelCall, Phase, Proposal } from './events.js';
-import type { RunOptions, RunOutcome, Tier, Trouble } from './events.js';
+import type { RunOptions, RunOutcome, Tier, Triage, Trouble } from './events.js';
 
 export type ItemState = 'QUEUED' | 'ACTIVE' | 'AWAITING_PROOF' | 'FIXED' | Blocker['state'];
 
@@ -23,6 +23,8 @@ export interface Attempt extends Proposal {
   checks: Check[];
   reverted?: Tier;
   failure?: Failure;
+  /** Its failure's class, or `false_negative` where the change reported an error and was kept, since the item passed. */
+  triage?: Triage | 'false_negative';
   /** Why it was released or rejected. */
   note?: string;
   /** The Reflector's words; empty where it had none. */
@@ -75,8 +77,11 @@ export interface ItemRecord {
   /** Whether the latest survey knew it, and whether the latest run was asked to fix it. */
   listed: boolean;
   inScope: boolean;
-  /** In every run, oldest first. */
+  /** When a scan last found it open after it had passed. */
+  driftedAt?: number;
+  /** In every run, oldest first, apart from those that are `forgotten`. */
   attempts: Attempt[];
+  forgotten?: { attempts: number; digests: Set<string> };
   calls: ModelCall[];
   refusals: EventOf<'plan_refused'>[];
   /** Other items' attempts that made it fail. */
@@ -139,6 +144,7 @@ export interface ItemResult {
   /** The severity as a category: 1 is high. */
   cat: 1 | 2 | 3 | null;
   blocker?: string;
+  blockerKind?: Blocker['kind'];
   owner?: string;
   wake?: string;
 }

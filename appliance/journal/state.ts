@@ -2,7 +2,7 @@
 import type { Check, Grade, Verdict } from '../skill.js';
 import type { Answer } from '../standing/answer.js';
 import type { DecidedSet } from './change-set.js';
-import type { Blocker, EventOf, Trouble } from './events.js';
+import type { Blocker, EventOf, Phase, Trouble } from './events.js';
 import type { Attempt, BlockerRecord, Budget, ItemRecord, Lanes, RollbackPoint, Run, Survey } from './records.js';
 
 export type * from './records.js';
@@ -12,17 +12,24 @@ export interface State {
   /** Of the last entry folded. */
   seq: number;
   at: number;
+  /** In a `Journal`'s state, only the latest. */
   runs: Run[];
   /** The latest run, ended or not. */
   run?: Run;
   /** Why the latest `run` could not begin, until one does. */
   refused?: { at: number; reason: string };
+  /** Where the latest run is, or was when it was cut off. */
+  cursor?: { step: Phase; items: string[]; since: number };
+  /** The latest scheduled run that did not happen, and how many in a row ended with it. */
+  missed?: Omit<EventOf<'missed'>, 'type'>;
   /** The latest survey or scan, and how long it took. */
   survey?: Survey;
   surveyMs: number;
   items: Map<string, ItemRecord>;
   queue: Map<number, Lanes>;
   attempts: Map<number, Attempt>;
+  /** The number of the latest attempt. */
+  lastAttempt: number;
   /** Attempts in the order in which they failed or were proven. */
   judged: Attempt[];
   blockers: Map<string, BlockerRecord>;
@@ -46,6 +53,8 @@ export interface State {
   /** The last checkpoint with no unproven change in it. */
   proven?: { checkpoint: string; grades: Map<string, Grade> };
   rollback?: RollbackPoint;
+  /** Where the latest rollback went. */
+  rolledBackTo?: RollbackPoint;
   /** There may be checkpoints that nothing needs. */
   untidy: boolean;
   /** Changes committed since `proven`, in order, and those among them that have to go. */
@@ -75,6 +84,7 @@ export function emptyState(): State {
     items: new Map(),
     queue: new Map(),
     attempts: new Map(),
+    lastAttempt: 0,
     judged: [],
     blockers: new Map(),
     wide: new Set(),
@@ -134,6 +144,11 @@ export function plain(record: BlockerRecord): Blocker {
 /** A proof has failed, and the change to blame has not been taken out. */
 export function holdsHarm({ trouble, condemned }: State): boolean {
   return trouble !== undefined || condemned.size > 0;
+}
+
+/** It was kept, or charged to its item. */
+export function isCounted({ outcome }: Attempt): boolean {
+  return ['committed', 'proven', 'failed', 'undone'].includes(outcome);
 }
 
 export function isOpen({ verdict }: Pick<Grade, 'verdict'>): boolean {

@@ -1,95 +1,74 @@
-import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { systemClock } from '../support/clock.js';
 import type { Clock } from '../support/clock.js';
-import { sha256 } from '../support/digest.js';
-import { Refusal } from '../errors.js';
 import type { Blobs } from '../skill.js';
 import { openBlobs } from './blobs.js';
-import { glanceAt, openDatabase } from './database.js';
+import { Cache, type Folded, STRIDE_BYTES } from './cache.js';
+import { Chain, type Link, ORIGIN, type Row } from './chain.js';
 import type { Entry, Event } from './events.js';
 import { step } from './fold.js';
-import { refuseIfLost, witness } from './lost.js';
+import { forget } from './forget.js';
+import { hasJournal, isWitnessed, journalIn, lost, witness } from './lost.js';
 import { emptyState } from './state.js';
 import type { State } from './state.js';
-
-const migrations = [
-  `CREATE TABLE events (seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, body TEXT NOT NULL, hash TEXT NOT NULL) STRICT;
-   CREATE TRIGGER no_update BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
-   CREATE TRIGGER no_delete BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;`,
-];
-
-/** An entry as it is stored: `body` is the event's JSON, exactly as it was hashed. */
-export interface Row {
-  seq: number;
-  at: number;
-  body: string;
-  hash: string;
-}
+import { type RunSummary, summarise } from './summary.js';
 
 export type Listener = (entry: Entry, state: State) => void;
 
 type Decide = (state: State) => Event[];
 
-const origin = '0'.repeat(64);
-const page = 1000;
+/** Less than this is folded sooner than a state is stored. */
+const WORTH_KEEPING = 2 ** 16;
 
-function link(previous: string, { seq, at, body }: Omit<Row, 'hash'>): string {
-  return sha256(`${previous}\n${seq}\n${at}\n${body}`);
-}
-
-/** Follows a chain from its first row. `brokenAt` is the first entry that was changed, dropped or added. */
-export function verifyChain(rows: Iterable<Row>): { entries: number; head: string; brokenAt?: number } {
-  let head = origin;
-  let entries = 0;
-  for (const row of rows) {
-    if (row.seq !== entries + 1 || row.hash !== link(head, row)) return { entries, head, brokenAt: entries + 1 };
-    head = row.hash;
-    entries++;
-  }
-  return { entries, head };
-}
+const unfolded = (): Folded => ({ state: emptyState(), head: ORIGIN.hash, bytes: 0 });
+const linkOf = ({ state, head }: Folded): Link => ({ seq: state.seq, hash: head });
 
 /** The history of one target under one skill, across all runs. Several processes may have it open. */
 export class Journal {
-  /** Changes in place as entries are appended, and at each `refresh`. */
-  readonly state: State = emptyState();
+  /** Changes in place as entries are appended, and at each `refresh`. Of earlier runs it holds what `forget` leaves. */
+  readonly state: State;
   readonly blobs: Blobs;
-  readonly file: string;
-  /** The hash of the last entry folded. */
-  head = origin;
-  private readonly db: Database;
-  private readonly clock: Clock;
-  private readonly select: Statement<[number, number], Row>;
-  private readonly insert: Statement<[Row]>;
-  private readonly transaction: Transaction<(decide: Decide) => void>;
+  readonly chain: Chain;
+  private readonly folded: Folded;
+  private readonly cache: Cache;
+  /** How much had been folded when the state was last stored. */
+  private keptBytes: number;
+  private readonly clock: Pick<Clock, 'now'>;
   private readonly listeners = new Set<Listener>();
 
-  /** Creates the journal where there is none, unless `readonly`. Refuses one that is lost, or whose chain is broken. A `glance` is read-only too, and may not see later entries. */
+  /**
+   * Creates the journal where there is none, unless `readonly`. Refuses one that is lost, or whose chain is broken after
+   * the last state in the cache.
+   */
   constructor(
     readonly folder: string,
-    options: { readonly?: boolean; glance?: boolean; clock?: Clock } = {},
+    { readonly = false, clock = systemClock }: { readonly?: boolean; clock?: Pick<Clock, 'now'> } = {},
   ) {
-    this.file = join(folder, 'journal.db');
-    this.clock = options.clock ?? systemClock;
+    this.clock = clock;
     this.blobs = openBlobs(join(folder, 'blobs'));
-    const witnessed = refuseIfLost(folder);
-    this.db = options.glance ? glanceAt(this.file, migrations) : openDatabase(this.file, migrations, options.readonly);
-    this.select = this.db.prepare('SELECT seq, at, body, hash FROM events WHERE seq > ? ORDER BY seq LIMIT ?');
-    this.insert = this.db.prepare('INSERT INTO events VALUES (@seq, @at, @body, @hash)');
-    this.transaction = this.db.transaction((decide: Decide) => this.write(decide));
+    const witnessed = hasJournal(folder) && isWitnessed(folder);
+    this.chain = new Chain(journalIn(folder), readonly);
+    this.cache = new Cache(folder, this.chain);
+    this.folded = this.cache.open() ?? unfolded();
+    ({ state: this.state, bytes: this.keptBytes } = this.folded);
     try {
       this.refresh();
-      if (this.state.seq === 0 && witnessed) refuseIfLost(folder, true);
-      if (this.db.readonly || options.glance) return;
+      if (this.state.seq === 0 && witnessed) throw lost(folder);
+      if (readonly) return;
       if (this.state.seq === 0)
         this.update((state) => (state.seq > 0 ? [] : [{ type: 'created', journal: randomBytes(4).toString('hex') }]));
       witness(folder, this.state.journal);
     } catch (error) {
-      this.db.close();
+      this.cache.close();
+      this.chain.close();
       throw error;
     }
+  }
+
+  /** The hash of the last entry folded. */
+  get head(): string {
+    return this.folded.head;
   }
 
   /** Writes all of the events or none, durably. */
@@ -99,34 +78,20 @@ export class Journal {
 
   /** Like `append`, but no other process can write between the look at the state and the write. */
   update(decide: Decide): void {
-    this.transaction.immediate(decide);
+    this.chain.exclusively(() => {
+      const bodies = decide(this.refresh()).map((event) => JSON.stringify(event));
+      this.chain.append(linkOf(this.folded), Math.round(this.clock.now()), bodies);
+    });
     this.refresh();
-  }
-
-  private write(decide: Decide): void {
-    const at = Math.round(this.clock.now());
-    let { seq } = this.refresh();
-    let hash = this.head;
-    for (const event of decide(this.state)) {
-      const row = { seq: ++seq, at, body: JSON.stringify(event) };
-      hash = link(hash, row);
-      this.insert.run({ ...row, hash });
-    }
   }
 
   /** Folds in whatever has been appended since, by any process. */
   refresh(): State {
-    for (const row of this.rows(this.state.seq)) {
+    for (const row of this.chain.soundRows(linkOf(this.folded))) {
       if (row.seq <= this.state.seq) continue;
-      if (row.hash !== link(this.head, row)) {
-        throw new Refusal(
-          `${this.file} was changed or damaged at entry ${this.state.seq + 1}: its hash chain is broken.`,
-          `Restore it from a backup, or move ${this.folder} aside to begin a new history.`,
-        );
-      }
-      const entry = entryOf(row);
-      step(this.state, entry);
-      this.head = row.hash;
+      const entry = this.take(this.folded, row);
+      // During a run the state is at its largest, and the run would wait.
+      if (!this.state.run || this.state.run.outcome) this.keep(STRIDE_BYTES);
       for (const listener of this.listeners) listener(entry, this.state);
     }
     return this.state;
@@ -138,24 +103,59 @@ export class Journal {
     return () => this.listeners.delete(listener);
   }
 
-  /** Reads in pages, so that the caller may append, or stop, at any point. */
-  *rows(after = 0): Generator<Row> {
-    for (let rows: Row[] | undefined; !rows || rows.length === page; after = rows.at(-1)?.seq ?? after) {
-      rows = this.select.all(after, page);
-      yield* rows;
-    }
+  /** Folds the entries with `after < seq <= through` again. `begin` gets the state before them, and returns who hears each. */
+  replay(after: number, through: number, begin: (state: State) => Listener): State {
+    const folded = this.cache.upTo(after) ?? unfolded();
+    const advance = (last: number, listener?: Listener): void => {
+      for (const row of this.chain.soundRows(linkOf(folded))) {
+        if (row.seq > last) return;
+        const entry = this.take(folded, row);
+        listener?.(entry, folded.state);
+      }
+    };
+    advance(after);
+    advance(through, begin(folded.state));
+    return folded.state;
   }
 
-  /** The entries with `after < seq <= through`. `fold(journal.entries(0, n))` is the state as it was at entry n. */
-  *entries(after = 0, through = Infinity): Generator<Entry> {
-    for (const row of this.rows(after)) {
+  /** The runs with these numbers, oldest first. */
+  runs(first = 1, last = Infinity): RunSummary[] {
+    const { run } = this.state;
+    if (!run) return [];
+    const earlier = this.cache.runs(first, Math.min(last, run.id - 1));
+    return first <= run.id && run.id <= last ? [...earlier, summarise(this.state, run)] : earlier;
+  }
+
+  /** Every entry up to this one, each checked against the chain. Their `fold` is the whole state, with nothing forgotten. */
+  *entries(through = Infinity): Generator<Entry> {
+    for (const row of this.chain.soundRows()) {
       if (row.seq > through) return;
       yield entryOf(row);
     }
   }
 
   close(): void {
-    this.db.close();
+    this.keep(WORTH_KEEPING);
+    this.cache.close();
+    this.chain.close();
+  }
+
+  private take(folded: Folded, row: Row): Entry {
+    const [entry, { state }] = [entryOf(row), folded];
+    const starts = entry.event.type === 'run_started';
+    const ended = starts ? state.run : undefined;
+    if (starts) forget(state);
+    step(state, entry);
+    if (ended && folded === this.folded) this.cache.add(summarise(state, ended));
+    folded.head = row.hash;
+    folded.bytes += row.body.length;
+    return entry;
+  }
+
+  private keep(newBytes: number): void {
+    if (this.folded.bytes - this.keptBytes < newBytes) return;
+    this.keptBytes = this.folded.bytes;
+    this.cache.keep(this.folded);
   }
 }
 

@@ -2,7 +2,8 @@
 import { Refusal } from '../errors.js';
 import { strengthOf } from '../evidence/strength.js';
 import type { Grade, Verdict } from '../skill.js';
-import type { ItemRecord, ItemResult, Run, State, Survey } from './state.js';
+import { nearest } from '../support/text.js';
+import { type ItemRecord, type ItemResult, type Run, type State, type Survey, isCounted } from './state.js';
 
 export const CATEGORIES = { high: 1, medium: 2, low: 3, unknown: null } as const;
 
@@ -26,13 +27,13 @@ export function resultOf(state: State, record: ItemRecord): ItemResult | undefin
     severity,
     state: record.state,
     origin: record.origin ?? null,
-    attempts: record.attempts.filter((a) => ['committed', 'proven', 'failed', 'undone'].includes(a.outcome)).length,
+    attempts: record.attempts.filter(isCounted).length + (record.forgotten?.attempts ?? 0),
     reason: record.reason,
     verdict: record.grade.verdict,
     proof: strengthOf(record.grade),
     ...(record.grade.exceptions && { exceptions: record.grade.exceptions }),
     cat: CATEGORIES[severity],
-    ...(blocker && { blocker: blocker.key, owner: blocker.owner, wake: blocker.wake }),
+    ...(blocker && { blocker: blocker.key, blockerKind: blocker.kind, owner: blocker.owner, wake: blocker.wake }),
   };
 }
 
@@ -58,7 +59,11 @@ export function findItem(state: State, name: string): ItemRecord {
   const [found, ...more] = listed.length > 0 ? listed : all;
   if (!found) {
     const cure = state.items.size > 0 ? 'Check the spelling; `scan` lists the names.' : 'Begin with `scan` or `run`.';
-    throw new Refusal(`Nothing on this target is called "${name}".`, cure);
+    const near = nearest(
+      name,
+      [...state.items.values()].flatMap(({ item }) => [item.name, ...item.aliases]),
+    );
+    throw new Refusal(`Nothing on this target is called "${name}".`, near ? `Did you mean ${near}? ${cure}` : cure);
   }
   if (more.length === 0) return found;
   const names = [found, ...more].map((record) => record.item.name).join(', ');

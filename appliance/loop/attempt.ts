@@ -94,7 +94,7 @@ async function repair(
   }
   const repairs = plans.map(({ record, rung }) => {
     ctx.append(...propose(ctx, record, { ...rung, repairs: tx.idsOf(winners) }));
-    return attemptOf(ctx.state, ctx.state.attempts.size);
+    return attemptOf(ctx.state, ctx.state.lastAttempt);
   });
   await applyAll(ctx, repairs);
   if ((await tx.health(ctx, 'after')).length > 0 || repairs.some(({ applied }) => applied?.status === 'stopped')) {

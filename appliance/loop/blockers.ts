@@ -73,7 +73,7 @@ export function sign(record: ItemRecord, level: 'WARNING' | 'BLOCK', until: numb
     level,
     about: record.item.id,
     until,
-    reason: `${level} Sign: ${record.item.name} has failed ${record.repeats} times in the same way: ${record.budget.failed?.failure?.reason ?? record.reason}`,
+    reason: `${level} Sign: ${record.item.name} has failed${record.repeats > 1 ? ` ${record.repeats} times in the same way` : ''}: ${record.budget.failed?.failure?.reason ?? record.reason}`,
     wake: level === 'BLOCK' ? byHand(record) : 'The item is fixed',
   };
 }

@@ -21,6 +21,8 @@ export class Context {
   fresh = false;
   /** The checkpoints that this process saved. */
   readonly saved = new Set<string>();
+  /** It has opened a run, and not ended it. */
+  running = false;
   /** It has restarted the target. */
   restarted = false;
   /** What the target was last asked to do. */
@@ -49,9 +51,15 @@ export class Context {
     if (events.length > 0) this.parts.journal.append(...events);
   }
 
+  /** Stores where the run is. A scan or an undo is no run, and leaves the cursor alone. */
+  step(step: Phase, item?: string): void {
+    if (this.running) this.append({ type: 'stepped', step, item });
+  }
+
   async timed<T>(phase: Phase, effect: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const start = this.clock.now();
     if (phase !== 'model') this.phase = phase;
+    if (phase !== 'model' && phase !== 'brief') this.step(phase);
     try {
       return await effect(this.signal);
     } finally {

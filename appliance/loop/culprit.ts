@@ -2,7 +2,7 @@
 import { Refusal } from '../errors.js';
 import type { Event, EventOf, Trouble } from '../journal/events.js';
 import { passes, recordOf } from '../journal/state.js';
-import type { Attempt } from '../journal/state.js';
+import type { Attempt, State } from '../journal/state.js';
 import { criticalSign, failedRestart } from './blockers.js';
 import type { Context } from './context.js';
 import { restart } from './proof.js';
@@ -18,7 +18,7 @@ export async function findCulprit(ctx: Context): Promise<void> {
   if (ctx.workspace.inService) return ctx.append(...withoutSearch(ctx, trouble));
   await tx.begin(ctx, 'probe');
   let move: Move;
-  while ('probe' in (move = nextMove(trouble, [...ctx.state.ledger]))) {
+  while ('probe' in (move = nextMove(trouble, ctx.state))) {
     ctx.append({ type: 'probed', attempts: tx.idsOf(move.probe), bad: await probe(ctx, trouble, move.probe) });
   }
   if ('culprit' in move) return ctx.append(...blame(ctx, trouble, move.culprit));
@@ -55,14 +55,18 @@ function withoutSearch(ctx: Context, trouble: Trouble): Event[] {
 
 /**
  * A probe costs a restart, so likely suspects are replayed first, on their own: changes that touched something which
- * the evidence names, then those that no upstream author has tested. Within a bad set, it looks for the first bad prefix.
+ * the evidence names, then those that no upstream author has tested, then those of a victim's family. Within a bad set,
+ * it looks for the first bad prefix.
  */
-function nextMove(trouble: Probed, ledger: Attempt[]): Move {
+function nextMove(trouble: Probed, state: State): Move {
+  const ledger = [...state.ledger];
   const known = new Map(trouble.probes.map(({ attempts, bad }) => [attempts.join(), bad]));
   const isBad = (attempts: Attempt[]): boolean | undefined => known.get(tx.idsOf(attempts).join());
   const named = mentioned(ledger, `${tx.describeChecks(trouble.checks)}\n${trouble.diagnostics}`);
   const untested = ledger.filter(({ origin }) => origin === 'operator' || origin === 'model');
-  const likely = [named, untested].find(
+  const familyOf = (item: string): string | undefined => state.items.get(item)?.item.family;
+  const kin = ledger.filter(({ item }) => trouble.victims.some((victim) => familyOf(victim) === familyOf(item)));
+  const likely = [named, untested, kin].find(
     (set) => set.length > 0 && 2 * set.length <= ledger.length && isBad(set) !== false,
   );
   if (likely && isBad(likely) === undefined) return { probe: likely };

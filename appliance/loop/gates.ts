@@ -2,7 +2,7 @@ import type { Blocker, Event } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import { minute } from './limits.js';
 import type { Limits } from './limits.js';
-import { day } from '../journal/fold/blockers.js';
+import { DAY } from '../support/clock.js';
 
 export interface Gate {
   key: 'gate:completions' | 'gate:signs' | 'gate:breakers';
@@ -23,7 +23,7 @@ export function gates(state: State, now: number, limits: Limits): Gate[] {
   const { good, bad } = state.run?.completions ?? { good: 0, bad: 0 };
   const signs = state.run?.signs ?? { good: 0, bad: 0, open: [] };
   const overdue = [...signs.open].filter((sign) => (sign.until ?? Infinity) < now).length;
-  const spans = state.downtime.map(({ from, to }) => Math.max(0, Math.min(to, now) - Math.max(from, now - day)));
+  const spans = state.downtime.map(({ from, to }) => Math.max(0, Math.min(to, now) - Math.max(from, now - DAY)));
   const minutes = spans.reduce((sum, ms) => sum + ms, 0) / minute;
   return [
     {

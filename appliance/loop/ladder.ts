@@ -53,8 +53,8 @@ export async function prepare(ctx: Context, record: ItemRecord): Promise<void> {
 }
 
 export function propose(ctx: Context, record: ItemRecord, rung: Rung & Partial<Proposal>): Event[] {
-  const { attempts, commits } = ctx.state;
-  const event: Event = { type: 'proposed', attempt: attempts.size + 1, item: record.item.id, basis: commits, ...rung };
+  const { lastAttempt, commits } = ctx.state;
+  const event: Event = { type: 'proposed', attempt: lastAttempt + 1, item: record.item.id, basis: commits, ...rung };
   const held =
     lacksConsent(ctx, record, rung) ?? (needsApproval(ctx, rung) ? blockers.approval(record, rung.origin) : undefined);
   return held ? [event, block(record, held)] : [event];
@@ -148,7 +148,8 @@ async function derived(
 
 function isNew(record: ItemRecord, rung: Rung | undefined): boolean {
   const digest = rung && digestOf(rung.change);
-  return digest !== undefined && !record.attempts.some((attempt) => attempt.digest === digest);
+  if (digest === undefined || record.forgotten?.digests.has(digest)) return false;
+  return !record.attempts.some((attempt) => attempt.digest === digest);
 }
 
 function signOf({ limits, clock, state }: Context, record: ItemRecord): Blocker | undefined {

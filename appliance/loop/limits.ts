@@ -31,7 +31,7 @@ export const limitsSchema = z.strictObject({
   call_minutes: amount(10),
   context_percent: z.number().min(10).max(100).default(80),
 
-  warning_failures: count(2),
+  warning_failures: count(1),
   gutter_failures: count(5),
   sign_window_minutes: amount(240),
 

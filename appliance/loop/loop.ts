@@ -1,4 +1,4 @@
-import { Outage } from '../errors.js';
+import { Outage, messageOf } from '../errors.js';
 import { holdsHarm } from '../journal/state.js';
 import { findItem } from '../journal/views.js';
 import { attempt } from './attempt.js';
@@ -51,6 +51,7 @@ async function act(ctx: Context, drafts: Drafts, action: Exclude<Action, Finish>
     case 'note':
       return ctx.append(...action.events);
     case 'wait':
+      for (const item of [...drafts.items].slice(0, 1)) ctx.step('model', item);
       if (await drafts.next()) return;
       // In short naps, since a request to stop comes through the journal.
       return ctx.clock.sleep(Math.min(2000, Math.max(0, (action.until ?? 0) - ctx.clock.now())), ctx.signal);
@@ -58,6 +59,7 @@ async function act(ctx: Context, drafts: Drafts, action: Exclude<Action, Finish>
       await drafts.cancel();
       return ctx.append({ type: 'blocked', blocker: action.blocker, items: action.items });
     case 'prepare':
+      ctx.step('brief', action.record.item.id);
       return onTarget(() => contained(ctx, action.record, () => prepare(ctx, action.record)));
     case 'draft':
       return onTarget(() => contained(ctx, action.record, () => drafts.start(action.record)));
@@ -75,8 +77,15 @@ async function act(ctx: Context, drafts: Drafts, action: Exclude<Action, Finish>
 
 /** Turns the names that the run was given into ids, and refuses an unknown one before anything is changed. */
 function scope(ctx: Context): void {
-  const only = ctx.options.only?.map((name) => findItem(ctx.state, name).item.id);
-  if (!only?.length) return;
-  ctx.options = { ...ctx.options, only };
-  ctx.append({ type: 'scoped', only });
+  if (!ctx.options.only?.length) return;
+  try {
+    ctx.options = { ...ctx.options, only: ctx.options.only.map((name) => findItem(ctx.state, name).item.id) };
+  } catch (error) {
+    // A run that could be resumed would bring its wrong name along.
+    const reason = messageOf(error);
+    if (!ctx.state.run?.baseline) ctx.append({ type: 'run_ended', outcome: 'abandoned', reason });
+    ctx.append({ type: 'run_refused', reason });
+    throw error;
+  }
+  ctx.append({ type: 'scoped', only: ctx.options.only ?? [] });
 }

@@ -102,7 +102,9 @@ function ending(state: State): Action {
   if (gate) return { type: 'finish', outcome: 'gated', reason: gate.reason };
   if (state.blockers.has(deadline.key)) return { type: 'finish', outcome: 'deadline', reason: deadline.reason };
   const cut = wideBlockers(state).find(({ items }) => items.size > 0);
-  return { type: 'finish', outcome: 'complete', reason: cut?.reason ?? NOTHING_LEFT };
+  const { spent, tokens } = runOf(state);
+  const mute = spent.model !== undefined && tokens.calls === 0 ? 'The model answered no request' : undefined;
+  return { type: 'finish', outcome: 'complete', reason: cut?.reason ?? mute ?? NOTHING_LEFT };
 }
 
 function nextWork(state: State, now: number, limits: Limits, { drafting }: Activity): Action | undefined {
@@ -117,7 +119,12 @@ function nextWork(state: State, now: number, limits: Limits, { drafting }: Activ
     if (ladder.length > 0) return { type: 'attempt', batch: batchOf(ladder) };
 
     const drafted = take(lanes.drafted, single ? 1 : limits.model_batch_size, ready);
-    const [record] = take(lanes.model, 1, (record) => ready(record) && !drafting.has(record.item.id));
+    // A plan is written against what is there, so the next for the same thing waits until this one is judged.
+    const writers = [...[...drafting].map((id) => recordOf(state, id)), ...drafted];
+    const claimed = new Set(writers.flatMap(({ item }) => item.claims ?? []));
+    const isFree = ({ item }: ItemRecord): boolean =>
+      !drafting.has(item.id) && !item.claims?.some((one) => claimed.has(one));
+    const [record] = take(lanes.model, 1, (record) => ready(record) && isFree(record));
     // A half-open breaker lets one draft through, as its probe.
     const room = drafting.size < (single || breaker ? 1 : limits.draft_ahead) && (breaker?.until ?? 0) <= now;
     if (record && room && !(single && drafted.length > 0)) return { type: 'draft', record };

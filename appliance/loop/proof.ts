@@ -18,7 +18,7 @@ export async function prove(ctx: Context): Promise<void> {
   if (checks.length > 0) {
     return ctx.append({ type: 'trouble_found', checks, victims: [], diagnostics: await tx.diagnose(ctx) });
   }
-  const grading = await survey(ctx, listedIn(ctx.state));
+  const grading = await secondLook(ctx, await survey(ctx, listedIn(ctx.state)));
   ctx.append({ type: 'surveyed', purpose: 'proof', grading, subject: ctx.subject });
 
   const victims = lateRegressions(ctx.state, grading);
@@ -100,6 +100,15 @@ export async function survey(ctx: Context, expected: string[] = []): Promise<Gra
     `Two surveys in a row gave no verdict on most items${detail ? `: ${detail}` : '.'}`,
     'See why the grader fails on the target (it may lack memory or disk space), and run again.',
   );
+}
+
+/** A survey loads a target that has just started, and an answer that came late must not set off a search either. */
+async function secondLook(ctx: Context, grading: Grading): Promise<Grading> {
+  const victims = lateRegressions(ctx.state, grading).map(({ item }) => item);
+  if (victims.length === 0) return grading;
+  const { grades } = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(victims, [], signal));
+  const recovered = grades.filter(({ item, verdict }) => verdict === 'pass' && victims.includes(item));
+  return tx.merge(grading, { items: [], grades: recovered, artifacts: {} });
 }
 
 function lateRegressions(state: State, grading: Grading): Grade[] {

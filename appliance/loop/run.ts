@@ -60,14 +60,12 @@ async function open(ctx: Context): Promise<boolean> {
   const opening = { options, limits, subject: ctx.subject };
   const { run: last } = state;
   if (last && resumable(last)) {
-    const first = state.judged.findIndex((attempt) => attempt.run === last.id);
-    ctx.learned = first < 0 ? state.judged.length : first;
     const stale = idle > limits.resurvey_minutes * minute || (last.outcome === 'halted' && !last.baseline);
     ctx.append({ type: 'run_resumed', run: last.id, stale, ...opening });
   } else {
-    ctx.learned = state.judged.length;
-    ctx.append({ type: 'run_started', run: state.runs.length + 1, ...opening });
+    ctx.append({ type: 'run_started', run: (last?.id ?? 0) + 1, ...opening });
   }
+  ctx.running = true;
   if (use?.length) ctx.append({ type: 'warned', check: { name: 'in service', status: 'warning', detail: inUse(use) } });
   return true;
 }
@@ -100,7 +98,7 @@ async function cutShort(ctx: Context, error: unknown): Promise<RunResult> {
   );
   if (failure === undefined) return end(ctx, 'stopped', stopped);
   try {
-    end(ctx, 'halted', messageOf(failure));
+    if (!ctx.state.run?.outcome) end(ctx, 'halted', messageOf(failure));
   } catch {
     // The journal cannot be written either. The run stays open in it, and the first failure is the one to report.
   }
@@ -111,6 +109,7 @@ function end(ctx: Context, outcome: RunOutcome, cause: string): RunResult {
   const harm = 'The target may still hold a change that failed its proof: run again, or use `rollback`';
   const reason = holdsHarm(ctx.state) ? `${cause.replace(/\.$/, '')}. ${harm}` : cause;
   ctx.append({ type: 'run_ended', outcome, reason });
+  ctx.running = false;
   const items = resultsOf(ctx.state);
   return { run: ctx.state.run?.id, outcome, reason, items, open: items.filter(isOpen).length };
 }

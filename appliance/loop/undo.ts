@@ -79,8 +79,9 @@ async function savePresent(ctx: Context): Promise<string> {
   }
 }
 
-function unfinishedRollback({ open, runs, head }: State): Run['baseline'] {
-  return open?.work === 'restore' ? runs.find(({ baseline }) => baseline?.checkpoint === head)?.baseline : undefined;
+function unfinishedRollback({ open, run, rollback, rolledBackTo, head }: State): Run['baseline'] {
+  const points = open?.work === 'restore' ? [rolledBackTo, rollback, run?.baseline] : [];
+  return points.find((point) => point && point.checkpoint === head);
 }
 
 /** Takes one fix out from under the later ones. The item then waits for the operator. */

@@ -1,6 +1,6 @@
 import type { ModelConfig } from './config.js';
 import { EndpointModel } from './endpoint/client.js';
-import { readKey } from './endpoint/http.js';
+import { apiKey } from './endpoint/http.js';
 import { LlamaProcess } from './llama/client.js';
 import type { Model } from './model.js';
 import { findWeights } from './weights/find.js';
@@ -15,5 +15,5 @@ export function openModel(config: ModelConfig, baseDir: string): Model {
 /** Refuses missing or damaged weights, or an endpoint's missing key file, without loading a model or connecting. */
 export async function checkModelFile(config: ModelConfig, baseDir: string): Promise<void> {
   if (config.endpoint === undefined) await findWeights(config, baseDir);
-  else readKey(config, baseDir);
+  else apiKey(config, baseDir);
 }

@@ -1,5 +1,6 @@
 /** Times of day, in the appliance's own time zone. */
 import { z } from 'zod';
+import { HOUR } from '../support/clock.js';
 
 const DAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'] as const;
 
@@ -27,12 +28,30 @@ export function nextTime(time: string, now: number): number {
 
 /** The latest moment, up to `now`, at which a run was due to start. */
 export function lastDue(schedule: Schedule, now: number): number | undefined {
-  return Array.from({ length: 8 }, (_, back) => onDay(now, -back, schedule.at))
-    .find((due) => due.getTime() <= now && schedule.days.some((day) => DAYS.indexOf(day) === due.getDay()))
-    ?.getTime();
+  return nearestDue(schedule, now, -1, (due) => due <= now);
 }
 
-const HOUR = 3_600_000;
+export function nextDue(schedule: Schedule, now: number): number | undefined {
+  return nearestDue(schedule, now, 1, (due) => due > now);
+}
+
+function nearestDue(
+  { at, days }: Schedule,
+  now: number,
+  step: 1 | -1,
+  fits: (due: number) => boolean,
+): number | undefined {
+  for (let offset = 0; offset < 8; offset++) {
+    const due = onDay(now, step * offset, at);
+    if (fits(due.getTime()) && days.some((day) => DAYS.indexOf(day) === due.getDay())) return due.getTime();
+  }
+  return undefined;
+}
+
+/** Until when a run that was due may still start. */
+export function lastStart({ at, until }: Schedule, due: number, lateMs: number): number {
+  return until === undefined ? due + lateMs : windowEnd({ at, until }, due);
+}
 
 /**
  * When the window that opened at `due` closes. On the night that summer time begins, it may have opened after the hour

@@ -14,3 +14,6 @@ export const systemClock: Clock = {
   offset: () => Date.now() - performance.now(),
   sleep: (ms, signal) => setTimeout(ms, undefined, { signal }),
 };
+
+export const HOUR = 3_600_000;
+export const DAY = 24 * HOUR;

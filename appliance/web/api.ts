@@ -1,17 +1,14 @@
 /** What the API answers with. The page imports these types, and docs/service.md describes them. */
-import type { BlockerKind, Event, Phase, RunOutcome, Tier, Triage } from '../journal/events.js';
+import type { BlockerKind, Event, Phase, Tier } from '../journal/events.js';
 import type { Attempt, ItemResult } from '../journal/state.js';
+import type { Counts, Status } from '../journal/status.js';
+import type { RunSummary } from '../journal/summary.js';
 import type { Gate as GateReading } from '../loop/gates.js';
 import type { Lesson } from '../memory/memory.js';
 import type { RuleStanding, Summary } from '../standing/standing.js';
 import type { Check, Effect, Grade, Origin, Verdict } from '../skill.js';
 
-/** In the order in which they stack in a chart. */
-export const STATUSES = ['fixed', 'proof', 'active', 'blocked', 'escalated', 'skipped', 'queued'] as const;
-
-/** How an item is drawn: its state, with a wait for another item told apart from a wait for a person. */
-export type Status = (typeof STATUSES)[number];
-export type Counts = Record<Status, number>;
+export { STATUSES } from '../journal/status.js';
 export type Tally = Record<Verdict, number>;
 
 export { SEVERITIES } from '../skill.js';
@@ -60,23 +57,11 @@ export interface ItemView extends ItemResult {
   status: Status;
   family: string;
   aliases: string[];
-  blockerKind?: BlockerKind;
   edges: Edge[];
 }
 
-export interface RunBrief {
+export interface RunBrief extends RunSummary {
   target: string;
-  id: number;
-  label: string;
-  by: string | null;
-  resumedBy: string | null;
-  startedAt: number;
-  endedAt: number | null;
-  outcome: RunOutcome | null;
-  reason: string | null;
-  counts: Counts;
-  before: Tally | null;
-  after: Tally | null;
 }
 
 export interface Gate extends GateReading {
@@ -159,7 +144,7 @@ export interface AttemptView {
   batch: number;
   tokens: number;
   grade?: Grade;
-  triage?: Triage;
+  triage?: Attempt['triage'];
   reason?: string;
   diagnostics?: string;
   reverted?: Tier;
@@ -197,4 +182,5 @@ export interface Difference {
 }
 
 export type { EntryView, SetView } from '../changes/view.js';
-export type { Lesson, RuleStanding };
+export type { Decision, Fleet, FleetRow } from '../fleet/fleet.js';
+export type { Counts, Lesson, RuleStanding, Status };

@@ -1,6 +1,5 @@
 /** Puts the service together, and takes it apart in order. */
-import { messageOf } from '../errors.js';
-import type { Memory } from '../memory/memory.js';
+import type { Alerts } from '../config.js';
 import type { ServiceConfig } from './config.js';
 import { createApp } from './http/app.js';
 import type { Service } from './http/context.js';
@@ -16,45 +15,42 @@ export interface ServiceSetup {
   baseDir: string;
   targets: StationSetup[];
   runner: Runner;
-  memory: Memory;
+  alerts: Alerts;
+  memoryFile: string;
   tokens: Tokens;
   report: Service['report'];
   log: Log;
 }
 
 const TICK_MS = 200;
-const REOPEN_MS = 30_000;
+/** So many journals stay open for some minutes after their last use, and any more for some seconds. */
+const OPEN = { journals: 3, ms: 300_000, othersMs: 3000 };
+
+function closeIdle(stations: Station[]): void {
+  const usedAt = ({ opened }: Station): number => opened?.usedAt ?? 0;
+  const open = stations.filter(({ opened }) => opened).sort((a, b) => usedAt(b) - usedAt(a));
+  for (const [place, station] of open.entries())
+    if (Math.abs(Date.now() - usedAt(station)) > (place < OPEN.journals ? OPEN.ms : OPEN.othersMs)) station.close();
+}
 
 /** Closing it stops its runs, and waits until they have left their targets in order. */
 export async function startService(setup: ServiceSetup): Promise<Listening> {
   const { config, runner, log } = setup;
-  const stations: Station[] = [];
-  const unreadable = new Map<StationSetup, string>();
-  const open = (targets: StationSetup[]): void => {
-    for (const target of targets) {
-      try {
-        stations.push(new Station(target, runner, log));
-        unreadable.delete(target);
-      } catch (error) {
-        if (!unreadable.has(target)) log(`${target.id}: ${messageOf(error)}`);
-        unreadable.set(target, messageOf(error));
-      }
-    }
-  };
-  open(setup.targets);
-  const server = await listen(config, setup.baseDir, createApp({ ...setup, stations, unreadable }).fetch);
-  const ticker = setInterval(() => stations.forEach((station) => station.tick(Date.now())), TICK_MS);
-  const reopener = setInterval(() => open([...unreadable.keys()]), REOPEN_MS);
+  const stations = setup.targets.map((target) => new Station(target, runner, log));
+  const server = await listen(config, setup.baseDir, createApp({ ...setup, stations }).fetch);
+  const ticker = setInterval(() => {
+    for (const station of stations) station.tick();
+    closeIdle(stations);
+  }, TICK_MS);
   const stopNotifying = notifySystemd(log);
   return {
     url: server.url,
     async close() {
       clearInterval(ticker);
-      clearInterval(reopener);
       await runner.close();
       await server.close();
       stopNotifying();
-      for (const station of stations) station.journal.close();
+      for (const station of stations) station.close();
     },
   };
 }

@@ -1,28 +1,26 @@
 /** One target under one skill, as the service follows it. */
 import { Refusal, messageOf } from '../errors.js';
+import type { Card } from '../fleet/card.js';
+import type { Member } from '../fleet/fleet.js';
+import { Lookout, type Shelf } from '../fleet/lookout.js';
 import type { RunOptions } from '../journal/events.js';
-import { type Run, resumable } from '../journal/state.js';
-import { Journal } from '../journal/store.js';
-import { isAlive } from '../loop/heartbeat.js';
+import { resumable } from '../journal/state.js';
+import { isAlive, readHeartbeat } from '../loop/heartbeat.js';
 import { requestStop } from '../loop/operations.js';
 import type { Schedule } from '../service/schedule.js';
+import { type Clock, systemClock } from '../support/clock.js';
 import type { TargetView } from './api.js';
+import { OpenJournal } from './open-journal.js';
 import type { Address } from './runs/protocol.js';
 import type { Runner } from './runs/runner.js';
 import { Scheduler } from './runs/scheduler.js';
 import { SCHEDULE } from './tokens.js';
-import { History } from './views/history.js';
-import { LiveView } from './views/runs.js';
-import { LiveStanding } from './views/standing.js';
+import { standingVersion } from './views/standing.js';
 
-export interface StationSetup {
+export interface StationSetup extends Shelf {
   id: string;
   skill: string;
-  /** The journal's folder. */
-  home: string;
   address: Address;
-  /** The file of answers. */
-  answers: string;
   schedule?: Schedule;
   approval?: RunOptions['approval'];
   /** How long after its time a scheduled run may still start, and how old a heartbeat may be. */
@@ -34,29 +32,30 @@ export interface StationSetup {
 
 export type Log = (line: string) => void;
 
+/** How far the card of a target that nobody looks at may lag behind its run. */
+const LAG_MS = 5000;
+const RETRY_MS = 5000;
+
 export class Station {
   readonly id: string;
-  readonly journal: Journal;
-  readonly history: History;
-  readonly live: LiveView;
-  readonly standing: LiveStanding;
+  /** Its journal, while that is open. */
+  opened?: OpenJournal;
+  private readonly lookout: Lookout;
   /** Set while the journal cannot be read. */
-  damage?: string;
-  /** It stays on show until a run opens after it. */
+  private damage?: { message: string; at: number };
+  /** It stays on show until a run opens after it, also where it could not be journalled. */
   private failure?: { opened?: number; message: string };
   private launchedAt = 0;
   private readonly scheduler?: Scheduler;
 
   constructor(
     readonly setup: StationSetup,
-    private readonly runner: Runner,
+    private readonly runner: Pick<Runner, 'has' | 'start' | 'interrupt'>,
     private readonly log: Log,
+    private readonly clock: Pick<Clock, 'now'> = systemClock,
   ) {
     this.id = setup.id;
-    this.journal = new Journal(setup.home);
-    this.history = new History(this.journal);
-    this.live = new LiveView(this.id, this.history);
-    this.standing = new LiveStanding({ file: setup.answers, target: setup.address.target, journal: this.journal });
+    this.lookout = new Lookout(setup);
     this.scheduler = setup.schedule && new Scheduler(setup.schedule, setup.lateMs);
   }
 
@@ -64,18 +63,33 @@ export class Station {
     return this.runner.has(this.id) || isAlive(this.setup.home, this.setup.staleMs);
   }
 
-  /** Takes in what runs have written, and starts a run that is due. One that falls due during another follows it. */
-  tick(now: number): void {
-    this.catchUp();
-    if (!this.scheduler || this.running || this.damage) return;
-    const due = this.scheduler.due(now, this.journal.state.run);
+  /** Opens the journal where it is not open, and takes in what runs have written. */
+  open(): OpenJournal {
+    if (this.opened?.replaced) this.close();
+    this.opened ??= new OpenJournal(this.id, this.setup, this.clock);
+    this.opened.usedAt = Date.now();
+    this.opened.journal.refresh();
+    return this.opened;
+  }
+
+  close(): void {
+    this.opened?.journal.close();
+    this.opened = undefined;
+  }
+
+  /** Starts a run that is due. One that falls due during another follows it. */
+  tick(): void {
+    const now = this.clock.now();
+    if (!this.scheduler?.isAwake(now) || this.running) return;
+    const card = this.card(0);
+    const due = card && this.scheduler.due(now, card.run);
     if (due) this.launch({ ...due, by: SCHEDULE });
   }
 
   start(options: RunOptions): void {
     if (this.running) throw new Refusal(`A run is already at work on ${this.id}.`, 'Wait for it to end, or stop it.');
     // Whoever resumes a run must not widen it by leaving the form as it is.
-    const { run } = this.journal.refresh();
+    const { run } = this.open().journal.state;
     const { only, severities, noModel, noUpstream, noMemory } = (resumable(run) && run?.options) || {};
     const chosen = options.only?.length || options.severities?.length;
     const withheld = {
@@ -87,59 +101,87 @@ export class Station {
   }
 
   stop(by: string): void {
-    const { run } = this.journal.refresh();
+    const { journal } = this.open();
+    const { run } = journal.state;
     // A run that is still connecting has opened nothing that could carry the request.
     if (this.runner.has(this.id) && (run?.openedAt ?? 0) < this.launchedAt) this.runner.interrupt(this.id);
-    else requestStop(this.journal, by);
-    this.scheduler?.skip(Date.now());
+    else requestStop(journal, by);
+    this.scheduler?.skip(this.clock.now());
     this.log(`${this.id}: ${by} asked the run to stop`);
   }
 
-  /** A run by its number, or `latest`. */
-  run(name: string): Run | undefined {
-    const { runs } = this.journal.state;
-    return name === 'latest' ? runs.at(-1) : runs.find((run) => String(run.id) === name);
-  }
-
-  view(): TargetView {
+  member(): Member & { home: string } {
     // In this order, so that a run which has just ended is not taken for one that was killed.
-    const { running } = this;
-    this.catchUp();
-    const { run, refused, changeSet, seq } = this.journal.state;
-    const failure = this.failure?.opened === run?.openedAt ? this.failure?.message : undefined;
+    const { running, id: name, setup } = this;
+    const beat = readHeartbeat(setup.home);
+    const card = this.card(running ? LAG_MS : 0);
+    const failure = this.failure?.opened === card?.run?.openedAt ? this.failure?.message : undefined;
+    const problem = this.damage?.message ?? (running ? undefined : (failure ?? card?.refused?.reason));
     return {
-      id: this.id,
-      skill: this.setup.skill,
-      run: this.run('latest')?.id ?? null,
+      name,
+      home: setup.home,
+      schedule: setup.schedule,
       running,
-      interrupted: !running && run !== undefined && !run.outcome,
-      schedule: this.setup.schedule ?? null,
-      problem: this.damage ?? (running ? null : (failure ?? refused?.reason ?? null)),
-      reports: this.setup.reports,
-      changeSet: changeSet ? { id: changeSet.id, seq } : null,
-      standingVersion: this.standing.version,
+      beat,
+      card,
+      problem: problem ?? this.lookout.problem,
     };
   }
 
-  private catchUp(): void {
+  view(): TargetView {
+    const { running, card, problem = null } = this.member();
+    const { run, changeSet, seq = 0 } = card ?? {};
+    return {
+      id: this.id,
+      skill: this.setup.skill,
+      run: run?.id ?? null,
+      running,
+      interrupted: !running && run?.outcome === null,
+      schedule: this.setup.schedule ?? null,
+      problem,
+      reports: this.setup.reports,
+      changeSet: changeSet ? { id: changeSet, seq } : null,
+      standingVersion: card ? standingVersion(card, this.setup.answers) : '',
+    };
+  }
+
+  /** Nothing while the journal cannot be read. */
+  private card(lagMs: number): Card | undefined {
+    const now = this.clock.now();
+    if (this.damage && Math.abs(now - this.damage.at) < RETRY_MS) return undefined;
     try {
-      this.journal.refresh();
+      if (this.opened?.replaced) this.close();
+      const card = this.lookout.card(now, lagMs, this.opened?.journal);
       this.damage = undefined;
+      return card;
     } catch (error) {
       if (!this.damage) this.log(`${this.id}: ${messageOf(error)}`);
-      this.damage = messageOf(error);
+      this.damage = { message: messageOf(error), at: now };
+      this.close();
+      return undefined;
     }
   }
 
   private launch(options: RunOptions): void {
     const ended = this.runner.start(this.id, { ...this.setup.address, options });
-    this.launchedAt = Date.now();
+    this.launchedAt = this.clock.now();
     this.failure = undefined;
     this.log(`${this.id}: run started by ${options.by}`);
     void ended.then((message) => {
-      this.catchUp();
-      if (message) this.failure = { opened: this.journal.state.run?.openedAt, message };
+      if (message) this.failed(message);
       this.log(`${this.id}: ${message ?? 'run ended'}`);
     });
+  }
+
+  /** A run that failed before it could say so in the journal would be forgotten at a restart, and raise no alarm. */
+  private failed(message: string): void {
+    const { run, refused } = this.card(0) ?? {};
+    this.failure = { opened: run?.openedAt, message };
+    if ((run?.openedAt ?? 0) >= this.launchedAt || (refused?.at ?? 0) >= this.launchedAt) return;
+    try {
+      this.open().journal.append({ type: 'run_refused', reason: message });
+    } catch (error) {
+      this.log(`${this.id}: that could not be journalled: ${messageOf(error)}`);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { badSettings, commandConfig, parseConfig } from '../../appliance/sdk.js';
+import { badSettings, commandConfig, parseConfig, projectPath } from '../../appliance/sdk.js';
 import { isInside } from './edits.js';
 
 const pattern = z.string().transform((source, context) => {
@@ -16,16 +16,16 @@ const pattern = z.string().transform((source, context) => {
 
 const innerPath = z.string().refine(isInside, 'give a path inside the repository, relative to its root');
 
+const branchName = z.string().regex(/^\w[\w./-]*$/, 'name a branch');
+
 const repoConfig = z.strictObject({
   path: z.string().default('.'),
   check: commandConfig,
   health: z.array(commandConfig).default([]),
   pattern: pattern.optional(),
   base: z.string().regex(/^[^-]/, 'name a branch, tag or commit').default('HEAD'),
-  branch: z
-    .string()
-    .regex(/^\w[\w./-]*$/, 'name a branch')
-    .default('stigwright/fixes'),
+  branch: branchName.default('stigwright/fixes'),
+  merge_request: z.strictObject({ project: projectPath, into: branchName.default('main') }).optional(),
   link: z.array(innerPath).default([]),
   protect: z.array(innerPath).default([]),
   fixes: z.string().default('fixes'),

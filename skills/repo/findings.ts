@@ -69,6 +69,7 @@ export function itemOf({ id, file, message, family }: Omit<Finding, 'lines'>): I
     stage: 0,
     requires: [],
     conflicts: [],
+    claims: file ? [file] : [],
     facts: file ? { File: [file] } : {},
   };
 }

@@ -12,3 +12,5 @@ export default skill;
 export const reach: SkillModule['reach'] = async (table, file) => ({
   writes: [(await import('./config.js')).readConfig(table, file).path],
 });
+
+export const offer: SkillModule['offer'] = async (table, file) => (await import('./offer.js')).offerOf(table, file);

@@ -6,8 +6,8 @@ import { type Finished, Outage, Refusal, execute, sha256 } from '../../appliance
 import type { RepoConfig } from './config.js';
 import { isInside } from './edits.js';
 
-const GIT_SECONDS = 600;
-const GIT = [
+export const GIT_SECONDS = 600;
+export const GIT = [
   'git',
   '--literal-pathspecs',
   ...[

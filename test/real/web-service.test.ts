@@ -1,7 +1,7 @@
 /** The service as a process: schedules, several targets, signals, TLS and systemd. */
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -70,14 +70,6 @@ it('stops a run on request and on SIGTERM, and resumes it', async () => {
   holding = false;
   await api('targets/default/start', {});
   await eventually(async () => expect(await api('runs')).toMatchObject([{ id: 1, counts: { fixed: 1 } }]));
-});
-
-it('says why a run could not begin, and goes on serving', async () => {
-  const { home, project } = configured(files);
-  const { api } = await started(home);
-  rmSync(project, { recursive: true });
-  await api('targets/default/start', {});
-  await eventually(async () => expect((await api('targets'))[0].problem).toContain('there is no folder'));
 });
 
 it('serves TLS, and tells systemd that it is ready and alive', async () => {

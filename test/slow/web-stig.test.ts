@@ -24,20 +24,26 @@ async function rememberFixes(lab: Lab) {
   memory.close();
 }
 
-it('follows a run on the lab guest, approves a plan, reads the post-mortem and replays the run', async () => {
+it('stops and resumes a scheduled run on the lab guest, approves a plan, reads the post-mortem and replays the run', async () => {
   const lab = await Lab.up();
   onTestFinished(() => lab.close());
   lab.selectRules(RULES);
-  lab.editConfig((config) => (config.approval = 'model'));
   await rememberFixes(lab);
+  const at = (minutes) => new Date(Date.now() + minutes * 60_000).toTimeString().slice(0, 5);
+  lab.editConfig((config) => Object.assign(config, { approval: 'model', schedule: { at: at(-5), until: at(240) } }));
   const token = addToken(lab.folder, 'olga', 'operator');
-  const { url, stop } = await serve(lab.folder);
+  const { url, stop, output } = await serve(lab.folder);
   onTestFinished(stop);
   const { page, button, drawer, view, startRun, replayed } = await dashboard(url, token, 10 * 60_000);
   const rule = (status) => button(new RegExp(`^${RULES[0]}: ${status}`));
 
-  await startRun();
   await page.getByText('Running', { exact: true }).waitFor();
+  await button('Stop the run').click();
+  await page.getByText('Stopped', { exact: true }).waitFor();
+  await startRun();
+  await page.getByText('Resumed by olga').waitFor();
+  expect(output().match(/run started by \w+/g)).toEqual(['run started by schedule', 'run started by olga']);
+  expect(await page.locator('.heading').textContent()).toMatch(/Run 1 .*by schedule/);
   await rule('Escalated').click();
   expect(await drawer.locator('pre').textContent()).toContain('PASS_MAX_DAYS');
   await button('Start a run').waitFor();

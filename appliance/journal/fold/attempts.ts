@@ -26,6 +26,7 @@ export function proposed(state: State, event: EventOf<'proposed'>): void {
     outages: { batched: 0, alone: 0 },
   };
   state.attempts.set(attempt.attempt, attempt);
+  state.lastAttempt = attempt.attempt;
   record.attempts.push(attempt);
   if (event.repairs) return void state.open?.attempts.push(attempt);
   release(state, record.candidate, 'Another change took its place');
@@ -114,6 +115,7 @@ export function committed(state: State, event: EventOf<'committed'>): void {
   for (const attempt of kept) {
     const record = recordOf(state, attempt.item);
     attempt.outcome = 'committed';
+    attempt.triage = attempt.applied?.status === 'error' ? 'false_negative' : undefined;
     state.ledger.add(attempt);
     warn(state, attempt.checks);
     if (attempt.repairs) continue;

@@ -1,9 +1,8 @@
+import { DAY } from '../../support/clock.js';
 import type { Blocker, EventOf } from '../events.js';
 import { attemptOf, recordOf } from '../state.js';
 import type { BlockerRecord, State } from '../state.js';
 import { endRound, move, release, requeue, startAfresh } from './items.js';
-
-export const day = 24 * 3_600_000;
 
 function raise(state: State, blocker: Blocker): BlockerRecord {
   const known = state.blockers.get(blocker.key) ?? { since: state.at, items: new Set<string>(), count: 0 };
@@ -37,7 +36,7 @@ export function outage(state: State, event: EventOf<'outage'>): void {
   const from = before >= (state.run?.openedAt ?? 0) && before > 0 ? before : state.at;
   // Changes that need no model are as safe without one.
   if (event.service !== 'model')
-    state.downtime = [...state.downtime.filter((span) => span.to > state.at - day), { from, to: event.until }];
+    state.downtime = [...state.downtime.filter((span) => span.to > state.at - DAY), { from, to: event.until }];
   raise(state, {
     key,
     kind: 'breaker',

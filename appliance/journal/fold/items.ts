@@ -144,6 +144,7 @@ export function charge(state: State, failure: Failure): void {
   const kept = record.fix === attempt || record.candidate === attempt;
   attempt.outcome = 'failed';
   attempt.failure = failure;
+  attempt.triage = failure.triage;
   state.judged.push(attempt);
   if (state.run && (late || failure.triage === 'inconclusive')) {
     state.run.completions.bad++;

@@ -1,14 +1,17 @@
-import type { EventOf, RunOutcome } from '../events.js';
-import { emptyState, recordOf, resumable, runOf } from '../state.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Grading } from '../../skill.js';
+import { HOUR } from '../../support/clock.js';
+import { type EventOf, MISSED, type RunOutcome } from '../events.js';
+import { emptyState, isOpen, recordOf, resumable, runOf } from '../state.js';
 import type { Run, State } from '../state.js';
 import { resultsOf } from '../views.js';
 import { openAttempts, openProof, returnTo } from './attempts.js';
 import { unblocked } from './blockers.js';
 import { admit, endRound, move, observe, release, requeue, rescope } from './items.js';
 
-const HOUR = 3_600_000;
-
 export function runStarted(state: State, { run: id, options, subject, limits }: EventOf<'run_started'>): void {
+  // It has stood through one run, so that it was there to be read in the morning.
+  if ((state.blockers.get(MISSED)?.run ?? id) < id - 1) state.blockers.delete(MISSED);
   state.run = {
     id,
     options,
@@ -69,6 +72,7 @@ function opened(state: State, run: Run): void {
 export function runEnded(state: State, outcome: RunOutcome, reason: string): void {
   const run = runOf(state);
   Object.assign(run, { endedAt: state.at, lastSeq: state.seq, outcome, reason, results: resultsOf(state) });
+  if (!resumable(run)) state.cursor = undefined;
   // A run that kept no change needs no checkpoint.
   if (!resumable(run) && !state.open && state.ledger.size === 0 && run.baseline && state.rollback?.run !== run.id) {
     state.head = state.proven = undefined;
@@ -76,7 +80,14 @@ export function runEnded(state: State, outcome: RunOutcome, reason: string): voi
   }
 }
 
-export function surveyed(state: State, { purpose, grading, subject }: EventOf<'surveyed'>): void {
+/** Most nights find what the last one did, and then need no copy of it. */
+function sharing(grading: Grading, last: Grading | undefined): Grading {
+  const shared = <T>(now: T, before: T | undefined): T => (before && isDeepStrictEqual(now, before) ? before : now);
+  return { ...grading, items: shared(grading.items, last?.items), grades: shared(grading.grades, last?.grades) };
+}
+
+export function surveyed(state: State, { purpose, subject, ...event }: EventOf<'surveyed'>): void {
+  const grading = sharing(event.grading, state.survey?.grading);
   const survey = { at: state.at, grading, subject };
   const proof = openProof(state);
   state.survey = survey;
@@ -88,7 +99,10 @@ export function surveyed(state: State, { purpose, grading, subject }: EventOf<'s
     runOf(state).needsSurvey = false;
   }
   const listed = new Set(grading.items.map((item) => item.id));
-  for (const [record, grade] of admit(state, grading)) observe(state, record, grade, 'survey');
+  for (const [record, grade] of admit(state, grading)) {
+    if (record.grade.verdict === 'pass' && isOpen(grade)) record.driftedAt = state.at;
+    observe(state, record, grade, 'survey');
+  }
   const gone = [...state.items.values()].filter((r) => !listed.has(r.item.id) && r.state !== 'AWAITING_PROOF');
   for (const record of gone) {
     record.listed = false;
@@ -96,6 +110,11 @@ export function surveyed(state: State, { purpose, grading, subject }: EventOf<'s
     if (record.state !== 'FIXED') move(state, record, undefined, 'It is no longer listed');
   }
   rescope(state, gone);
+}
+
+export function stepped(state: State, { step, item }: EventOf<'stepped'>): void {
+  const items = item === undefined ? (state.open?.attempts.map((attempt) => attempt.item) ?? []) : [item];
+  state.cursor = { step, items, since: state.at };
 }
 
 export function spent(state: State, { phase, ms }: EventOf<'spent'>): void {
@@ -131,13 +150,14 @@ export function planRefused(state: State, event: EventOf<'plan_refused'>): void 
 }
 
 export function rolledBack(state: State, { run, by }: EventOf<'rolled_back'>): void {
-  const point = state.runs[run - 1]?.baseline;
+  const point = [state.run?.baseline, state.rollback, state.rolledBackTo].find((one) => one?.run === run);
   if (!point) throw new Error('The journal rolls back to no checkpoint');
   const fixes = [...state.items.values()].flatMap((record) => record.fix ?? []);
   returnTo(state, point, `Rolled back by ${by}`);
   for (const fix of fixes) {
     if (recordOf(state, fix.item).fix !== fix) Object.assign(fix, { outcome: 'undone', reverted: 'checkpoint' });
   }
+  state.rolledBackTo = point;
   state.proven = state.rollback = undefined;
   state.needsProof = false;
   if (resumable(state.run)) runEnded(state, 'rolled_back', `Rolled back by ${by}`);
@@ -146,9 +166,26 @@ export function rolledBack(state: State, { run, by }: EventOf<'rolled_back'>): v
 /** The target is a different one now, so only the history stays. */
 export function abandoned(state: State, { by, reason }: EventOf<'abandoned'>): void {
   if (resumable(state.run)) runEnded(state, 'abandoned', `${reason} (${by})`);
-  const { journal, seq, at, runs, attempts, judged, commits, surveyMs } = state;
-  Object.assign(state, emptyState(), { journal, seq, at, runs, attempts, judged, commits, surveyMs });
+  const { journal, seq, at, runs, attempts, lastAttempt, judged, commits, surveyMs } = state;
+  Object.assign(state, emptyState(), { journal, seq, at, runs, attempts, lastAttempt, judged, commits, surveyMs });
   state.open = state.head = state.proven = state.rollback = state.trouble = state.survey = state.refused = undefined;
+}
+
+/** The target may have gone on since the backup, so nothing that was unfinished then is replayed or taken back. */
+export function restored(state: State, { by }: EventOf<'restored'>): void {
+  if (!resumable(state.run) && !state.open) return;
+  const why = `${by} restored the journal from a backup that was made before this was finished`;
+  for (const attempt of [...state.ledger, ...openAttempts(state), ...state.groups.flat()]) {
+    if (attempt.outcome === 'committed') Object.assign(attempt, { outcome: 'released', note: why });
+    release(state, attempt, why);
+  }
+  for (const record of state.items.values())
+    if (record.state === 'ACTIVE' || record.state === 'AWAITING_PROOF') requeue(state, record, why);
+  state.ledger.clear();
+  state.condemned.clear();
+  state.open = state.trouble = state.head = state.proven = undefined;
+  state.needsProof = state.unwell = false;
+  if (resumable(state.run)) runEnded(state, 'abandoned', why);
 }
 
 /** What was to last a certain time still does. */

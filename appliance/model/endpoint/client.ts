@@ -5,7 +5,7 @@ import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
 import { defuse, refuseOverflow } from '../request.js';
 import { type Heading, chat } from './chat.js';
-import { Http, ServerFault, readKey } from './http.js';
+import { Http, ServerFault, apiKey } from './http.js';
 
 /** `max_model_len` is vLLM's. */
 const modelList = z.object({ data: z.array(z.object({ id: z.string(), max_model_len: z.number().nullish() })) });
@@ -119,7 +119,7 @@ export class EndpointModel implements Model {
   }
 
   private async discover(signal: AbortSignal): Promise<Server> {
-    const http = new Http(apiRoot(this.endpoint), readKey(this.config, this.baseDir));
+    const http = new Http(apiRoot(this.endpoint), apiKey(this.config, this.baseDir));
     const served = await this.chooseModel(http, signal);
     const props = llamaServerProps.safeParse(await http.json('../props', undefined, signal).catch(absent)).data;
     const limits = [this.config.context_tokens, served.max_model_len, props?.default_generation_settings.n_ctx];

@@ -1,8 +1,7 @@
 /** Talks to the configured address and no other, and keeps the key out of every message. */
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Declined, Outage, Refusal, messageOf } from '../../errors.js';
-import { credentialOr } from '../../service/units/credential.js';
+import { readKey, retryAfter } from '../../service/remote.js';
 import type { ModelConfig } from '../config.js';
 import { OVERFLOW_CURE } from '../request.js';
 
@@ -12,31 +11,8 @@ const LONGEST_EVENT = 2 ** 20;
 /** The server took the request and failed on it. That may be the request's fault or the server's. */
 export class ServerFault extends Outage {}
 
-/** `Retry-After` holds seconds or a time. */
-function waitIn(header: string | null): number {
-  const ms = /^\d+$/.test(header ?? '') ? Number(header) * 1000 : Date.parse(header ?? '') - Date.now();
-  return ms > 0 ? ms : 0;
-}
-
-export function readKey(config: ModelConfig, baseDir: string): string | undefined {
-  if (config.api_key_file === undefined) return undefined;
-  const file = resolve(baseDir, config.api_key_file);
-  const cure = 'Put the key, and nothing else, in the file that api_key_file under [model] names.';
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(credentialOr(file));
-  } catch (error) {
-    // The name is not quoted: it may be the key itself, pasted in the wrong place.
-    throw new Refusal(`The api_key_file cannot be read (${(error as NodeJS.ErrnoException).code}).`, cure);
-  }
-  // A key is ASCII, so dropping byte-order marks and zero bytes reads UTF-16 too.
-  const key = bytes
-    .toString('latin1')
-    .replace(/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '')
-    .replaceAll('\0', '')
-    .trim();
-  if (!/^[!-~]+$/.test(key)) throw new Refusal(`${file} does not hold one key on one line.`, cure);
-  return key;
+export function apiKey({ api_key_file: file }: ModelConfig, baseDir: string): string | undefined {
+  return file === undefined ? undefined : readKey(resolve(baseDir, file), 'api_key_file', 'model');
 }
 
 export class Http {
@@ -103,7 +79,7 @@ export class Http {
     const said = `HTTP ${status} ${this.quote(text)}`.trim();
     if (status === 500) return this.outage(said, ServerFault);
     if (status > 500 || status === 408 || status === 429)
-      return new Outage('model', `${this.base}: ${said}`, waitIn(headers.get('retry-after')));
+      return new Outage('model', `${this.base}: ${said}`, retryAfter(headers));
     const refuse = (cure: string, Kind: new (reason: string, cure: string) => Refusal = Refusal): Refusal =>
       new Kind(`The endpoint ${this.base} answers ${said}`, cure);
     if (status < 400) return refuse('Redirects are not followed. Set endpoint under [model] to the final address.');

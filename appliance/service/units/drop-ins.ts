@@ -39,16 +39,22 @@ function files(config: Config, ...paths: (string | undefined)[]): string[] {
   return paths.filter((path) => path !== undefined).map((path) => resolve(dirname(config.file), path));
 }
 
-function modelReach(config: Config): Reach {
-  const { endpoint, api_key_file } = config.model;
-  const hosts = endpoint === undefined ? [] : [new URL(endpoint).hostname.replace(/^\[|\]$/g, '')];
-  return { hosts, secrets: files(config, api_key_file) };
+function remoteReach(config: Config, url: string | undefined, keyFile: string | undefined): Reach {
+  const hosts = url === undefined ? [] : [new URL(url).hostname.replace(/^\[|\]$/g, '')];
+  return { hosts, secrets: files(config, keyFile) };
 }
 
-/** The service needs all that any unit does. */
-export function serviceReach(config: Config, targets: Reaching[]): Required<Reach> {
+const modelReach = (config: Config): Reach => remoteReach(config, config.model.endpoint, config.model.api_key_file);
+const gitlabReach = (config: Config): Reach => remoteReach(config, config.gitlab?.url, config.gitlab?.token_file);
+
+function serviceReach(config: Config, targets: Reaching[]): Required<Reach> {
   const secrets = files(config, config.service.tls?.key, config.report.key);
   return joined(...targets.map(({ reach }) => reach), modelReach(config), { secrets });
+}
+
+/** All that any unit needs. */
+export function wholeReach(config: Config, targets: Reaching[]): Required<Reach> {
+  return joined(serviceReach(config, targets), gitlabReach(config));
 }
 
 function timer({ at, days }: Schedule): string[] {
@@ -62,7 +68,7 @@ function scheduled({ until }: Schedule): string[] {
 
 /** The text of each unit's drop-in, by the unit's name. */
 export function dropIns(config: Config, targets: Reaching[], addresses: Map<string, string[]>): Map<string, string> {
-  const all = serviceReach(config, targets);
+  const all = wholeReach(config, targets);
   const granting = ({ hosts, secrets, writes }: Required<Reach>): string[] => [
     '[Service]',
     `Environment="CONFIG=${literal(config.file)}"`,
@@ -77,8 +83,11 @@ export function dropIns(config: Config, targets: Reaching[], addresses: Map<stri
     ]),
   ];
   const units = new Map([
-    ['serve.service', granting(all)],
-    ['watchdog.service', [...granting(joined()), ...(config.alerts.command ? ['IPAddressAllow=localhost'] : [])]],
+    ['serve.service', granting(serviceReach(config, targets))],
+    [
+      'watchdog.service',
+      [...granting(joined(gitlabReach(config))), ...(config.alerts.command ? ['IPAddressAllow=localhost'] : [])],
+    ],
   ]);
   for (const { target, reach } of targets) {
     const { name, schedule } = target;

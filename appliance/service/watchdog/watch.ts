@@ -1,12 +1,16 @@
 /** Looks at one target's journals and heartbeats, from outside the process that writes them. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Alerts, TargetConfig } from '../../config.js';
+import type { Config, TargetConfig } from '../../config.js';
 import { messageOf } from '../../errors.js';
-import { refuseIfLost } from '../../journal/lost.js';
+import { Lookout } from '../../fleet/lookout.js';
+import { Chain } from '../../journal/chain.js';
+import { hasJournal, journalIn } from '../../journal/lost.js';
 import { Journal } from '../../journal/store.js';
 import { readHeartbeat } from '../../loop/heartbeat.js';
 import { oneLine } from '../../support/text.js';
+import { using } from '../../support/using.js';
+import { lostNights, signMissed } from '../missed.js';
 import { type Sighting, type Trouble, missedStart, troublesOf } from './alarms.js';
 
 export interface Alarm {
@@ -20,29 +24,34 @@ export interface Alarm {
 const CREATION_MS = 5000;
 
 export class Watch {
-  /** Kept open, so that each look folds only what is new. */
-  private readonly journals = new Map<string, { journal: Journal; inode: number }>();
+  private readonly lookouts = new Map<string, Lookout>();
+  /** What the last `verify` found, by the journal's folder. */
+  private readonly damage = new Map<string, string>();
 
   constructor(
-    private readonly target: TargetConfig,
+    private readonly target: Pick<TargetConfig, 'name' | 'schedule'>,
     /** Holds a folder for each skill that has worked on the target. */
     private readonly folder: string,
-    private readonly alerts: Alerts,
+    private readonly config: Pick<Config, 'alerts' | 'answers'>,
   ) {}
 
   alarms(now: number): Alarm[] {
     const { name, schedule } = this.target;
+    const { alerts } = this.config;
     const troubles: Trouble[] = [];
-    const sightings: Sighting[] = [];
-    for (const skill of existsSync(this.folder) ? readdirSync(this.folder) : []) {
+    const sightings = new Map<string, Sighting>();
+    for (const home of this.homes()) {
       try {
-        sightings.push(...this.look(join(this.folder, skill), now));
+        const sighting = this.look(home, now);
+        if (sighting) sightings.set(home, sighting);
+        if (this.damage.has(home)) throw new Error(this.damage.get(home));
       } catch (error) {
-        troubles.push({ kind: 'unreadable', occurrence: skill, text: messageOf(error) });
+        troubles.push({ kind: 'unreadable', occurrence: home.slice(this.folder.length + 1), text: messageOf(error) });
       }
     }
-    troubles.push(...sightings.flatMap((sighting) => troublesOf(sighting, this.alerts, now)));
-    if (schedule) troubles.push(...missedStart(schedule, sightings, this.alerts, now));
+    troubles.push(...[...sightings.values()].flatMap((sighting) => troublesOf(sighting, alerts, now)));
+    troubles.push(...missedStart(schedule, [...sightings.values()], alerts, now));
+    this.sign(sightings, now);
     return troubles.map(({ kind, occurrence, text }) => ({
       key: `${name} ${kind} ${occurrence}`,
       kind,
@@ -51,27 +60,51 @@ export class Watch {
     }));
   }
 
-  close(): void {
-    for (const { journal } of this.journals.values()) journal.close();
+  /** Follows each chain from its first entry, which nothing else does from day to day. */
+  verify(): void {
+    this.damage.clear();
+    for (const home of this.homes()) {
+      try {
+        if (hasJournal(home)) using(new Chain(journalIn(home), true), (chain) => chain.verify());
+      } catch (error) {
+        this.damage.set(home, messageOf(error));
+      }
+    }
   }
 
-  private look(home: string, now: number): Sighting[] {
-    if (!refuseIfLost(home) && !existsSync(join(home, 'journal.db'))) return [];
-    const file = statSync(join(home, 'journal.db'));
-    let open = this.journals.get(home);
-    if (open?.inode !== file.ino) {
-      open?.journal.close();
-      this.journals.delete(home);
-      try {
-        open = { journal: new Journal(home, { readonly: true }), inode: file.ino };
-      } catch (error) {
-        if (now - file.birthtimeMs < CREATION_MS) return [];
-        throw error;
-      }
-      this.journals.set(home, open);
+  private homes(): string[] {
+    return existsSync(this.folder) ? readdirSync(this.folder).map((skill) => join(this.folder, skill)) : [];
+  }
+
+  private look(home: string, now: number): Sighting | undefined {
+    if (!hasJournal(home)) return undefined;
+    const shelf = { home, target: this.target.name, answers: this.config.answers };
+    const lookout = this.lookouts.get(home) ?? new Lookout(shelf);
+    this.lookouts.set(home, lookout);
+    try {
+      // A run writes its end before it removes its heartbeat, so the heartbeat is read first.
+      return { beat: readHeartbeat(home), card: lookout.card(now) };
+    } catch (error) {
+      if (Math.abs(now - statSync(journalIn(home)).birthtimeMs) < CREATION_MS) return undefined;
+      throw error;
     }
-    // A run writes its end before it removes its heartbeat, so the heartbeat is read first.
-    const beat = readHeartbeat(home);
-    return [{ beat, state: open.journal.refresh() }];
+  }
+
+  /** The Sign goes to the journal of the latest run. */
+  private sign(sightings: Map<string, Sighting>, now: number): void {
+    const { schedule } = this.target;
+    const lateMs = this.config.alerts.late_seconds * 1000;
+    const activities = [...sightings].map(([home, { card, beat }]) => ({ ...card, beat, home }));
+    const [latest] = activities
+      .filter(({ run }) => run)
+      .sort((a, b) => (b.run?.openedAt ?? 0) - (a.run?.openedAt ?? 0));
+    if (!schedule || !latest || !lostNights(schedule, activities, lateMs, now)) return;
+    try {
+      using(new Journal(latest.home, { clock: { now: () => now } }), (journal) =>
+        signMissed(journal, schedule, lateMs, now),
+      );
+    } catch {
+      // The alarm goes out all the same, and the next look tries again.
+    }
   }
 }

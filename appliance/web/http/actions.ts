@@ -2,12 +2,15 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { decideOn } from '../../changes/decide.js';
+import { decideOnce } from '../../fleet/decide.js';
+import { CHOICES } from '../../fleet/waits.js';
 import { approve, lift, reject, reopen, retireLesson } from '../../loop/operations.js';
 import { nextTime, timeOfDay } from '../../service/schedule.js';
 import { giveAnswer } from '../../standing/answering.js';
 import { SEVERITIES } from '../api.js';
+import type { OpenJournal } from '../open-journal.js';
 import type { Station } from '../station.js';
-import { type Env, type Service, fail, stationOf } from './context.js';
+import { type Env, type Service, fail, stationOf, withMemory } from './context.js';
 
 const item = z.string().min(1);
 /** Naming the attempt makes sure that the plan decided on is the plan that was read. */
@@ -17,6 +20,12 @@ const ruling = z.strictObject({
   set: z.int(),
   approved: z.boolean(),
   items: z.array(item).optional(),
+  reason: z.string().max(2000).optional(),
+});
+
+const sharedRuling = z.strictObject({
+  decision: item,
+  choice: z.enum(CHOICES),
   reason: z.string().max(2000).optional(),
 });
 
@@ -55,29 +64,36 @@ export function actionRoutes(service: Service): Hono<Env> {
   function action<Body>(
     name: string,
     schema: z.ZodType<Body>,
-    act: (station: Station, body: Body, by: string) => unknown,
+    act: (on: Pick<OpenJournal, 'journal' | 'standing'> & { station: Station }, body: Body, by: string) => unknown,
   ): void {
     api.post(`/targets/:target/${name}`, async (c) => {
       const station = stationOf(service, c);
-      await act(station, await bodyOf(c, schema), c.var.user.name);
+      const body = await bodyOf(c, schema);
+      const { journal, standing } = station.open();
+      await act({ station, journal, standing }, body, c.var.user.name);
       return c.json(station.view());
     });
   }
 
-  action('start', runRequest, (station, options, by) => station.start({ ...options, by }));
-  action('stop', z.strictObject({}), (station, _, by) => station.stop(by));
+  action('start', runRequest, ({ station }, options, by) => station.start({ ...options, by }));
+  action('stop', z.strictObject({}), ({ station }, _, by) => station.stop(by));
   action('approve', z.strictObject(plan), ({ journal }, body, by) => approve(journal, body.item, by, body.attempt));
   action('reject', z.strictObject({ ...plan, reason: z.string().max(2000).default('') }), ({ journal }, body, by) =>
     reject(journal, body.item, by, body.reason, body.attempt),
   );
-  action('decide', ruling, ({ journal, id }, { items, ...body }, by) =>
-    decideOn(journal, id, { ...body, names: items }, by),
+  action('decide', ruling, ({ journal, station }, { items, ...body }, by) =>
+    decideOn(journal, station.id, { ...body, names: items }, by),
   );
   action('answer', reply, ({ standing }, body, by) => giveAnswer(standing.desk, { ...body, author: by }, by));
   action('reopen', z.strictObject({ item }), ({ journal }, body, by) => reopen(journal, body.item, by));
   action('lift', z.strictObject({ key: z.string() }), ({ journal }, { key }, by) => lift(journal, key, by));
   action('retire', z.strictObject({ lesson: z.int() }), ({ journal }, { lesson }, by) =>
-    retireLesson(journal, service.memory, lesson, by),
+    withMemory(service, (memory) => retireLesson(journal, memory, lesson, by)),
   );
+  api.post('/fleet/decide', async (c) => {
+    const body = await bodyOf(c, sharedRuling);
+    const members = service.stations.map((station) => station.member());
+    return c.json({ targets: decideOnce(members, body, c.var.user.name) });
+  });
   return api;
 }

@@ -17,7 +17,7 @@ export function createApp(service: Service): Hono<Env> {
   app.use(strictHeaders(service.config), sameSite(service.config));
   app.route('/', pageRoutes());
   app.get('/healthz', (c) => {
-    const ok = service.unreadable.size === 0 && service.stations.every((station) => !station.damage);
+    const ok = service.stations.every((station) => station.member().card);
     return c.json({ ok }, ok ? 200 : 503);
   });
 

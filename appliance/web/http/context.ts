@@ -1,20 +1,21 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { Run } from '../../journal/state.js';
-import type { Memory } from '../../memory/memory.js';
+import type { Alerts } from '../../config.js';
+import { messageOf } from '../../errors.js';
+import { Memory } from '../../memory/memory.js';
 import type { User } from '../api.js';
 import type { ServiceConfig } from '../config.js';
 import type { Report, ReportJob } from '../runs/protocol.js';
-import type { Log, Station, StationSetup } from '../station.js';
+import type { Log, Station } from '../station.js';
 import type { Tokens } from '../tokens.js';
+import type { History } from '../views/history.js';
 
 /** All that the routes work with. */
 export interface Service {
   config: ServiceConfig;
   stations: Station[];
-  /** The targets whose journal cannot be opened, and why. */
-  unreadable: Map<StationSetup, string>;
-  memory: Memory;
+  alerts: Alerts;
+  memoryFile: string;
   tokens: Tokens;
   log: Log;
   /** Makes a report of a run, away from the thread that serves. */
@@ -32,13 +33,27 @@ export function fail(status: HTTPException['status'], error: string, cure: strin
 export function stationOf(service: Service, c: Context<Env>): Station {
   const id = c.req.param('target');
   const station = service.stations.find((known) => known.id === id);
-  const [, damage] = [...service.unreadable].find(([target]) => target.id === id) ?? [];
-  if (damage) fail(503, `The journal of ${id} cannot be read.`, damage);
-  return station ?? fail(404, `There is no target "${id}".`, 'GET /api/targets lists them.');
+  if (!station) fail(404, `There is no target "${id}".`, 'GET /api/targets lists them.');
+  try {
+    station.open();
+  } catch (error) {
+    fail(503, `The journal of ${id} cannot be read.`, messageOf(error));
+  }
+  return station;
 }
 
-export function runOf(station: Station, name = ''): Run {
-  return station.run(name) ?? fail(404, `${station.id} has no run "${name}".`, 'GET /api/runs lists them.');
+export function historyOf(station: Station, name = ''): History {
+  return station.open().history(name) ?? fail(404, `${station.id} has no run "${name}".`, 'GET /api/runs lists them.');
+}
+
+/** It is opened for each use, so that one which is damaged costs only what needs it. */
+export function withMemory<T>({ memoryFile }: Service, work: (memory: Memory) => T): T {
+  const memory = new Memory(memoryFile);
+  try {
+    return work(memory);
+  } finally {
+    memory.close();
+  }
 }
 
 export function wholeNumber(text: string | undefined, what: string): number | undefined {

@@ -5,7 +5,6 @@ import { type Env, type Service, fail, stationOf, wholeNumber } from './context.
 
 /** For each user, so that none can keep the others out. */
 const MOST_WATCHERS = 64;
-const NOTES_PER_WRITE = 500;
 const LOOK_MS = 250;
 const LOOKS_PER_PING = 20;
 
@@ -17,26 +16,28 @@ export function eventRoutes(service: Service): Hono<Env> {
   };
 
   return new Hono<Env>().get('/targets/:target/events', (c) => {
-    const { history } = stationOf(service, c);
+    const station = stationOf(service, c);
     const after = wholeNumber(c.req.header('last-event-id') ?? c.req.query('after'), 'The last event id');
     if (c.req.method === 'HEAD') return c.body(null, 200, { 'Content-Type': 'text/event-stream' });
     const { name } = c.var.user;
     if (count(name, 0) >= MOST_WATCHERS)
       fail(503, `You have ${MOST_WATCHERS} streams open.`, 'Close some, and try again.');
-    let next = history.indexAfter(after ?? history.state.seq);
+    const { seq } = station.open().journal.state;
+    let sent = Math.min(after ?? seq, seq);
     count(name, 1);
 
     // Each watcher reads at its own pace from the one list of notes, so a slow one holds up nobody and costs no memory.
     return streamSSE(c, async (stream) => {
       try {
         for (let looks = 0; !stream.aborted && !c.req.raw.signal.aborted; looks++) {
-          const notes = history.notes.slice(next, next + NOTES_PER_WRITE);
+          const opened = station.open();
+          const { notes, through } = opened.notesAfter(sent);
           const ping = looks % LOOKS_PER_PING === 0 ? ': ping\n\n' : '';
           const text = ping + notes.map((note) => `id: ${note.seq}\ndata: ${JSON.stringify(note)}\n\n`).join('');
           if (text && !service.tokens.userOf(c.var.token)) return;
           if (text) await stream.write(text);
-          next += notes.length;
-          await stream.sleep(notes.length < NOTES_PER_WRITE ? LOOK_MS : 0);
+          sent = through;
+          await stream.sleep(sent < opened.journal.state.seq ? 0 : LOOK_MS);
         }
       } finally {
         count(name, -1);

@@ -1,10 +1,11 @@
 /** The Prometheus text format. Figures of a run are those of the target's latest. */
-import type { RunView } from '../api.js';
-import type { Station } from '../station.js';
+import type { Card } from '../../fleet/card.js';
+import type { Member } from '../../fleet/fleet.js';
+import { speed } from '../views/safeguards.js';
 import type { Service } from './context.js';
 
 type Sample = [labels: Record<string, string>, value: number];
-type Reader = (station: Station, run: RunView | undefined) => Sample[];
+type Reader = (member: Member, run: Card['run']) => Sample[];
 
 const one = (value: number | null | undefined): Sample[] => (typeof value === 'number' ? [[{}, value]] : []);
 const by = (label: string, values: Record<string, number> | null | undefined, scale = 1): Sample[] =>
@@ -12,9 +13,9 @@ const by = (label: string, values: Record<string, number> | null | undefined, sc
 const seconds = (ms: number | null | undefined): Sample[] => one(typeof ms === 'number' ? ms / 1000 : ms);
 
 const GAUGES: [name: string, help: string, read: Reader][] = [
-  ['running', 'Whether a run is at work.', (station) => one(+station.running)],
-  ['problem', 'Whether a run could not begin or go on.', (station) => one(+(station.view().problem !== null))],
-  ['journal_entries', 'Entries in the journal.', ({ journal }) => one(journal.state.seq)],
+  ['running', 'Whether a run is at work.', ({ running }) => one(+running)],
+  ['problem', 'Whether a run could not begin or go on.', ({ problem }) => one(+(problem !== undefined))],
+  ['journal_entries', 'Entries in the journal.', ({ card }) => one(card?.seq)],
   ['run_start_timestamp_seconds', 'When the run began.', (_, run) => seconds(run?.startedAt)],
   ['run_end_timestamp_seconds', 'When the run ended.', (_, run) => seconds(run?.endedAt)],
   ['items', 'Items of the run, by status.', (_, run) => by('status', run?.counts)],
@@ -23,11 +24,19 @@ const GAUGES: [name: string, help: string, read: Reader][] = [
   [
     'gate_level',
     '0 for PASS, 1 for HOLD, 2 for FAIL.',
-    (_, run) => run?.gates.map(({ key, level }) => [{ gate: key }, ['HOLD', 'FAIL'].indexOf(level) + 1]) ?? [],
+    ({ card }) => card?.gates.map(({ key, level }) => [{ gate: key }, ['HOLD', 'FAIL'].indexOf(level) + 1]) ?? [],
   ],
-  ['breakers_open', 'Breakers that are open.', (_, run) => one(run?.alarms.filter((a) => a.kind === 'breaker').length)],
-  ['model_tokens', 'Tokens that the run used.', (_, run) => one(run?.budgets.find((b) => b.unit === 'tokens')?.used)],
-  ['model_tokens_per_second', 'How fast the model wrote.', (_, run) => one(run?.model?.writing)],
+  [
+    'breakers_open',
+    'Breakers that are open.',
+    ({ card }, run) => one(run && card?.signs.filter(({ kind }) => kind === 'breaker').length),
+  ],
+  ['model_tokens', 'Tokens that the run used.', (_, run) => one(run && run.tokens.prompt + run.tokens.completion)],
+  [
+    'model_tokens_per_second',
+    'How fast the model wrote.',
+    (_, run) => one(run?.tokens.calls ? speed(run.tokens.completion, run.tokens.completionMs) : undefined),
+  ],
 ];
 
 function labelText(labels: Record<string, string>): string {
@@ -37,20 +46,14 @@ function labelText(labels: Record<string, string>): string {
     .join(',');
 }
 
-export function metricsText({ stations, unreadable }: Service): string {
-  const views = stations.map((station) => {
-    const run = station.run('latest');
-    return { station, run: run && station.live.of(run) };
-  });
+export function metricsText({ stations }: Service): string {
+  const members = stations.map((station) => station.member());
   const lines = GAUGES.flatMap(([name, help, read]) => [
     `# HELP stigwright_${name} ${help}`,
     `# TYPE stigwright_${name} gauge`,
-    ...(name === 'problem'
-      ? [...unreadable.keys()].map(({ id }) => `stigwright_problem{${labelText({ target: id })}} 1`)
-      : []),
-    ...views.flatMap(({ station, run }) =>
-      read(station, run).map(
-        ([labels, value]) => `stigwright_${name}{${labelText({ target: station.id, ...labels })}} ${value}`,
+    ...members.flatMap((member) =>
+      read(member, member.card?.run).map(
+        ([labels, value]) => `stigwright_${name}{${labelText({ target: member.name, ...labels })}} ${value}`,
       ),
     ),
   ]);

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../errors.js';
 import type { RunView, StandingView, TargetView, User } from '../api.js';
 import { Changes } from './changes.js';
 import { post, targetPath } from './client.js';
 import { type Loaded, useResource, useRun, useVisible } from './data.js';
 import { type Desk, DeskContext } from './desk.js';
+import { FleetPage } from './fleet.js';
 import { total } from './format.js';
 import { Heading } from './heading.js';
 import { Items } from './items/items.js';
@@ -22,6 +23,8 @@ import { Runs } from './runs.js';
 
 const POLL_MS = 2000;
 const TOAST_MS = 5000;
+/** The same request within this time is the second half of a double click. */
+const REPEAT_MS = 1000;
 
 /** Whether a run is alive is in no journal, so the targets are polled. */
 function useTargets(): [Loaded<TargetView[]>, () => void] {
@@ -40,6 +43,7 @@ export function App(): VNode {
   const route = useRoute();
   const [targets, refresh] = useTargets();
   const user = useResource<User>('me', targets.error);
+  const sent = useRef(new Set<string>()).current;
   const [toast, setToast] = useState<{ text: string; failed?: boolean }>();
   useEffect(() => {
     const timer = toast?.failed ? undefined : window.setTimeout(() => setToast(undefined), TOAST_MS);
@@ -63,13 +67,35 @@ export function App(): VNode {
       .then(() => setToast({ text: done }))
       .catch((error: unknown) => setToast({ text: messageOf(error), failed: true }))
       .finally(refresh);
-  const act: Desk['act'] = (action, body, done) => tell(post(`${targetPath(target.id)}/${action}`, body), done);
+  const actOn =
+    (place: string): Desk['act'] =>
+    (action, body, done) => {
+      const request = JSON.stringify([place, action, body]);
+      if (sent.has(request)) return;
+      sent.add(request);
+      const posted = post(`${place}/${action}`, body);
+      tell(
+        posted.finally(() => window.setTimeout(() => sent.delete(request), REPEAT_MS)),
+        done,
+      );
+    };
+  const operator = user.value.role === 'operator';
   const view = VIEWS.find((known) => known === route.view) ?? 'overview';
+  // A link to a view or an item that names no target leads to the first.
+  const atFleet = targets.value.length > 1 && Object.keys(route).length === 0;
 
   return (
-    <DeskContext.Provider value={{ target, operator: user.value.role === 'operator', act, tell }}>
-      <Masthead user={user.value} targets={targets.value} target={target} view={view} />
-      <TargetPage key={target.id} target={target} route={{ ...route, view }} offline={targets.error} />
+    <DeskContext.Provider value={{ target, operator, act: actOn(targetPath(target.id)), tell }}>
+      <Masthead user={user.value} targets={targets.value} target={atFleet ? undefined : target} view={view} />
+      {atFleet ? (
+        <div class="desk">
+          <main>
+            <FleetPage version={targets.value} offline={targets.error} act={operator ? actOn('fleet') : undefined} />
+          </main>
+        </div>
+      ) : (
+        <TargetPage key={target.id} target={target} route={{ ...route, view }} offline={targets.error} />
+      )}
       <div class="toasts" role="status">
         {toast && (
           <button class={toast.failed ? 'toast failed' : 'toast'} onClick={() => setToast(undefined)}>
@@ -115,7 +141,7 @@ function TargetPage({ target, route, offline }: { target: TargetView; route: Rou
 }
 
 function View({ route, run, standing }: { route: Route; run?: RunView; standing: Loaded<StandingView> }): VNode {
-  if (route.view === 'runs') return <Runs version={`${run?.id} ${run?.outcome} ${run?.counts.fixed}`} />;
+  if (route.view === 'runs') return <Runs />;
   if (route.view === 'changes') return <Changes />;
   if (route.view === 'lessons') return <Lessons version={run?.seq} />;
   return (

@@ -1,4 +1,5 @@
 import type { Origin } from '../../skill.js';
+import { NOTHING_LEFT } from '../../journal/events.js';
 import type { Counts, RunBrief, Status, TargetView } from '../api.js';
 
 export const STATUS_LABELS: Record<Status, string> = {
@@ -53,12 +54,15 @@ export function duration(ms: number): string {
 export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
 
 /** A run that wrote no end is either at work or was killed. */
-export function standingOf(run: RunBrief, target: TargetView): { label: string; tone: Tone } {
+export function standingOf(
+  run: Pick<RunBrief, 'outcome' | 'reason'>,
+  target: Pick<TargetView, 'interrupted'>,
+): { label: string; tone: Tone } {
   switch (run.outcome) {
     case null:
       return !target.interrupted ? { label: 'Running', tone: 'busy' } : { label: 'Interrupted', tone: 'bad' };
     case 'complete':
-      return { label: 'Complete', tone: 'good' };
+      return run.reason === NOTHING_LEFT ? { label: 'Complete', tone: 'good' } : { label: 'Cut short', tone: 'warn' };
     case 'deadline':
       return { label: 'Out of time', tone: 'warn' };
     case 'gated':

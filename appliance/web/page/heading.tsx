@@ -13,7 +13,7 @@ import { NOTHING_LEFT } from '../../journal/events.js';
 function headline(run: RunView): string {
   const all = total(run.counts);
   if (all > 0) return `${number(run.counts.fixed)} of ${plural(all, 'finding')} fixed`;
-  if (run.before) return 'Nothing to fix';
+  if (run.before) return run.outcome && run.outcome !== 'complete' ? 'Nothing was fixed' : 'Nothing to fix';
   return run.outcome ? 'Nothing was checked' : 'Checking the target';
 }
 

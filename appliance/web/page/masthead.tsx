@@ -29,7 +29,7 @@ export function Brand(): VNode {
   );
 }
 
-export function Masthead(props: { user: User; targets: TargetView[]; target: TargetView; view: string }): VNode {
+export function Masthead(props: { user: User; targets: TargetView[]; target?: TargetView; view: string }): VNode {
   const { user, targets, target } = props;
   return (
     <header class="masthead">
@@ -37,9 +37,12 @@ export function Masthead(props: { user: User; targets: TargetView[]; target: Tar
       {targets.length > 1 && (
         <select
           aria-label="Target"
-          value={target.id}
-          onChange={(event) => go({ target: event.currentTarget.value, run: undefined, ...NOTHING_CHOSEN })}
+          value={target?.id ?? ''}
+          onChange={({ currentTarget: { value } }) =>
+            go({ target: value, view: value && target ? props.view : undefined, run: undefined, ...NOTHING_CHOSEN })
+          }
         >
+          <option value="">All targets</option>
           {targets.map(({ id, running, problem }) => (
             <option key={id} value={id}>
               {id + (running ? ' (running)' : problem ? ' (problem)' : '')}
@@ -48,7 +51,12 @@ export function Masthead(props: { user: User; targets: TargetView[]; target: Tar
         </select>
       )}
       <nav aria-label="Views">
-        {VIEWS.filter((view) => view !== 'changes' || target.changeSet).map((view) => (
+        {targets.length > 1 && (
+          <a href="#" aria-current={!target && 'page'}>
+            All targets
+          </a>
+        )}
+        {VIEWS.filter((view) => target && (view !== 'changes' || target.changeSet)).map((view) => (
           <a key={view} href={href({ view, ...NOTHING_CHOSEN })} aria-current={view === props.view && 'page'}>
             {capital(view)}
           </a>

@@ -9,8 +9,9 @@ import { useFirst } from './more.js';
 import { Panel, Pill, StatusBar, StatusLabel, Table, Waiting } from './parts.js';
 import { href } from './route.js';
 
-export function Runs({ version }: { version: string }): VNode {
+export function Runs(): VNode {
   const { target } = useDesk();
+  const version = `${target.run} ${target.standingVersion}`;
   const { value: runs, error } = useResource<RunBrief[]>(`runs?target=${encodeURIComponent(target.id)}`, version);
   const [shown, more] = useFirst(runs ?? [], 14);
   if (!runs) return <Waiting error={error} />;

@@ -1,15 +1,14 @@
-import type { Run } from '../../journal/state.js';
-import { type Schedule, isAhead, lastDue, windowEnd } from '../../service/schedule.js';
+import type { Card } from '../../fleet/card.js';
+import { type Schedule, isAhead, lastDue, lastStart } from '../../service/schedule.js';
+import { DAY } from '../../support/clock.js';
 import { SCHEDULE } from '../tokens.js';
 
-const DAY = 86_400_000;
-
-type Latest = Pick<Run, 'openedAt' | 'endedAt' | 'outcome' | 'stopRequestedBy' | 'options'>;
+type Latest = Pick<NonNullable<Card['run']>, 'openedAt' | 'endedAt' | 'outcome' | 'stopRequestedBy' | 'openedBy'>;
 
 /** Whether this run has used up the night that began at `due`. One that the service's own end cut off has not. */
-function covers({ openedAt, endedAt = 0, outcome, stopRequestedBy, options }: Latest, due: number): boolean {
-  if (stopRequestedBy) return Math.max(openedAt, endedAt) >= due;
-  return openedAt >= due && !(options.by === SCHEDULE && (outcome ?? 'stopped') === 'stopped');
+function covers({ openedAt, endedAt, outcome, stopRequestedBy, openedBy }: Latest, due: number): boolean {
+  if (stopRequestedBy) return Math.max(openedAt, endedAt ?? 0) >= due;
+  return openedAt >= due && !(openedBy === SCHEDULE && (outcome ?? 'stopped') === 'stopped');
 }
 
 /** Says, once for each time that a schedule names, that a run is due. */
@@ -27,14 +26,18 @@ export class Scheduler {
     this.served = lastDue(this.schedule, now) ?? 0;
   }
 
-  due(now: number, latest?: Latest): { until?: number } | undefined {
-    const { at, until: closes } = this.schedule;
+  /** Whether a time has come that `due` has not been asked about. */
+  isAwake(now: number): boolean {
     const due = lastDue(this.schedule, now);
     // A clock that was put back by more than a day was wrong before, and the nights since are still to come.
-    if (due === undefined || (due <= this.served && !isAhead(this.served - DAY, now))) return undefined;
-    this.served = due;
-    if (latest && !isAhead(latest.openedAt - DAY, now) && covers(latest, due)) return undefined;
-    const until = closes === undefined ? undefined : windowEnd({ at, until: closes }, due);
-    return now < (until ?? due + this.lateMs) ? { until } : undefined;
+    return due !== undefined && (due > this.served || isAhead(this.served - DAY, now));
+  }
+
+  due(now: number, latest?: Latest): { until?: number } | undefined {
+    if (!this.isAwake(now)) return undefined;
+    this.skip(now);
+    if (latest && !isAhead(latest.openedAt - DAY, now) && covers(latest, this.served)) return undefined;
+    const end = lastStart(this.schedule, this.served, this.lateMs);
+    return now < end ? { until: this.schedule.until === undefined ? undefined : end } : undefined;
   }
 }

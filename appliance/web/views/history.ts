@@ -1,37 +1,66 @@
-/** What the dashboard needs and the state forgets: when each item moved, and what past runs referred to. */
-import type { BlockerKind, Entry } from '../../journal/events.js';
-import { step } from '../../journal/fold.js';
-import { emptyState } from '../../journal/state.js';
-import type { State } from '../../journal/state.js';
+/** What the dashboard needs of one run and the state forgets: when each item moved, and what the run referred to. */
+import type { Entry } from '../../journal/events.js';
+import { type ItemRecord, type Run, type State, runOf } from '../../journal/state.js';
+import { type Status, statusOf } from '../../journal/status.js';
 import type { Journal } from '../../journal/store.js';
+import type { RunSummary } from '../../journal/summary.js';
 import type { ModelInfo } from '../../model/model.js';
 import type { Item } from '../../skill.js';
-import type { Note, Status } from '../api.js';
-import { statusOf } from './status.js';
+import type { Note } from '../api.js';
 import { wordingOf } from './wording.js';
+
+/** Of what operators and scans have done since a run ended, no more entries than this are read again. */
+const AFTERMATH = 500;
+
+function statusNow({ blockers }: State, { state, blocker }: ItemRecord): Status | null {
+  return state ? statusOf(state, blockers.get(blocker ?? '')?.kind) : null;
+}
+
+/** Nothing for bookkeeping that moved no item. */
+export function noteOf({ seq, at, event }: Entry, state: State): Note | undefined {
+  const moves = state.moved.map((record): Note['moves'][number] => [record.item.id, statusNow(state, record)]);
+  const text = wordingOf(event, state);
+  return text || moves.length > 0 ? { seq, at, type: event.type, text, moves } : undefined;
+}
 
 export class History {
   readonly notes: Note[] = [];
+  /** Those that the run knew. */
   readonly items = new Map<string, Item>();
-  readonly blockerKinds = new Map<string, BlockerKind>();
   /** By item, the one that the Architect said must come first. */
   readonly prerequisites = new Map<string, string>();
-  /** By run. */
-  readonly openings = new Map<number, Map<string, Status>>();
-  readonly models = new Map<number, ModelInfo>();
-  private readonly statuses = new Map<string, Status>();
+  /** As the run began. */
+  readonly opening = new Map<string, Status>();
+  model?: ModelInfo;
+  /** Of an earlier run, as that left it, and with no `run` of its own. */
+  readonly state: State;
+  readonly run: Run;
+  /** `notes` lacks none after this entry. */
+  readonly completeAfter: number;
 
-  constructor(readonly journal: Journal) {
-    const past = emptyState();
-    for (const entry of journal.entries(0, journal.state.seq)) {
-      step(past, entry);
-      this.hear(entry, past);
-    }
-    journal.listen((entry, state) => this.hear(entry, state));
+  constructor(journal: Journal, { id, firstSeq, lastSeq }: RunSummary) {
+    const latest = journal.state.run?.id === id ? journal.state.run : undefined;
+    const through = latest ? Math.min(journal.state.seq, lastSeq + AFTERMATH) : lastSeq;
+    const then = journal.replay(firstSeq - 1, through, (before) => {
+      for (const [item, record] of before.items) {
+        const status = statusNow(before, record);
+        this.items.set(item, record.item);
+        if (status) this.opening.set(item, status);
+      }
+      return (entry, state) => this.hear(entry, state);
+    });
+    this.run = latest ?? runOf(then);
+    this.state = latest ? journal.state : { ...then, run: undefined };
+    this.completeAfter = through < journal.state.seq ? journal.state.seq : firstSeq - 1;
   }
 
-  get state(): State {
-    return this.journal.state;
+  hear(entry: Entry, state: State): void {
+    const { event } = entry;
+    if (event.type === 'advised' && event.prerequisite) this.prerequisites.set(event.item, event.prerequisite);
+    if (event.type === 'model_called') this.model = event.model;
+    for (const { item } of state.moved) this.items.set(item.id, item);
+    const note = noteOf(entry, state);
+    if (note) this.notes.push(note);
   }
 
   /** The place in `notes` of the first one after an entry. */
@@ -43,23 +72,5 @@ export class History {
       else low = middle + 1;
     }
     return low;
-  }
-
-  private hear({ seq, at, event }: Entry, state: State): void {
-    if (event.type === 'run_started') this.openings.set(event.run, new Map(this.statuses));
-    if (event.type === 'abandoned') this.statuses.clear();
-    if (event.type === 'blocked') this.blockerKinds.set(event.blocker.key, event.blocker.kind);
-    if (event.type === 'advised' && event.prerequisite) this.prerequisites.set(event.item, event.prerequisite);
-    if (event.type === 'model_called' && state.run) this.models.set(state.run.id, event.model);
-
-    const moves = state.moved.map(({ item, state: now, blocker }): Note['moves'][number] => {
-      const status = now ? statusOf(now, this.blockerKinds.get(blocker ?? '')) : null;
-      this.items.set(item.id, item);
-      if (status) this.statuses.set(item.id, status);
-      else this.statuses.delete(item.id);
-      return [item.id, status];
-    });
-    const text = wordingOf(event, state);
-    if (text || moves.length > 0) this.notes.push({ seq, at, type: event.type, text, moves });
   }
 }

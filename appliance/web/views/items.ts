@@ -1,27 +1,25 @@
-import type { Attempt, ItemRecord, ItemResult, Run } from '../../journal/state.js';
+import type { Attempt, ItemRecord, ItemResult } from '../../journal/state.js';
+import { statusOf } from '../../journal/status.js';
 import { resultOf, resultsOf } from '../../journal/views.js';
 import { keyOf } from '../../standing/answer.js';
 import type { AttemptView, Difference, Edge, ItemView, Lesson, PostMortem, Standing } from '../api.js';
 import type { History } from './history.js';
-import { statusOf } from './status.js';
 
-export function itemsOf(history: History, run: Run): ItemView[] {
-  return resultsOf(history.state, run).map((result) => itemView(history, run, result));
+export function itemsOf(history: History): ItemView[] {
+  return resultsOf(history.state, history.run).map((result) => itemView(history, result));
 }
 
-function itemView(history: History, run: Run, result: ItemResult): ItemView {
+function itemView(history: History, result: ItemResult): ItemView {
   const record = history.state.items.get(result.id);
   const item = record?.item ?? history.items.get(result.id);
-  const blockerKind = history.blockerKinds.get(result.blocker ?? '');
   const edges = (kind: Edge['kind'], ids: (string | undefined)[] = []): Edge[] =>
     [...new Set(ids)].flatMap((to) => (to === undefined ? [] : { to, kind }));
-  const culprits = record?.harmedBy.filter((attempt) => attempt.run === run.id).map((attempt) => attempt.item);
+  const culprits = record?.harmedBy.filter((attempt) => attempt.run === history.run.id).map((attempt) => attempt.item);
   return {
     ...result,
-    status: statusOf(result.state, blockerKind),
+    status: statusOf(result.state, result.blockerKind),
     family: item?.family ?? '',
     aliases: item?.aliases ?? [],
-    blockerKind,
     edges: [
       ...edges('requires', [...(item?.requires ?? []), history.prerequisites.get(result.id)]),
       ...edges('conflicts', item?.conflicts),
@@ -31,7 +29,7 @@ function itemView(history: History, run: Run, result: ItemResult): ItemView {
 }
 
 /** By any of its names. The latest run also shows what lay outside its scope. */
-function resultNamed({ state, items }: History, run: Run, name: string): ItemResult | undefined {
+function resultNamed({ state, items, run }: History, name: string): ItemResult | undefined {
   const others = run === state.run ? [...state.items.values()].flatMap((record) => resultOf(state, record) ?? []) : [];
   const results = [...resultsOf(state, run), ...others];
   const answers = ({ id, name: own }: ItemResult): boolean =>
@@ -47,12 +45,12 @@ function proofOf(attempts: Attempt[], record: ItemRecord | undefined): PostMorte
 }
 
 /** An item's story up to the end of a run. Only in the latest run is there anything to act on. */
-export function postMortem(history: History, run: Run, name: string, lessons: Lesson[]): PostMortem | undefined {
-  const { state } = history;
-  const result = resultNamed(history, run, name);
+export function postMortem(history: History, name: string, lessons: Lesson[]): PostMortem | undefined {
+  const { state, run } = history;
+  const result = resultNamed(history, name);
   if (!result) return undefined;
   const { id } = result;
-  const item = itemView(history, run, result);
+  const item = itemView(history, result);
   const record = run === state.run ? state.items.get(id) : undefined;
   const attempts = [...state.attempts.values()].filter(
     (attempt) => attempt.item === id && attempt.run <= run.id && (attempt.applied || attempt.outcome !== 'released'),
@@ -87,15 +85,15 @@ function attemptView(source: Attempt): AttemptView {
       (sum, { completion }) => sum + completion.promptTokens + completion.completionTokens,
       0,
     ),
-    triage: failure?.triage,
+    triage: source.triage,
     reason: failure?.reason ?? source.note,
     diagnostics: failure?.diagnostics,
   };
 }
 
 /** The items that two runs left differently. One that a run was not asked to fix is compared by its verdict alone. */
-export function differences(history: History, older: Run, newer: Run): Difference[] {
-  const [from, to] = [standings(history, older), standings(history, newer)];
+export function differences(older: History, newer: History): Difference[] {
+  const [from, to] = [standings(older), standings(newer)];
   const absent: Standing = { verdict: null, status: null };
   return [...new Map([...from, ...to])].flatMap(([id, { name, title }]) => {
     const [was, is] = [from.get(id)?.standing ?? absent, to.get(id)?.standing ?? absent];
@@ -104,12 +102,12 @@ export function differences(history: History, older: Run, newer: Run): Differenc
   });
 }
 
-function standings(history: History, run: Run): Map<string, { name: string; title: string; standing: Standing }> {
-  const { items = [], grades = [] } = run.after?.grading ?? {};
+function standings(history: History): Map<string, { name: string; title: string; standing: Standing }> {
+  const { items = [], grades = [] } = history.run.after?.grading ?? {};
   const verdicts = new Map(grades.map((grade) => [grade.item, grade.verdict]));
   const surveyed = items.map((item) => ({ ...item, verdict: verdicts.get(item.id) ?? null, status: null }));
   return new Map(
-    [...surveyed, ...itemsOf(history, run)].map(({ id, name, title, verdict, status }) => [
+    [...surveyed, ...itemsOf(history)].map(({ id, name, title, verdict, status }) => [
       id,
       { name, title, standing: { verdict, status } },
     ]),

@@ -16,7 +16,9 @@ export function gatesOf(state: State, run: Run): Gate[] {
 
 export function alarmsOf(state: State): Alarm[] {
   return [...state.blockers.values()]
-    .filter(({ kind, level }) => kind === 'breaker' || (kind === 'sign' && level !== 'WARNING'))
+    .filter(
+      ({ kind, level, scope }) => kind === 'breaker' || (kind === 'sign' && (level !== 'WARNING' || scope !== 'item')),
+    )
     .map(({ key, kind, level, reason, until }) => ({
       key,
       kind,
@@ -35,9 +37,11 @@ export function budgetsOf(run: Run, now: number): Budget[] {
   ];
 }
 
+/** In tokens a second. */
+export const speed = (count: number, ms: number): number => (ms > 0 ? Math.round((10_000 * count) / ms) / 10 : 0);
+
 export function modelUseOf({ tokens }: Run, model: ModelInfo | undefined): ModelUse | null {
   if (!model) return null;
-  const speed = (count: number, ms: number): number => (ms > 0 ? Math.round((10_000 * count) / ms) / 10 : 0);
   return {
     name: model.name,
     device: model.device,

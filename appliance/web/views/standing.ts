@@ -1,8 +1,18 @@
 import { statSync } from 'node:fs';
+import type { Card } from '../../fleet/card.js';
 import { dayOf } from '../../standing/answer.js';
 import { type Desk, presentStanding } from '../../standing/answering.js';
 import { type TargetStanding, summaryOf } from '../../standing/standing.js';
 import type { StandingView } from '../api.js';
+
+const answersVersion = (file: string): string =>
+  `${statSync(file, { throwIfNoEntry: false })?.mtimeMs} ${dayOf(Date.now())}`;
+
+/** During a run it moves only with a scan or an item, and not with each entry of the journal. */
+export function standingVersion({ run, seq, standing }: Card, answers: string): string {
+  const progress = run && !run.outcome ? [standing.scannedAt, ...Object.values(run.counts)].join('/') : seq;
+  return `${progress} ${answersVersion(answers)}`;
+}
 
 /** A target's standing, worked out once however many watch it. */
 export class LiveStanding {
@@ -10,16 +20,8 @@ export class LiveStanding {
 
   constructor(readonly desk: Desk) {}
 
-  /** During a run it moves only with a scan or a commit, and not with each entry of the journal. */
-  get version(): string {
-    const { run, seq, survey, commits } = this.desk.journal.state;
-    const edited = statSync(this.desk.file, { throwIfNoEntry: false })?.mtimeMs;
-    return [run && !run.outcome ? `${survey?.at}/${commits}` : seq, edited, dayOf(Date.now())].join(' ');
-  }
-
   get whole(): TargetStanding {
-    this.desk.journal.refresh();
-    const { version } = this;
+    const version = `${this.desk.journal.refresh().seq} ${answersVersion(this.desk.file)}`;
     if (this.known?.version !== version) this.known = { version, standing: presentStanding(this.desk) };
     return this.known.standing;
   }

@@ -1,21 +1,19 @@
-import type { Run } from '../../journal/state.js';
+import { countStatuses } from '../../journal/status.js';
 import type { ItemView, Note, Replay, RunView, Status } from '../api.js';
 import type { History } from './history.js';
-import { count } from './status.js';
 
 const CHART_POINTS = 160;
 
 /** The latest run also owns what operators have done since it ended. */
-export function notesOf(history: History, run: Run): Note[] {
-  const current = run === history.state.run && history.state.items.size > 0;
-  const end = current ? undefined : history.indexAfter(run.lastSeq);
-  return history.notes.slice(history.indexAfter(run.firstSeq - 1), end);
+export function notesOf(history: History): Note[] {
+  const { notes, run, state } = history;
+  return state.items.size > 0 ? notes : notes.slice(0, history.indexAfter(run.lastSeq));
 }
 
-export function replayOf(history: History, run: Run, items: ItemView[]): Replay {
+export function replayOf(history: History, items: ItemView[]): Replay {
   const places = new Map(items.map((item, place) => [item.id, place]));
-  const opening = { at: run.startedAt, text: 'As the run began', moves: [...(history.openings.get(run.id) ?? [])] };
-  const steps = [opening, ...notesOf(history, run)].flatMap(({ at, text, moves }, index) => {
+  const opening = { at: history.run.startedAt, text: 'As the run began', moves: [...history.opening] };
+  const steps = [opening, ...notesOf(history)].flatMap(({ at, text, moves }, index) => {
     const own = moves.flatMap(([id, status]): [number, Status | null][] => {
       const place = places.get(id);
       return place === undefined ? [] : [[place, status]];
@@ -26,10 +24,10 @@ export function replayOf(history: History, run: Run, items: ItemView[]): Replay 
 }
 
 /** Counts by status over time, thinned to the last point in each slice of the run. */
-export function progressOf(history: History, run: Run, items: ItemView[], notes: Note[]): RunView['progress'] {
-  const opening = history.openings.get(run.id);
-  const statuses = new Map(items.map(({ id }) => [id, opening?.get(id) ?? 'queued']));
-  const counts = count(statuses.values());
+export function progressOf(history: History, items: ItemView[], notes: Note[]): RunView['progress'] {
+  const { opening, run } = history;
+  const statuses = new Map(items.map(({ id }) => [id, opening.get(id) ?? 'queued']));
+  const counts = countStatuses(statuses.values());
   const end = run.endedAt ?? notes.at(-1)?.at ?? run.startedAt;
   const slice = (at: number): number => Math.floor(((at - run.startedAt) / (end - run.startedAt || 1)) * CHART_POINTS);
   const points = [{ at: run.startedAt, counts: { ...counts } }];

@@ -81,6 +81,10 @@ function describe(event: Event, state: State): string {
       return `${event.by} asked the run to stop`;
     case 'rolled_back':
       return `${event.by} rolled run ${event.run} back`;
+    case 'scans_deleted':
+      return `${event.by} pruned ${event.digests.length} old scans`;
+    case 'restored':
+      return `${event.by} restored the journal from a backup`;
     case 'abandoned':
       return event.reason;
     default:

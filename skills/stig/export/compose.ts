@@ -7,6 +7,7 @@ import {
   count,
   oneLine,
   printable,
+  fold,
 } from '../../../appliance/sdk.js';
 import { changeBody } from '../remediation/fixes.js';
 import { type Site, PLACEHOLDER, isCommand, maskSite, placeholder } from '../remediation/steps/site.js';
@@ -99,7 +100,7 @@ function validationFor(attempts: Attempt[]): string {
 }
 
 export function compose(journal: Journal, site: Site): Composed {
-  const { state } = journal;
+  const state = fold(journal.entries());
   const { changes, sideEffects, unproven } = provenChanges(state, journal.entries());
   const attempts = changes.map(({ attempt }) => attempt);
   const subject = attempts.at(-1)?.proof?.survey?.subject;

@@ -141,8 +141,10 @@ function overruled(outcomes: Outcome[], { standings }: RunRecord): string[] {
   return [`The ARF is the scanner's own, and passes rules that are open in every other format: ${names.join(', ')}.`];
 }
 
-function arfOf({ record: { run, survey }, blobs }: Exporting): Buffer {
+function arfOf({ record: { run, survey, deleted }, blobs }: Exporting): Buffer {
   const digest = survey?.grading.artifacts['arf.xml.gz'];
+  if (digest && deleted.has(digest))
+    throw new Refusal(`The scan of run ${run.id} was pruned.`, 'Its HTML report and its bundle need none.');
   if (digest) return gunzipSync(blobs.get(digest));
   throw new Refusal(`Run ${run.id} has no full scan to export.`, 'Finish it with `run`, or name another with --run.');
 }
@@ -204,6 +206,7 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
     inputs: [options.manual, options.cci, options.carry].flatMap((file) => file || []),
     lacks(format) {
       if (!record.run.after) return 'the run has no full scan.';
+      if (record.deleted.has(record.survey?.grading.artifacts['arf.xml.gz'] ?? '')) return 'its scan was pruned.';
       return !options.manual && (format === 'ckl' || format === 'cklb') ? NO_MANUAL : undefined;
     },
     behind: (undo) =>

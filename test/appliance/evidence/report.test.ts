@@ -194,7 +194,7 @@ it('writes no report over an input, also through a link, and no bundle among oth
   const link = join(w.folder, 'link');
   symlinkSync(manual, link);
   expect(() => saveReport(link, Buffer.from('x'), [manual])).toThrow(/is an input/);
-  expect(() => saveReport(w.journal.file, Buffer.from('x'), [w.folder])).toThrow(/is an input/);
+  expect(() => saveReport(w.journal.chain.file, Buffer.from('x'), [w.folder])).toThrow(/is an input/);
   expect(() => saveReport(w.folder, new Map([['a', Buffer.from('x')]]), [])).toThrow(/new or empty folder/);
   expect(readFileSync(manual, 'utf8')).toContain('Test STIG');
 });

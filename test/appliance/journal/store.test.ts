@@ -6,7 +6,8 @@ import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { openDatabase } from '../../../appliance/journal/database.js';
 import { fold } from '../../../appliance/journal/fold.js';
-import { Journal, verifyChain } from '../../../appliance/journal/store.js';
+import { verifyChain } from '../../../appliance/journal/chain.js';
+import { Journal } from '../../../appliance/journal/store.js';
 import { world } from '../loop/helpers.js';
 import { change, fixable, good } from '../loop/world.js';
 
@@ -25,7 +26,7 @@ afterEach(() => {
 });
 
 function tamper(sql) {
-  const db = new Database(journal.file);
+  const db = new Database(journal.chain.file);
   try {
     db.exec(sql);
   } finally {
@@ -38,7 +39,7 @@ test('two writers keep one chain, and a reader follows it', () => {
   writer.append(note('four'));
   journal.append(note('five'));
   expect(reader.refresh().refused.reason).toBe('five');
-  expect(verifyChain(reader.rows())).toEqual({ entries: 6, head: journal.head });
+  expect(verifyChain(reader.chain.rows())).toEqual({ entries: 6, head: journal.head });
   writer.close();
   reader.close();
 });
@@ -51,7 +52,7 @@ test('events are written all together or not at all', () => {
 test('entries are read across pages, and up to a given one', () => {
   journal.append(...Array.from({ length: 2500 }, (_, i) => note(`${i}`)));
   expect([...journal.entries()]).toHaveLength(2504);
-  expect(fold(journal.entries(0, 3)).refused.reason).toBe('two');
+  expect(fold(journal.entries(3)).refused.reason).toBe('two');
 });
 
 test('the database itself refuses an edit', () => {
@@ -63,7 +64,7 @@ test.each([
   ['dropped', 'DROP TRIGGER no_delete; DELETE FROM events WHERE seq = 3'],
 ])('an entry that was %s is named', (_, sql) => {
   tamper(sql);
-  expect(verifyChain(journal.rows()).brokenAt).toBe(3);
+  expect(verifyChain(journal.chain.rows()).brokenAt).toBe(3);
   expect(() => new Journal(folder)).toThrow(/damaged at entry 3/);
 });
 

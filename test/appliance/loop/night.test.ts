@@ -4,7 +4,7 @@ import { assert, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../../../appliance/support/digest.js';
 import { Outage } from '../../../appliance/errors.js';
 import { Journal } from '../../../appliance/journal/store.js';
-import { resultsOf } from '../../../appliance/journal/views.js';
+import { fold } from '../../../appliance/journal/fold.js';
 import { gates } from '../../../appliance/loop/gates.js';
 import { readHeartbeat } from '../../../appliance/loop/heartbeat.js';
 import { abandon, lift, reopen, requestStop } from '../../../appliance/loop/operations.js';
@@ -79,7 +79,7 @@ describe('blockers', () => {
     expect((await w.run()).open).toBe(0);
   });
 
-  test('identical failures across runs raise a WARNING Sign, then a BLOCK Sign; success resolves it', async () => {
+  test('a first failure raises a WARNING Sign, and identical ones across runs a BLOCK Sign; success resolves it', async () => {
     const w = world([{ id: 'a', upstream: change({}) }]);
     const levels = [];
     for (let night = 0; night < 5; night++) {
@@ -88,7 +88,7 @@ describe('blockers', () => {
       w.reopenJournal();
       levels.push(blocker(w, 'sign:a')?.level);
     }
-    expect(levels).toEqual([undefined, 'WARNING', 'WARNING', 'WARNING', 'BLOCK']);
+    expect(levels).toEqual(['WARNING', 'WARNING', 'WARNING', 'WARNING', 'BLOCK']);
     expect((await w.run()).items[0].reason).toMatch(/BLOCK Sign: a has failed 5 times/);
     expect(w.requests).toEqual([]);
     w.specs.get('a').operator = good('a');
@@ -289,7 +289,7 @@ describe('stopping and resuming', () => {
       { state: 'WAITING_FOR_OPERATOR', wake: 'The next run' },
     ]);
     expect(await w.run()).toMatchObject({ run: 2, open: 0 });
-    expect(resultsOf(w.journal.state, w.journal.state.runs[0])).toEqual(items);
+    expect(fold(w.journal.entries()).runs[0].results).toEqual(items);
   });
 
   test('changes stop, with an alarm, before checkpoints fill the disk', async () => {

@@ -1,18 +1,20 @@
 /** Faults that once passed without a word, or took more down with them than they had to. */
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { cardOf } from '../../../appliance/fleet/card.js';
 import { Journal } from '../../../appliance/journal/store.js';
 import { lastDue, scheduleConfig, windowEnd } from '../../../appliance/service/schedule.js';
 import { missedStart, troublesOf } from '../../../appliance/service/watchdog/alarms.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';
+import { standingOf } from '../../../appliance/standing/standing.js';
 import { Scheduler } from '../../../appliance/web/runs/scheduler.js';
 import { SCHEDULE } from '../../../appliance/web/tokens.js';
 import { configured, patch } from '../cli/bin.js';
 import { at as during, world } from '../loop/helpers.js';
 import { fixable } from '../loop/world.js';
-import { served } from '../web/service.js';
+import { served, stationFor } from '../web/service.js';
 
 const HOUR = 3_600_000;
 const alerts = { stale_seconds: 300, late_seconds: 900 };
@@ -24,13 +26,13 @@ describe('a clock that is wrong', () => {
   it('silences neither the scheduler nor the watchdog by one run that was years ahead', async () => {
     const w = world(fixable(1));
     await w.run();
-    const { state } = w.journal;
+    const card = cardOf(w.journal.state, standingOf(w.journal.state, [], w.now));
     const nightly = scheduler();
-    nightly.due(w.now, state.run);
-    expect(nightly.due(at(1, 22), state.run)).toEqual({ until: at(2, 6) });
+    nightly.due(w.now, card.run);
+    expect(nightly.due(at(1, 22), card.run)).toEqual({ until: at(2, 6) });
     const troubles = [
-      ...troublesOf({ state }, alerts, at(1, 23)),
-      ...missedStart(schedule, [{ state }], alerts, at(1, 23)),
+      ...troublesOf({ card }, alerts, at(1, 23)),
+      ...missedStart(schedule, [{ card }], alerts, at(1, 23)),
     ];
     expect(troubles.map(({ kind }) => kind)).toEqual(['clock', 'never_started']);
   });
@@ -61,7 +63,7 @@ describe('a clock that is wrong', () => {
 });
 
 describe("the night's run", () => {
-  const run = (more) => ({ openedAt: at(1, 22), options: { by: SCHEDULE }, ...more });
+  const run = (more) => ({ openedAt: at(1, 22), openedBy: SCHEDULE, ...more });
 
   it('resumes within its window after the service was restarted or killed', () => {
     expect([run({ outcome: 'stopped' }), run()].map((cut) => scheduler().due(at(2, 1), cut))).toEqual([
@@ -98,7 +100,9 @@ describe('a state folder in trouble', () => {
       lose(join(folder, 'repo/journal.db'));
       for (const command of ['status', 'scan'])
         expect((await cli(command)).stderr).toMatch(/has had a history[^]*Restore it/);
-      expect(new Watch({ name: 'default' }, folder, alerts).alarms(Date.now())).toMatchObject([{ kind: 'unreadable' }]);
+      expect(new Watch({ name: 'default' }, folder, { alerts, answers: 'none' }).alarms(Date.now())).toMatchObject([
+        { kind: 'unreadable' },
+      ]);
     }
   });
 
@@ -117,19 +121,53 @@ describe('a state folder in trouble', () => {
       skip('This file system cannot be made read-only for root.');
     }
     try {
-      expect(new Journal(w.folder, { glance: true }).state.run.outcome).toBe('complete');
+      expect(new Journal(w.folder, { readonly: true }).state.run.outcome).toBe('complete');
       expect(existsSync(join(w.folder, 'journal.db-shm'))).toBe(false);
     } finally {
       lock(false);
     }
   });
 
+  it('can be read on a full disk, and takes up again once there is room', async ({ skip }) => {
+    const { cli, json, home } = await afterARun();
+    const [state, copy] = [join(home, 'state'), join(home, 'copy')];
+    cpSync(state, copy, { recursive: true });
+    try {
+      execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'full', state], { stdio: 'ignore' });
+    } catch {
+      skip('Only root can make a small file system.');
+    }
+    try {
+      cpSync(copy, state, { recursive: true });
+      expect(() => writeFileSync(join(state, 'filler'), Buffer.alloc(2 ** 22))).toThrow('ENOSPC');
+      expect(await json('status')).toMatchObject({ outcome: 'complete', items: [{ state: 'FIXED' }] });
+      expect(await json('status', '--all')).toMatchObject({ targets: [{ outcome: 'complete', alarms: [] }] });
+      expect(await cli('report', '-o', 'report.html')).toMatchObject({ code: 0 });
+      expect(await cli('backup', '-o', 'state.tar.gz')).toMatchObject({ code: 0 });
+      expect(await cli('scan')).toMatchObject({ code: 1, stderr: expect.stringContaining('free space') });
+      rmSync(join(state, 'filler'));
+      expect(await cli('scan')).toMatchObject({ code: 0 });
+    } finally {
+      execFileSync('umount', [state]);
+    }
+  });
+
+  it('costs the service only its lessons where the memory is damaged', async () => {
+    const w = world(fixable(1));
+    await w.run();
+    w.memory.close();
+    writeFileSync(join(w.folder, 'memory.db'), 'This is no database. '.repeat(99));
+    const { read } = await served(w);
+    expect((await read('/api/lessons')).error).toContain('memory.db');
+    expect((await read('runs/1/item?id=item0')).item.status).toBe('fixed');
+  });
+
   it('costs the service only the target whose journal is damaged', async () => {
     const [well, sick] = [world(fixable(1)), world([])];
     await well.run();
     sick.journal.close();
-    truncateSync(sick.journal.file, 150);
-    const { read, ask } = await served(well, {}, { others: [{ id: 'sick', skill: 'sim', home: sick.folder }] });
+    truncateSync(sick.journal.chain.file, 150);
+    const { read, ask } = await served(well, {}, { others: [stationFor('sick', sick)] });
     expect(await read('/api/targets')).toMatchObject([
       { id: 'sim', run: 1, problem: null },
       { id: 'sick', problem: expect.stringContaining('journal.db') },

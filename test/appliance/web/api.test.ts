@@ -146,5 +146,5 @@ it('calls a scheduled run due once, makes up for a missed one, and not when its 
   expect(times.map((now) => nightly.due(now) !== undefined)).toEqual([false, true, false, true, false]);
   expect(scheduler({ until: '06:00' }).due(at(2, 3))).toEqual({ until: at(2, 6) });
   expect(scheduler({ until: '06:00' }).due(at(2, 7))).toBeUndefined();
-  expect(scheduler().due(at(1, 22, 5), { openedAt: at(1, 22), outcome: 'complete', options: {} })).toBeUndefined();
+  expect(scheduler().due(at(1, 22, 5), { openedAt: at(1, 22), outcome: 'complete' })).toBeUndefined();
 });

@@ -7,6 +7,11 @@ import { startService } from '../../../appliance/web/service.js';
 import { Tokens } from '../../../appliance/web/tokens.js';
 import '../cli/bin.js';
 
+export function stationFor(id, w, more = {}) {
+  const shelf = { home: w.folder, target: id, answers: join(w.folder, 'answers.yaml') };
+  return { ...shelf, id, skill: 'sim', address: { target: id }, lateMs: 0, staleMs: 1000, reports: [], ...more };
+}
+
 export async function served(w, settings = {}, { report, others = [] } = {}) {
   const tokens = new Tokens(w.folder);
   const keys = {
@@ -14,21 +19,10 @@ export async function served(w, settings = {}, { report, others = [] } = {}) {
     ada: tokens.add({ name: 'ada', role: 'auditor' }),
   };
   const service = await startService({
-    ...{ tokens, baseDir: w.folder, memory: w.memory, log: () => {}, report },
+    ...{ tokens, baseDir: w.folder, memoryFile: join(w.folder, 'memory.db'), log: () => {}, report },
+    alerts: { stale_seconds: 300, late_seconds: 900 },
     config: serviceConfig.parse({ port: 0, ...settings }),
-    targets: [
-      {
-        id: 'sim',
-        skill: 'sim',
-        home: w.folder,
-        address: { target: 'sim' },
-        answers: join(w.folder, 'answers.yaml'),
-        lateMs: 0,
-        staleMs: 1000,
-        reports: report ? ['html'] : [],
-      },
-      ...others,
-    ],
+    targets: [stationFor('sim', w, { reports: report ? ['html'] : [] }), ...others],
     runner: new Runner(join(w.folder, 'no-run-is-started-here.js'), () => w.model()),
   });
   onTestFinished(() => service.close().then(() => tokens.close()));

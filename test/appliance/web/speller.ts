@@ -5,7 +5,7 @@ import { serve } from '../model/fixtures.js';
 export async function speller(beforePlan = async () => {}) {
   async function reply({ messages, response_format }) {
     if (response_format.json_schema.schema.properties?.q) return { q: 7 };
-    await beforePlan();
+    await beforePlan(messages[1].content);
     return JSON.parse(/\{"line_.*\}/.exec(messages[1].content)[0].replaceAll('teh', 'the'));
   }
   const endpoint = await serve(async (request, response) => {

@@ -105,6 +105,11 @@ export function Attempt({ attempt, latest }: { attempt: AttemptView; latest: boo
         <Pill tone={tone}>{label}</Pill>
       </div>
       <p class="facts small">{facts.map((fact) => fact && <span key={fact}>{fact}</span>)}</p>
+      {triage === 'false_negative' && (
+        <p>
+          <strong>False negative. </strong>The change reported an error, but the item passed.
+        </p>
+      )}
       {reason && (
         <p class="lines">
           {triage && <strong>{words(triage)}. </strong>}

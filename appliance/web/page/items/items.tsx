@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { CATS } from '../../../standing/words.js';
 import { type ItemView, type Replay, type RunView, STATUSES } from '../../api.js';
-import { count } from '../../views/status.js';
+import { countStatuses } from '../../../journal/status.js';
 import { runPath } from '../client.js';
 import { useResource } from '../data.js';
 import { number, plural } from '../format.js';
@@ -98,7 +98,7 @@ export function Items({ run, route }: { run: RunView; route: Route }): VNode {
 }
 
 function StatusFilter({ items, chosen }: { items: ItemView[]; chosen: string[] }): VNode {
-  const counts = count(items.map((item) => item.status));
+  const counts = countStatuses(items.map((item) => item.status));
   const toggle = (status: string): void =>
     go({ status: STATUSES.filter((other) => chosen.includes(other) !== (other === status)).join() });
   return (

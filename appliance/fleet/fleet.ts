@@ -1,0 +1,106 @@
+/** All targets at a glance, for the dashboard's first page and for `status --all`. */
+import type { Alerts } from '../config.js';
+import { NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
+import type { RunSummary } from '../journal/summary.js';
+import type { Heartbeat } from '../loop/heartbeat.js';
+import { type Schedule, nextDue } from '../service/schedule.js';
+import { missedStart, troublesOf } from '../service/watchdog/alarms.js';
+import type { Severity } from '../skill.js';
+import { groupBy } from '../support/group.js';
+import type { Card } from './card.js';
+import type { Wait } from './waits.js';
+
+export interface Member {
+  name: string;
+  schedule?: Schedule;
+  running: boolean;
+  beat?: Heartbeat;
+  /** Absent where the journal cannot be read. */
+  card?: Card;
+  problem?: string;
+}
+
+export interface FleetRow {
+  name: string;
+  /** Of its latest run, as in `status`. */
+  outcome: RunOutcome | 'running' | 'silent' | null;
+  /** Findings now, and items that wait on someone. */
+  open: number;
+  waiting: number;
+  openBySeverity: Record<Severity, number>;
+  waitsOn: { owner: string; items: number }[];
+  lastRun: RunSummary | null;
+  nextRun: number | null;
+  drifted: string[];
+  alarms: string[];
+  warnings: string[];
+}
+
+/** The same wait on all of these targets. */
+export type Decision = Wait & { targets: string[] };
+
+export interface Fleet {
+  /** Those that need a person first. */
+  targets: FleetRow[];
+  /** The waits that several targets share, those of the most first. */
+  decisions: Decision[];
+}
+
+const sizeOf = (waits: Wait[]): number => waits.reduce((sum, { items }) => sum + (items.length || 1), 0);
+
+function alarmsOf({ card, beat, schedule, problem }: Member, alerts: Alerts, now: number): string[] {
+  const troubles = card ? troublesOf({ card, beat }, alerts, now) : [];
+  const missed = card ? missedStart(schedule, [{ card, beat }], alerts, now) : [];
+  const texts = [...troubles, ...missed].map(({ text }) => text);
+  return problem && !texts.some((text) => text.includes(problem)) ? [problem, ...texts] : texts;
+}
+
+function rowOf(member: Member, alerts: Alerts, now: number): FleetRow {
+  const { name, card, schedule, running } = member;
+  const { run, waits = [], drifted = [], standing } = card ?? {};
+  const open = (severity: Severity): number => standing?.bySeverity[severity].open ?? 0;
+  const cutShort = run?.outcome && run.outcome !== 'halted' && run.reason !== NOTHING_LEFT;
+  return {
+    name,
+    outcome: run ? (run.outcome ?? (running ? 'running' : 'silent')) : null,
+    open: standing?.totals.open ?? 0,
+    waiting: sizeOf(waits),
+    openBySeverity: { high: open('high'), medium: open('medium'), low: open('low'), unknown: open('unknown') },
+    waitsOn: [...groupBy(waits, ({ owner }) => owner)].map(([owner, own]) => ({ owner, items: sizeOf(own) })),
+    lastRun: run ?? null,
+    nextRun: (schedule && nextDue(schedule, now)) ?? null,
+    drifted,
+    alarms: alarmsOf(member, alerts, now),
+    warnings: cutShort && run.reason ? [run.reason] : [],
+  };
+}
+
+function urgentFirst(a: FleetRow, b: FleetRow): number {
+  const ranks = [a, b].map(({ alarms, waiting, openBySeverity, drifted, open }) => [
+    Math.sign(alarms.length),
+    Math.sign(waiting),
+    openBySeverity.high,
+    drifted.length,
+    open,
+  ]);
+  const [first = [], second = []] = ranks;
+  return second.map((rank, at) => rank - (first[at] ?? 0)).find(Boolean) ?? a.name.localeCompare(b.name);
+}
+
+export function decisionsOf(members: Pick<Member, 'name' | 'card'>[]): Decision[] {
+  const waits = members.flatMap(({ name, card }) => card?.waits.map((wait) => ({ wait, name })) ?? []);
+  return [...groupBy(waits, ({ wait }) => wait.decision).values()].flatMap((all) => {
+    const items = [...new Set(all.flatMap(({ wait }) => wait.items))];
+    return all[0] ? { ...all[0].wait, items, targets: all.map(({ name }) => name) } : [];
+  });
+}
+
+export function fleetOf(members: Member[], alerts: Alerts, now: number): Fleet {
+  const decisions = decisionsOf(members).filter(({ targets }) => targets.length > 1);
+  return {
+    targets: members.map((member) => rowOf(member, alerts, now)).sort(urgentFirst),
+    decisions: decisions.sort(
+      (a, b) => Math.sign(b.choices.length) - Math.sign(a.choices.length) || b.targets.length - a.targets.length,
+    ),
+  };
+}

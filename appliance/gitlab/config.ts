@@ -1,0 +1,19 @@
+import { z } from 'zod';
+
+const address = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ''));
+export const projectPath = z.string().regex(/^[\w.-]+(?:\/[\w.-]+)+$/, 'write its path, such as "security/stig"');
+
+/** The `[gitlab]` table of the config. docs/gitlab.md says what each setting does. */
+export const gitlabConfig = z.strictObject({
+  url: address,
+  project: projectPath,
+  token_file: z.string().min(1),
+  label: z
+    .string()
+    .regex(/^[\w-]+$/, 'use letters, digits, "-" and "_"')
+    .default('stigwright'),
+  assignees: z.record(z.string(), z.string().min(1)).default({}),
+  dashboard: address.optional(),
+});
+
+export type GitlabConfig = z.output<typeof gitlabConfig>;

@@ -1,0 +1,135 @@
+/** Every target at a glance, and the decisions that several of them share. */
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { CATS } from '../../standing/words.js';
+import { type Decision, type Fleet, type FleetRow, SEVERITIES } from '../api.js';
+import { useResource } from './data.js';
+import type { Desk } from './desk.js';
+import { capital, dateTime, number, plural, standingOf } from './format.js';
+import { Code } from './items/attempt.js';
+import { useFirst } from './more.js';
+import { Notice, Panel, Pill, Table, Waiting } from './parts.js';
+import { href } from './route.js';
+
+interface Props {
+  /** Changes whenever the targets have been asked anew. */
+  version: unknown;
+  offline?: string;
+  /** Absent for an auditor. */
+  act?: Desk['act'];
+}
+
+export function FleetPage({ version, offline, act }: Props): VNode {
+  const { value: fleet, error } = useResource<Fleet>('fleet', version);
+  const [decisions, more] = useFirst(fleet?.decisions ?? [], 8, 50);
+  useEffect(() => void (document.title = 'All targets · stigwright'), []);
+  if (!fleet) return <Waiting error={error} />;
+  const { targets } = fleet;
+  const needy = targets.filter(({ alarms, waiting }) => alarms.length + waiting > 0).length;
+  const levels = SEVERITIES.filter((level) => level !== 'unknown' || targets.some((row) => row.openBySeverity.unknown));
+  return (
+    <>
+      {offline && <Notice tone="warn">{offline} What you see may be out of date. Trying again…</Notice>}
+      <h1>
+        {needy > 0
+          ? `${number(needy)} of ${plural(targets.length, 'target')} need a person`
+          : 'No target needs a person'}
+      </h1>
+      <Panel title="All targets" aside="Open findings by CAT">
+        <Table heads={['Target', ...levels.map((level) => CATS[level]), 'Drifted', 'Waits on', 'Last run', 'Next run']}>
+          {targets.map((row) => (
+            <Row key={row.name} row={row} levels={levels} />
+          ))}
+        </Table>
+      </Panel>
+      {decisions.length > 0 && (
+        <Panel title="Shared by several targets" aside={plural(fleet.decisions.length, 'decision')}>
+          <ul class="rows">
+            {decisions.map((decision) => (
+              <Shared key={decision.decision} wait={decision} act={act} />
+            ))}
+          </ul>
+          {more}
+        </Panel>
+      )}
+    </>
+  );
+}
+
+function Row({ row, levels }: { row: FleetRow; levels: (typeof SEVERITIES)[number][] }): VNode {
+  const { name: target, outcome, openBySeverity, drifted, waitsOn, lastRun, nextRun, alarms, warnings } = row;
+  const standing = lastRun && standingOf(lastRun, { interrupted: outcome === 'silent' });
+  return (
+    <tr class="target">
+      <td>
+        <a class="name" href={href({ target })}>
+          {target}
+        </a>
+        {[...alarms, ...warnings].map((text, at) => (
+          <p key={text} class="small clamp">
+            <Pill tone={at < alarms.length ? 'bad' : 'warn'}>{at < alarms.length ? 'Alarm' : 'Warning'}</Pill> {text}
+          </p>
+        ))}
+      </td>
+      {levels.map((severity) => (
+        <td key={severity}>
+          <a
+            class={openBySeverity[severity] ? '' : 'muted'}
+            href={href({ target, view: 'rules', severity, result: 'open' })}
+          >
+            {number(openBySeverity[severity])}
+          </a>
+        </td>
+      ))}
+      <td class={drifted.length > 0 ? '' : 'muted'} title={drifted.join(', ')}>
+        {number(drifted.length)}
+      </td>
+      <td>{waitsOn.map(({ owner, items }) => `${owner} (${number(items)})`).join(', ')}</td>
+      <td class="nowrap">
+        {standing && <Pill tone={standing.tone}>{standing.label}</Pill>}{' '}
+        {lastRun ? dateTime(lastRun.startedAt) : 'None'}
+      </td>
+      <td class="nowrap">{nextRun ? dateTime(nextRun) : 'Not scheduled'}</td>
+    </tr>
+  );
+}
+
+function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
+  const { decision, kind, items, targets, owner, reason, wake, plan, choices } = wait;
+  const [shown, more] = useFirst(items, 4);
+  const all = plural(targets.length, 'target');
+  return (
+    <li class="cause">
+      <div>
+        <p class="names">
+          {shown.map((name) => (
+            <a
+              key={name}
+              class="name"
+              href={href({ target: targets[0], [kind === 'question' ? 'rule' : 'item']: name })}
+            >
+              {name}
+            </a>
+          ))}
+          {more}
+          <span class="muted" title={targets.join(', ')}>
+            on {all}, for {owner}
+          </span>
+        </p>
+        <p class="clamp">{reason}</p>
+        {plan && <Code>{plan}</Code>}
+        {choices.length === 0 && (
+          <p class="muted clamp">
+            To go on: {kind === 'question' ? 'Answer it once, for every target with the same evidence' : wake}
+          </p>
+        )}
+      </div>
+      {act &&
+        choices.map((choice) => (
+          <button key={choice} onClick={() => act('decide', { decision, choice }, `It is decided for ${all}.`)}>
+            {capital(choice)} for {all}
+          </button>
+        ))}
+    </li>
+  );
+}
