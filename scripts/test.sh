@@ -39,19 +39,24 @@ export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
 step scripts/llama-server.sh
 step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
 
-# A guest keeps one processor busy. So the two longest files run on one guest, and everything else beside them.
-longest=(test/vm/run.test.ts test/vm/hazards.test.ts)
-others=()
-for file in test/vm/*.test.ts; do [[ " ${longest[*]} " == *" $file "* ]] || others+=("$file"); done
-log=$(mktemp)
-setsid npx vitest run --project vm "${longest[@]}" >"$log" 2>&1 &
-guest_tests=$!
-trap 'kill -- "-$guest_tests" 2>/dev/null || true; rm -f "$log"' EXIT
+# A guest keeps one processor busy, so two lanes each have one, and take the next file that is left. The longest go first.
+work=$(mktemp -d)
+guest_tests() {
+  local file
+  for file in test/vm/{run,rhel,hazards,report}.test.ts test/vm/*.test.ts; do
+    if mkdir "$work/${file##*/}" 2>/dev/null; then step npx vitest run --project vm "$file"; fi
+  done
+}
+set -m
+guest_tests >"$work/log" 2>&1 </dev/null &
+other_lane=$!
+set +m
+trap 'kill -- "-$other_lane" 2>/dev/null || true; rm -rf "$work"' EXIT
 quick_checks
 step npx vitest run --project real
-STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 step npx vitest run --project vm "${others[@]}"
+STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 guest_tests
 status=0
-step wait "$guest_tests" || status=$?
-cat "$log"
+step wait "$other_lane" || status=$?
+cat "$work/log"
 ((status == 0)) || exit "$status"
 echo "== [${SECONDS} s] All passed."

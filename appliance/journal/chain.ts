@@ -89,7 +89,8 @@ export class Chain {
   *soundRows(after = ORIGIN): Generator<Row> {
     for (const row of this.rows(after.seq)) {
       if (!follows(after, row)) throw this.damaged(` at entry ${after.seq + 1}: its hash chain is broken`);
-      yield (after = row) as Row;
+      after = row;
+      yield row;
     }
   }
 

@@ -7,7 +7,7 @@ import { messageOf, Refusal } from '../errors.js';
  * Opens a database whose format version is the number of migrations applied to it. Other processes can read and
  * write it at the same time, and a finished write outlives a power cut. One that is only read keeps its format.
  */
-export function openDatabase(file: string, migrations: string[], readonly = false): Database.Database {
+export function openDatabase(file: string, migrations: string[] | undefined, readonly = false): Database.Database {
   let db: Database.Database | undefined;
   try {
     if (!readonly) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -26,9 +26,9 @@ export function openDatabase(file: string, migrations: string[], readonly = fals
 
 /**
  * For one reading. SQLite needs a new file beside a database even to read it, so where the folder is full or read-only,
- * this reads a copy in memory.
+ * this reads a copy in memory. Without `migrations`, any format will do.
  */
-export function glanceAt(file: string, migrations: string[]): Database.Database {
+export function glanceAt(file: string, migrations?: string[]): Database.Database {
   try {
     return openDatabase(file, migrations, true);
   } catch (error) {
@@ -47,15 +47,15 @@ export function glanceAt(file: string, migrations: string[]): Database.Database 
   }
 }
 
-function migrate(db: Database.Database, migrations: string[]): void {
+function migrate(db: Database.Database, migrations: string[] | undefined): void {
   const version = (): number => db.pragma('user_version', { simple: true }) as number;
-  if (version() > migrations.length) {
+  if (version() > (migrations?.length ?? Infinity)) {
     throw new Refusal(
-      `${db.name} has format ${version()}, and this release reads up to ${migrations.length}.`,
+      `${db.name} has format ${version()}, and this release reads up to ${migrations?.length}.`,
       'Use the release of stigwright that wrote it, or a later one.',
     );
   }
-  if (db.readonly) return;
+  if (db.readonly || !migrations) return;
   db.pragma('journal_mode = WAL');
   db.pragma('synchronous = FULL');
   if (version() === migrations.length) return;

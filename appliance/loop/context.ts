@@ -53,7 +53,12 @@ export class Context {
 
   /** Stores where the run is. A scan or an undo is no run, and leaves the cursor alone. */
   step(step: Phase, item?: string): void {
-    if (this.running) this.append({ type: 'stepped', step, item });
+    try {
+      if (this.running) this.append({ type: 'stepped', step, item });
+    } catch (error) {
+      // A change must be taken back even when nothing can be journalled any more.
+      if (step !== 'revert') throw error;
+    }
   }
 
   async timed<T>(phase: Phase, effect: (signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -1,5 +1,4 @@
 /** Copies the state folder into one file, also while runs write to it. */
-import Database from 'better-sqlite3';
 import { createWriteStream, existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -9,6 +8,7 @@ import { type Pack, pack } from 'tar-stream';
 import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import { Chain } from '../journal/chain.js';
+import { glanceAt } from '../journal/database.js';
 import { hasJournal } from '../journal/lost.js';
 import { using } from '../support/using.js';
 import { ANSWERS, MANIFEST, type Manifest, PARTS, noting } from './layout.js';
@@ -47,8 +47,9 @@ class Archive {
     const copy = join(this.scratch, 'copy.db');
     rmSync(copy, { force: true });
     try {
-      using(new Database(file, { readonly: true, timeout: 30_000 }), (db) => db.prepare('VACUUM INTO ?').run(copy));
+      using(glanceAt(file), (db) => db.prepare('VACUUM INTO ?').run(copy));
     } catch (error) {
+      if (error instanceof Refusal) throw error;
       throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
     }
     if (basename(file) === 'journal.db') using(new Chain(file, true), (chain) => chain.verify());

@@ -3,6 +3,8 @@ import { askFromOutside } from '../vm/outside.js';
 import { serverSuite } from '../vm/server-suite.js';
 
 const NAMES = [
+  'rpm-read',
+  'macs-after-policy',
   'firewalld-zone',
   'site-unknown',
   'grubenv',

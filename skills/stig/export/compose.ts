@@ -7,7 +7,6 @@ import {
   count,
   oneLine,
   printable,
-  fold,
 } from '../../../appliance/sdk.js';
 import { changeBody } from '../remediation/fixes.js';
 import { type Site, PLACEHOLDER, isCommand, maskSite, placeholder } from '../remediation/steps/site.js';
@@ -99,8 +98,9 @@ function validationFor(attempts: Attempt[]): string {
     .join('\n');
 }
 
-export function compose(journal: Journal, site: Site): Composed {
-  const state = fold(journal.entries());
+/** The `state` must be the whole one, with every attempt. */
+export function compose(journal: Pick<Journal, 'state' | 'entries' | 'blobs'>, site: Site): Composed {
+  const { state } = journal;
   const { changes, sideEffects, unproven } = provenChanges(state, journal.entries());
   const attempts = changes.map(({ attempt }) => attempt);
   const subject = attempts.at(-1)?.proof?.survey?.subject;

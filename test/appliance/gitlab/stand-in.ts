@@ -19,7 +19,7 @@ export async function gitlab(tier = 'premium') {
   execFileSync('git', ['init', '-q', '--bare', bare]);
   const tip = (branch) =>
     spawnSync('git', ['rev-parse', '-q', '--verify', branch], { cwd: bare }).stdout.toString().trim();
-  const site = { issues: [], links: [], requests: [], calls: [], tip, fault: (_call) => undefined, url: '' };
+  const site = { issues: [], links: [], requests: [], calls: [], tip, fault: () => undefined, url: '' };
 
   function paged(all, query) {
     const page = Number(query.get('page') ?? 1);

@@ -100,3 +100,20 @@ test.each([{ noModel: true }, {}])('an item that runs out of changes names the h
   await w.run(options);
   expect(result(w)).toMatchObject({ state: waiting.state, reason: expect.stringContaining('mission: it is bad') });
 });
+
+test('a rule that is only slow to answer at the proof sets off no search', async () => {
+  const w = world([...fixable(2), { id: 'slow', passing: true, hidden: true }]);
+  w.fault = (name, side) => {
+    if (name === 'survey' && w.count('restart') > 0) w.target.values.slow = side === 'before' ? 'late' : 'ok';
+  };
+  expect(await w.run()).toMatchObject({ open: 0 });
+  expect([w.count('restart'), w.events('trouble_found')]).toEqual([1, []]);
+});
+
+test("the search for what broke a rule begins with the changes of that rule's family", async () => {
+  const spoiler = { id: 'spoiler', family: 'logs', upstream: good('spoiler', { 'at-boot': 'victim' }) };
+  const w = world([...fixable(16), spoiler, { id: 'victim', family: 'logs', passing: true }]);
+  await w.run({ noModel: true });
+  expect(w.events('probed').map(({ attempts }) => attempts.length)).toEqual([1, 0]);
+  expect(w.target.values.victim).toBe('ok');
+});

@@ -28,6 +28,17 @@ it('stores the cursor, and `status` shows where a killed run was', async () => {
   expect((await json('status')).cursor).toBeUndefined();
 });
 
+it('takes an unchecked change back although the journal can no longer be written', async () => {
+  const w = world(fixable(1));
+  at(w, 'apply', () => {
+    w.journal.update = () => {
+      throw new Error('database or disk is full');
+    };
+  });
+  await expect(w.run()).rejects.toThrow('full');
+  expect(w.target.values).toEqual({});
+});
+
 it('stops at once while it waits on a breaker', async () => {
   const w = world(fixable(1), { backoff_seconds: 300 });
   at(w, 'survey', () => {

@@ -4,6 +4,9 @@ import { assert, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../../../appliance/support/digest.js';
 import { Outage } from '../../../appliance/errors.js';
 import { Journal } from '../../../appliance/journal/store.js';
+import { cardOf } from '../../../appliance/fleet/card.js';
+import { standingOf } from '../../../appliance/standing/standing.js';
+import { resultsOf } from '../../../appliance/journal/views.js';
 import { fold } from '../../../appliance/journal/fold.js';
 import { gates } from '../../../appliance/loop/gates.js';
 import { readHeartbeat } from '../../../appliance/loop/heartbeat.js';
@@ -368,7 +371,9 @@ describe('taking work back', () => {
     const stop = new AbortController();
     at(w, 'diagnose', () => stop.abort());
     expect((await w.run({}, stop.signal)).reason).toContain('may still hold a change that failed its proof');
-    expect(troublesOf({ state: w.journal.state }, {}, w.now)).toMatchObject([{ kind: 'halted' }]);
+    expect(
+      troublesOf({ card: cardOf(w.journal.state, standingOf(w.journal.state, [], w.now)) }, {}, w.now),
+    ).toMatchObject([{ kind: 'halted' }]);
   });
 
   test('undo waits until later changes are proven, and checks health before it changes anything', async () => {

@@ -3,17 +3,17 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { recordOfRun } from '../../../appliance/evidence/record.js';
-import { Journal } from '../../../appliance/journal/store.js';
-import { run } from '../../../appliance/loop/run.js';
-import { undo } from '../../../appliance/loop/undo.js';
-import { backup } from '../../../appliance/upkeep/backup.js';
-import { prune } from '../../../appliance/upkeep/prune.js';
-import { restore } from '../../../appliance/upkeep/restore.js';
-import { scratch, writeFiles } from '../../skills/repo/sample.js';
-import { configured, patch } from '../cli/bin.js';
-import { never, world } from '../loop/helpers.js';
-import { fixable, good } from '../loop/world.js';
+import { recordOfRun } from '../../appliance/evidence/record.js';
+import { Journal } from '../../appliance/journal/store.js';
+import { run } from '../../appliance/loop/run.js';
+import { undo } from '../../appliance/loop/undo.js';
+import { backup } from '../../appliance/upkeep/backup.js';
+import { prune } from '../../appliance/upkeep/prune.js';
+import { restore } from '../../appliance/upkeep/restore.js';
+import { scratch, writeFiles } from '../skills/repo/sample.js';
+import { configured, patch } from '../appliance/cli/bin.js';
+import { never, world } from '../appliance/loop/helpers.js';
+import { fixable, good } from '../appliance/loop/world.js';
 
 const DAY = 86_400_000;
 

@@ -1,8 +1,8 @@
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { speller } from '../web/speller.js';
-import { fleet } from './sample.js';
+import { speller } from '../appliance/web/speller.js';
+import { fleet } from '../appliance/fleet/sample.js';
 
 it('lists every target, those that need a person first, and settles a shared decision once', async () => {
   const { settings } = await speller();
