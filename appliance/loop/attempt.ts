@@ -1,4 +1,5 @@
 /** One transaction on the target for a batch of changes: intent, apply, health, grade, then commit or revert. */
+import { Outage } from '../errors.js';
 import type { Event } from '../journal/events.js';
 import { attemptOf, passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
@@ -10,18 +11,21 @@ import * as tx from './transaction.js';
 import { bisect, describeVictims, judge, mentioned, regressions, split } from './triage.js';
 import { succeeded, touchedAny } from './triage.js';
 
-export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
-  if (!batch[0]?.replay && !(await hasSpace(ctx))) return;
-  await tx.begin(ctx, 'attempt', batch);
-  await applyAll(ctx, batch);
+export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
+  if (!all[0]?.replay && !(await hasSpace(ctx))) return;
+  await tx.begin(ctx, 'attempt', all);
+  await applyAll(ctx, all);
 
   const sick = await tx.health(ctx, 'after');
-  if (sick.length > 0) return onSickness(ctx, batch, sick);
+  const suspects = sick.length > 0 ? await dropSuspects(ctx, all, sick) : [];
+  if (!suspects) return onSickness(ctx, all, sick);
+  ctx.append(...split([suspects], sickness(sick)));
+  const batch = all.filter((member) => !suspects.includes(member));
   const stopped = batch.filter(({ applied }) => applied?.status === 'stopped');
   if (stopped.length > 0) return onStopped(ctx, batch, stopped);
 
   const items = batch.map(({ item }) => item);
-  let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(batch));
+  let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(all));
   const winners = batch.filter(succeeded);
   const losers = batch.filter((member) => !succeeded(member));
   const { events, again } = judge(ctx.state, batch, losers);
@@ -42,7 +46,8 @@ export async function attempt(ctx: Context, batch: Attempt[]): Promise<void> {
   if (victims.length > 0) grading = await repair(ctx, winners, victims, grading);
   if (!grading) return onRegression(ctx, winners, victims);
 
-  const kept = ctx.state.open?.attempts.filter((member) => !losers.includes(member)) ?? [];
+  const kept =
+    ctx.state.open?.attempts.filter((member) => !losers.includes(member) && !suspects.includes(member)) ?? [];
   const boot = ctx.workspace.inService ? await ctx.workspace.evaluator.boot?.(ctx.signal) : undefined;
   const checkpoint = await tx.save(ctx);
   ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading, boot });
@@ -61,21 +66,42 @@ async function applyAll(ctx: Context, attempts: Attempt[]): Promise<void> {
   ctx.append(...results.map((applied, i): Event => ({ type: 'applied', attempt: attempts[i]?.attempt ?? 0, applied })));
 }
 
-/**
- * Takes the failed members out from under the rest, and grades again whatever that can have changed. Nothing where it
- * cannot be done.
- */
-async function dropLosers(ctx: Context, losers: Attempt[], earlier: Grading): Promise<Grading | undefined> {
-  const dirty = losers.filter(touchedAny).reverse();
+/** Takes these members out from under the rest. Returns what that touched, or nothing unless the target is then healthy. */
+async function takeOut(ctx: Context, members: Attempt[]): Promise<string[] | undefined> {
+  const dirty = members.filter(touchedAny).reverse();
   const touched = new Set(tx.touchedBy(dirty));
-  for (const loser of dirty) {
-    const result = await tx.takeBack(ctx, loser);
+  for (const member of dirty) {
+    const result = await tx.takeBack(ctx, member);
     if (!('applied' in result)) return undefined;
     for (const resource of result.applied.resources) touched.add(resource);
   }
-  if ((await tx.health(ctx, 'after')).length > 0) return undefined;
+  return (await tx.health(ctx, 'after')).length > 0 ? undefined : [...touched];
+}
+
+/** Takes the failed members out, and grades again whatever that can have changed. Nothing where it cannot be done. */
+async function dropLosers(ctx: Context, losers: Attempt[], earlier: Grading): Promise<Grading | undefined> {
+  const touched = await takeOut(ctx, losers);
   const items = losers.map(({ item }) => item);
-  return tx.merge(earlier, await tx.grade(ctx, items, [...touched]));
+  return touched && tx.merge(earlier, await tx.grade(ctx, items, touched));
+}
+
+const sickness = (sick: Check[]): string => `It failed a health check: ${tx.describeChecks(sick)}`;
+
+/**
+ * Takes out the few members that the failed checks name, which spares the others a second application. Returns them if
+ * that cures the target. They are not to blame until they have failed without the others.
+ */
+async function dropSuspects(ctx: Context, batch: Attempt[], sick: Check[]): Promise<Attempt[] | undefined> {
+  const suspects = mentioned(batch, sickness(sick));
+  const grave =
+    sick.some(({ status }) => status === 'critical') || batch.some(({ applied }) => applied?.status === 'stopped');
+  if (grave || suspects.length === 0 || 2 * suspects.length > batch.length) return undefined;
+  try {
+    return (await takeOut(ctx, suspects)) && suspects;
+  } catch (error) {
+    if (error instanceof Outage) return undefined;
+    throw error;
+  }
 }
 
 /** Gives the victims their own fixes, where those need no model, once. Returns the grading only if everything then passes. */
@@ -118,7 +144,7 @@ async function onSickness(ctx: Context, batch: Attempt[], sick: Check[]): Promis
   if (['checkpoint', 'unwound'].includes(batch[0]?.reverted ?? '') && (await tx.health(ctx, 'reverted')).length > 0)
     return;
 
-  const reason = `It failed a health check: ${tx.describeChecks(sick)}`;
+  const reason = sickness(sick);
   const [only, ...mates] = batch;
   if (!only || mates.length > 0) return ctx.append(...split(bisect(batch, mentioned(batch, reason)), reason));
   const sign = criticalSign(recordOf(ctx.state, only.item), reason);

@@ -117,3 +117,12 @@ test("the search for what broke a rule begins with the changes of that rule's fa
   expect(w.events('probed').map(({ attempts }) => attempts.length)).toEqual([1, 0]);
   expect(w.target.values.victim).toBe('ok');
 });
+
+test.each([
+  [true, [['item0', 'item1', 'item2', 'a'], ['a']]],
+  [false, [['item0', 'item1', 'item2', 'a'], ['item0', 'item1', 'item2'], ['a']]],
+])('a change that a failed check names is taken out alone where that can be done: %s', async (canTakeBack, batches) => {
+  const w = Object.assign(world([...fixable(3), { id: 'a', upstream: hurts(1) }]), { canTakeBack });
+  await w.run({ noModel: true });
+  expect([w.batches, story(w, 'a'), w.target.values.backup]).toEqual([batches, ['upstream health_failure'], undefined]);
+});

@@ -15,6 +15,7 @@ function hazards(id, victim) {
     change({ [id]: 'ok' }, { status: 'stopped' }),
     change({ [id]: 'removed' }),
     good(id, { service: 'down' }),
+    good(id, { backup: 'locked' }),
     good(id, { boot: 'broken' }),
     good(id, { power: 'off' }),
     good(id, { 'at-boot': id }),
@@ -64,8 +65,8 @@ function assertEnding(world) {
   assertAgreement(world, world.target);
   assert.equal(state.ledger.size, 0, 'every change that survives is proven');
   assert.deepEqual(
-    [values.service, values.boot, values.power],
-    [undefined, undefined, undefined],
+    [values.service, values.backup, values.boot, values.power],
+    [undefined, undefined, undefined, undefined],
     'the target is well',
   );
   assert.deepEqual([values.seen, values.unseen], ['ok', 'ok'], 'nothing has regressed');
