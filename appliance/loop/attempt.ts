@@ -26,9 +26,17 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
 
   const items = batch.map(({ item }) => item);
   let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(all));
-  const winners = batch.filter(succeeded);
-  const losers = batch.filter((member) => !succeeded(member));
+  let winners = batch.filter(succeeded);
+  let losers = batch.filter((member) => !succeeded(member));
   const { events, again } = judge(ctx.state, batch, losers);
+  while (winners.length > 0 && losers.some(touchedAny)) {
+    grading = await dropLosers(ctx, losers, grading);
+    if (!grading) break;
+    // They passed only beside those that have just gone.
+    losers = winners.filter((member) => !succeeded(member));
+    again.push(...losers);
+    winners = winners.filter(succeeded);
+  }
   const verdicts = [
     ...events,
     ...split(
@@ -36,8 +44,7 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
       'A batch-mate may have made it fail',
     ),
   ];
-  if (winners.length > 0 && losers.some(touchedAny)) grading = await dropLosers(ctx, losers, grading);
-  if (winners.length === 0 || !grading || !winners.every(succeeded)) {
+  if (winners.length === 0 || !grading) {
     await tx.putBack(ctx);
     return ctx.append(...verdicts, ...split([winners], 'The members that failed could not be taken out alone'));
   }
@@ -46,8 +53,7 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   if (victims.length > 0) grading = await repair(ctx, winners, victims, grading);
   if (!grading) return onRegression(ctx, winners, victims);
 
-  const kept =
-    ctx.state.open?.attempts.filter((member) => !losers.includes(member) && !suspects.includes(member)) ?? [];
+  const kept = ctx.state.open?.attempts.filter((member) => winners.includes(member) || !all.includes(member)) ?? [];
   const boot = ctx.workspace.inService ? await ctx.workspace.evaluator.boot?.(ctx.signal) : undefined;
   const checkpoint = await tx.save(ctx);
   ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading, boot });

@@ -4,6 +4,7 @@ import { serverSuite } from '../vm/server-suite.js';
 
 const NAMES = [
   'rpm-read',
+  'audit-links',
   'macs-after-policy',
   'firewalld-zone',
   'site-unknown',

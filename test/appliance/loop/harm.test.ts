@@ -126,3 +126,14 @@ test.each([
   await w.run({ noModel: true });
   expect([w.batches, story(w, 'a'), w.target.values.backup]).toEqual([batches, ['upstream health_failure'], undefined]);
 });
+
+test('a change that passed only beside a failed one is taken out too, and the rest stay', async () => {
+  const w = world([
+    ...fixable(2),
+    { id: 'loser', upstream: change({ leaner: 'ok' }) },
+    { id: 'leaner', upstream: change({ junk: 'left' }) },
+  ]);
+  await w.run({ noModel: true });
+  expect([w.batches.slice(1), w.count('restore')]).toEqual([[['leaner']], 0]);
+  expect(w.target.values).toEqual({ item0: 'ok', item1: 'ok' });
+});

@@ -10,7 +10,13 @@ shift
 start=$(stat -c %s -- "$log") || exit
 declare -A pattern
 calls=()
+# Once umount is covered, nothing can be uncovered, so it goes last.
+first=() last=()
+umount=$(type -P umount)
 for event; do
+  if [[ ${event#run:} -ef $umount ]]; then last+=("$event"); else first+=("$event"); fi
+done
+for event in "${first[@]}" "${last[@]}"; do
   subject=${event#*:}
   case $event in
     write:*)
@@ -26,7 +32,7 @@ for event; do
       [[ ! -x $subject ]] || continue
       (exec "$subject") 2>/dev/null &
       wait $!
-      umount -l -- "$program"
+      umount -l -- "$program" 2>/dev/null
       ;;
     call:*) calls+=("$subject") && continue ;;
   esac
