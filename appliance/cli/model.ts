@@ -5,7 +5,9 @@ import { dirname, join } from 'node:path';
 import { Refusal } from '../errors.js';
 import { type Checked, checkModel } from '../model/check.js';
 import type { ModelConfig } from '../model/config.js';
+import type { Budgets } from '../model/model.js';
 import { openModel } from '../model/open.js';
+import { budgetsOf } from '../model/profile.js';
 import { pinFlaw } from '../model/weights/find.js';
 import { type Pinned, knownModel, modelsFolder, readManifest } from '../model/weights/manifest.js';
 import { type PullProgress, pull } from '../model/weights/pull.js';
@@ -82,12 +84,18 @@ async function listModels({ config, baseDir }: Settings, options: Reporting): Pr
   report(options, { folder, models }, () => `${columns(rows)}\n${legend} Weights lie in ${folder}.`);
 }
 
-function checkInWords({ memory, ...checked }: Checked): string {
+function budgetsInWords({ profile, replyTokens, historyCharacters, thinkingTokens }: Budgets): string {
+  const thinking = thinkingTokens > 0 ? `${thinkingTokens} of thought on a retry` : 'no thinking';
+  return `${profile}: replies of ${replyTokens} tokens, ${thinking}, history in pieces of ${historyCharacters} characters`;
+}
+
+function checkInWords({ memory, budgets = budgetsOf(), ...checked }: Checked): string {
   return columns([
     ['Model', checked.name],
     ['Device', checked.device],
     ['Memory', memory ? `${gigabytes(memory.ram)} RAM, ${gigabytes(memory.vram)} GPU` : 'not told by the endpoint'],
     ['Context', `${checked.contextTokens} tokens`],
+    ['Profile', budgetsInWords(budgets)],
     ['Start', `${checked.loadSeconds} s`],
     ['Speed', `reads ${checked.promptTokensPerSecond} and writes ${checked.tokensPerSecond} tokens a second`],
     ['Plan', checked.validPlan ? 'valid' : `NOT VALID (stopped: ${checked.stop})`],

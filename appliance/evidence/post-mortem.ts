@@ -62,6 +62,7 @@ function callSection({ role, model, request, completion }: ModelCall): Section {
       ...field('Settings', `${model.device}; ${limits}`),
       ...field('Instructions', request.system, 'code'),
       ...field('Prompt', request.prompt, 'code'),
+      ...field('Thought', completion.thought, 'words'),
       ...field(completion.stop === 'done' ? 'Reply' : `Reply (cut off: ${completion.stop})`, completion.text, 'words'),
     ],
   };

@@ -27,7 +27,7 @@ export const limitsSchema = z.strictObject({
   reserve_minutes: z.number().min(0).default(3),
   resurvey_minutes: amount(60),
   rewind_minutes: amount(30),
-  reply_tokens: count(600),
+  reply_tokens: z.int().min(1).optional(),
   call_minutes: amount(10),
   context_percent: z.number().min(10).max(100).default(80),
 

@@ -75,11 +75,11 @@ export class Memory {
     return this.db.prepare(sql).pluck().get(lesson) as number;
   }
 
-  /** Those with the most credit first, then the newest. */
   isRetired(lesson: number): boolean {
     return this.db.prepare('SELECT 1 FROM lessons WHERE id = ? AND retiredBy IS NOT NULL').get(lesson) !== undefined;
   }
 
+  /** Those with the most credit first, then the newest. */
   lessonsFor(environment: string, family: string, limit: number): Lesson[] {
     const sql = `SELECT * FROM lessons WHERE environment = ? AND family = ? AND retiredBy IS NULL
                  ORDER BY wins - losses DESC, id DESC LIMIT ?`;

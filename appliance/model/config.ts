@@ -21,6 +21,9 @@ export const modelConfig = z
     gpu: z.enum(['auto', 'cuda', 'vulkan', 'metal', 'cpu']).optional(),
     threads: count.optional(),
     context_tokens: count.min(512).optional(),
+    /** The known model whose budgets a file or an endpoint gets, where its name does not tell. */
+    profile: text.optional(),
+    thinking_tokens: z.int().min(0).optional(),
     endpoint: endpoint.optional(),
     api_key_file: text.optional(),
     sequences: count.optional(),

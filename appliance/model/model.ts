@@ -8,6 +8,16 @@ export type Schema =
   | { type: 'object'; properties: Record<string, Schema> }
   | { oneOf: readonly Schema[] };
 
+export interface Budgets {
+  /** The known model that these are for, or "modest". */
+  profile: string;
+  replyTokens: number;
+  /** For each piece of an item's history in a prompt. */
+  historyCharacters: number;
+  /** For a retry. */
+  thinkingTokens: number;
+}
+
 export interface ModelInfo {
   name: string;
   /** SHA-256 of the weights; an endpoint does not tell it. */
@@ -15,6 +25,8 @@ export interface ModelInfo {
   /** What computes, in words: "CUDA: NVIDIA RTX 4090", "CPU, 2 threads", "endpoint at ...". */
   device: string;
   contextTokens: number;
+  /** Without them, a model gets the modest ones. */
+  budgets?: Budgets;
   /** How many requests it serves at the same time. */
   sequences: number;
   /** Bytes that the weights and the context take; an endpoint does not tell them. */
@@ -27,6 +39,8 @@ export interface Request {
   prompt: string;
   schema: Schema;
   maxTokens: number;
+  /** What it may think first, in free text, beside `maxTokens`. */
+  thinkingTokens?: number;
   temperature: number;
   seed: number;
 }
@@ -35,7 +49,9 @@ export interface Completion {
   /** JSON that fits the schema only when `stop` is "done". */
   text: string;
   stop: 'done' | 'length' | 'repeating' | 'misshapen';
+  thought?: string;
   promptTokens: number;
+  /** Those of the thought too. */
   completionTokens: number;
   /** Time spent reading the prompt, and writing the reply. */
   promptMs: number;

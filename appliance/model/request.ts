@@ -1,5 +1,6 @@
 /** What every back end does to a request before a model sees it. */
 import { Declined } from '../errors.js';
+import type { Request } from './model.js';
 
 const CHAT_MARKER = /<(?=[|｜][^\s<>]*>|[^\s<>]*[|｜]>|(?:start|end)_of_turn>)/g;
 
@@ -10,8 +11,11 @@ export function defuse(text: string): string {
 
 export const OVERFLOW_CURE = 'Raise context_tokens under [model], or use a model with a larger context.';
 
+export const mostTokens = ({ maxTokens, thinkingTokens = 0 }: Request): number => maxTokens + thinkingTokens;
+
 /** Left alone, a back end would drop the start of the prompt without a word. */
-export function refuseOverflow(promptTokens: number, maxTokens: number, contextTokens: number): void {
+export function refuseOverflow(promptTokens: number, request: Request, contextTokens: number): void {
+  const maxTokens = mostTokens(request);
   if (promptTokens + maxTokens <= contextTokens) return;
   throw new Declined(
     `A prompt of ${promptTokens} tokens and a reply of up to ${maxTokens} do not fit the model's context of ${contextTokens}.`,

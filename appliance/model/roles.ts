@@ -5,6 +5,7 @@ import type { Advice, ModelCall } from '../journal/events.js';
 import type { Limits } from '../loop/limits.js';
 import type { Brief, Json } from '../skill.js';
 import type { Model, Request, Schema } from './model.js';
+import { budgetsOf } from './profile.js';
 
 /** An item's episodic memory, and the lessons that apply to it. */
 export interface Situation {
@@ -32,7 +33,9 @@ const prompts = {
 };
 
 /** Characters that each piece of history may take: at first, and then under pressure on the context. */
-const rooms = [600, 300, 150, 0];
+const roomsFrom = (room: number): number[] => (room < 150 ? [0] : [room, ...roomsFrom(Math.floor(room / 2))]);
+/** Less is not worth beginning. */
+const shortestThought = 64;
 const shortReply = 160;
 const sentence: Schema = { type: 'string', minLength: 10, maxLength: 200 };
 /** The names lead into the sentences: asked for a bare "cause", a small model says that nothing is wrong. */
@@ -62,7 +65,10 @@ export class Roles {
     private readonly record: (call: Omit<ModelCall, 'item'>) => void,
   ) {}
 
-  /** Each of the `tries` before this one raises the temperature, so that the Worker does not say the same again. */
+  /**
+   * Each of the `tries` before this one raises the temperature, so that the Worker does not say the same again.
+   * From the second on, a model that can think does so.
+   */
   async work(
     brief: Brief,
     situation: Situation,
@@ -71,6 +77,9 @@ export class Roles {
   ): Promise<Reply> {
     const seen = new Map<string, string>();
     const temperature = Math.min(1, (1 + 3 * tries) / 10);
+    const { contextTokens, budgets = budgetsOf() } = await this.model.info(this.signal);
+    const maxTokens = this.limits.reply_tokens ?? Math.min(budgets.replyTokens, Math.floor(contextTokens / 3));
+    const thinkingTokens = tries > 0 ? budgets.thinkingTokens : 0;
     for (;;) {
       const inspection = seen.size < this.limits.inspections ? brief.inspection : undefined;
       const schema: Schema = inspection
@@ -81,7 +90,7 @@ export class Roles {
             ],
           }
         : brief.plan;
-      const request = { system: brief.system, schema, temperature, maxTokens: this.limits.reply_tokens };
+      const request = { system: brief.system, schema, temperature, maxTokens, thinkingTokens };
       const reply = await this.ask('worker', request, (room) =>
         fill(prompts.worker, {
           ...history(situation, room),
@@ -145,20 +154,25 @@ export class Roles {
       : { advice: 'continue', text: '' };
   }
 
-  /** Counts tokens before sending, and distils the history until prompt and reply fit their share of the context. */
+  /**
+   * Counts tokens before sending, and distils the history until prompt and reply fit their share of the context.
+   * A thought gets what is then left.
+   */
   private async ask(
     role: ModelCall['role'],
-    settings: Omit<Request, 'prompt' | 'seed'>,
+    { thinkingTokens = 0, ...settings }: Omit<Request, 'prompt' | 'seed'>,
     write: (room: number) => string,
   ): Promise<Reply> {
     const model = await this.model.info(this.signal);
     const allowed = Math.floor((model.contextTokens * this.limits.context_percent) / 100) - settings.maxTokens;
     let tokens = 0;
-    for (const room of rooms) {
+    for (const room of roomsFrom((model.budgets ?? budgetsOf()).historyCharacters)) {
       const prompt = write(room);
       tokens = await this.model.countTokens(`${settings.system}\n${prompt}`, this.signal);
       if (tokens > allowed) continue;
-      const request = { ...settings, prompt, seed: Math.floor(this.random() * 2 ** 31) };
+      const request: Request = { ...settings, prompt, seed: Math.floor(this.random() * 2 ** 31) };
+      const thought = Math.min(thinkingTokens, allowed - tokens);
+      if (thought >= shortestThought) request.thinkingTokens = thought;
       const completion = await this.model.complete(request, this.signal);
       this.record({ role, model, request, completion });
       const { text, stop } = completion;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Completion, Request } from '../model.js';
 import { isRepeating } from '../repetition.js';
-import { defuse } from '../request.js';
+import { defuse, mostTokens } from '../request.js';
 import { type Http, ServerFault } from './http.js';
 import { fits, toJsonSchema } from '../json-schema.js';
 
@@ -27,8 +27,10 @@ export interface Heading {
 }
 
 function bodyOf(heading: Heading, request: Request): object {
+  const { thinkingTokens = 0 } = request;
   return {
-    ...heading,
+    // Of the servers known, only llama-server can be told how long to think.
+    ...(thinkingTokens > 0 ? { model: heading.model, thinking_budget_tokens: thinkingTokens } : heading),
     messages: [
       { role: 'system', content: defuse(request.system) },
       { role: 'user', content: defuse(request.prompt) },
@@ -37,12 +39,12 @@ function bodyOf(heading: Heading, request: Request): object {
       type: 'json_schema',
       json_schema: { name: 'reply', strict: true, schema: toJsonSchema(request.schema) },
     },
-    max_tokens: request.maxTokens,
+    max_tokens: mostTokens(request),
     temperature: request.temperature,
     seed: request.seed >>> 0,
     stream: true,
     stream_options: { include_usage: true },
-    chat_template_kwargs: { enable_thinking: false },
+    chat_template_kwargs: { enable_thinking: thinkingTokens > 0 },
   };
 }
 
@@ -66,24 +68,25 @@ export async function chat(
   const startedAt = performance.now();
   let firstTokenAt: number | undefined;
   let usage = { prompt_tokens: countedTokens, completion_tokens: 0 };
-  let text = '';
+  let [text, thought] = ['', ''];
+  const most = mostTokens(request);
   let stop: Completion['stop'] | undefined;
   for await (const data of http.events('chat/completions', bodyOf(heading, request), signal)) {
     if (data === '[DONE]') break;
     const event = parse(http, data);
     const [choice] = event.choices;
-    const { content, reasoning, reasoning_content: thought = reasoning } = choice?.delta ?? {};
-    if (content || thought) {
+    const { content, reasoning, reasoning_content: thinks = reasoning } = choice?.delta ?? {};
+    if (content || thinks) {
       firstTokenAt ??= performance.now();
       text += content ?? '';
+      thought += thinks ?? '';
       usage.completion_tokens++;
     }
     usage = event.usage ?? usage;
     // Not every server enforces all of a schema, so a reply that it calls finished may still not fit.
     if (choice?.finish_reason)
       stop = fits(request.schema, text) ? 'done' : choice.finish_reason === 'length' ? 'length' : 'misshapen';
-    const overrun =
-      usage.completion_tokens > request.maxTokens || text.length > request.maxTokens * CHARACTERS_PER_TOKEN;
+    const overrun = usage.completion_tokens > most || text.length + thought.length > most * CHARACTERS_PER_TOKEN;
     if (!stop && (overrun || isRepeating(text))) {
       stop = overrun ? 'length' : 'repeating';
       break;
@@ -95,9 +98,26 @@ export async function chat(
   return {
     text,
     stop,
+    thought: thought.trim() || undefined,
     promptTokens: usage.prompt_tokens,
     completionTokens: usage.completion_tokens,
     promptMs: Math.round(firstTokenAt - startedAt),
     completionMs: Math.round(endedAt - firstTokenAt),
+  };
+}
+
+/** Where the thought took the reply's room, the model is asked again without one. Both calls are counted. */
+export async function chatToTheEnd(...call: Parameters<typeof chat>): Promise<Completion> {
+  const [http, heading, request, ...rest] = call;
+  const first = await chat(...call);
+  if (first.stop !== 'length' || !first.thought || !request.thinkingTokens) return first;
+  const second = await chat(http, heading, { ...request, thinkingTokens: 0 }, ...rest);
+  return {
+    ...second,
+    thought: first.thought,
+    promptTokens: first.promptTokens + second.promptTokens,
+    completionTokens: first.completionTokens + second.completionTokens,
+    promptMs: first.promptMs + second.promptMs,
+    completionMs: first.completionMs + second.completionMs,
   };
 }

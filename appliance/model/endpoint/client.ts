@@ -3,8 +3,9 @@ import { Declined, Outage, Refusal } from '../../errors.js';
 import { untilAborted } from '../../support/abort.js';
 import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
+import { budgetsOf, profileOf } from '../profile.js';
 import { defuse, refuseOverflow } from '../request.js';
-import { type Heading, chat } from './chat.js';
+import { type Heading, chat, chatToTheEnd } from './chat.js';
 import { Http, ServerFault, apiKey } from './http.js';
 
 /** `max_model_len` is vLLM's. */
@@ -79,8 +80,8 @@ export class EndpointModel implements Model {
       try {
         return await this.withServer(signal, async ({ http, heading, info }) => {
           const promptTokens = await this.countTokens(`${request.system}\n${request.prompt}`, signal);
-          refuseOverflow(promptTokens, request.maxTokens, info.contextTokens);
-          return chat(http, heading, request, promptTokens, signal);
+          refuseOverflow(promptTokens, request, info.contextTokens);
+          return chatToTheEnd(http, heading, request, promptTokens, signal);
         });
       } catch (error) {
         if (!(error instanceof ServerFault)) throw error;
@@ -141,7 +142,9 @@ export class EndpointModel implements Model {
       );
     }
     const sequences = this.config.sequences ?? props?.total_slots ?? 1;
-    return { http, heading, info: { name: served.id, device: `endpoint at ${http.base}`, contextTokens, sequences } };
+    const budgets = budgetsOf(profileOf(this.config, served.id));
+    const device = `endpoint at ${http.base}`;
+    return { http, heading, info: { name: served.id, device, contextTokens, sequences, budgets } };
   }
 
   private async chooseModel(http: Http, signal: AbortSignal): Promise<z.output<typeof modelList>['data'][number]> {

@@ -2,6 +2,7 @@ import { Outage } from '../../errors.js';
 import { untilAborted } from '../../support/abort.js';
 import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
+import { budgetsOf, profileOf } from '../profile.js';
 import { findWeights } from '../weights/find.js';
 import { Channel } from './channel.js';
 
@@ -54,11 +55,12 @@ export class LlamaProcess implements Model {
   private async start(closed: AbortSignal): Promise<Started> {
     const { name, path, digest } = await findWeights(this.config, this.baseDir, closed);
     closed.throwIfAborted();
+    const profile = profileOf(this.config, name);
     const channel = (this.channel = new Channel());
     try {
-      const { warning, ...loaded } = await channel.call('load', { ...this.config, path }, closed);
+      const { warning, ...loaded } = await channel.call('load', { ...this.config, path, profile }, closed);
       if (warning) process.stderr.write(`WARNING: ${warning}\n`);
-      return { channel, info: { name, digest, sequences: 1, ...loaded } };
+      return { channel, info: { name, digest, sequences: 1, budgets: budgetsOf(profile), ...loaded } };
     } catch (error) {
       await channel.kill();
       throw error;

@@ -38,21 +38,28 @@ function isWhole(text: string): boolean {
 
 export class Engine {
   private readonly layout: Layout;
+  private readonly thinking?: { layout: Layout; closes: Token[] };
   private readonly slots: Slots;
 
   private constructor(
     private readonly context: LlamaContext,
     private readonly governor: ThreadGovernor | undefined,
     readonly loaded: Loaded,
+    { thinking }: Loading['profile'],
   ) {
-    this.layout = layoutOf(context.model);
+    const { model } = context;
+    this.layout = layoutOf(model);
+    this.thinking = thinking && {
+      layout: layoutOf(model, thinking.opens),
+      closes: model.tokenize(thinking.closes, true, 'trimLeadingSpace'),
+    };
     this.slots = new Slots(context);
   }
 
   static async load(loading: Loading): Promise<Engine> {
     const context = await loadContext(loading);
     const governor = loading.threads ? undefined : new ThreadGovernor(context.idealThreads);
-    return new Engine(context, governor, await describe(context, loading));
+    return new Engine(context, governor, await describe(context, loading), loading.profile);
   }
 
   countTokens(text: string): number {
@@ -62,8 +69,9 @@ export class Engine {
   async complete(request: Request, signal: AbortSignal): Promise<Completion> {
     signal.throwIfAborted();
     const startedAt = now();
-    const prompt = this.layout(request.system, request.prompt);
-    refuseOverflow(prompt.length, request.maxTokens, this.context.contextSize);
+    const thinking = request.thinkingTokens ? this.thinking : undefined;
+    const prompt = (thinking?.layout ?? this.layout)(request.system, request.prompt);
+    refuseOverflow(prompt.length + (thinking?.closes.length ?? 0), request, this.context.contextSize);
     const sequence = this.slots.take(request.system);
     const unread = await rewind(sequence, prompt);
     const batch = this.context.model.gpuLayers > 0 ? this.context.batchSize : CPU_BATCH;
@@ -71,10 +79,15 @@ export class Engine {
       this.beforeStep(signal);
       await sequence.evaluateWithoutGeneratingNewTokens(unread.splice(0, batch));
     }
-    const { firstTokenAt, ...reply } = await this.write(sequence, unread, request, signal);
+    const thought = thinking && (await this.think(sequence, unread, request, thinking.closes, signal));
+    const rest = thought ? [...prompt, ...thought.tokens, ...thinking.closes].slice(sequence.nextTokenIndex) : unread;
+    const { firstTokenAt: repliedAt, ...reply } = await this.write(sequence, rest, request, signal);
+    const firstTokenAt = thought?.firstTokenAt ?? repliedAt;
     const endedAt = now();
     return {
       ...reply,
+      thought: thought && this.context.model.detokenize(thought.tokens).trim(),
+      completionTokens: reply.completionTokens + (thought?.tokens.length ?? 0),
       promptTokens: prompt.length,
       promptMs: firstTokenAt.wall - startedAt.wall,
       completionMs: endedAt.wall - firstTokenAt.wall,
@@ -88,6 +101,27 @@ export class Engine {
   private beforeStep(signal: AbortSignal): void {
     signal.throwIfAborted();
     if (this.governor) this.context.model.llama.maxThreads = this.governor.next();
+  }
+
+  /** A thought that runs out of tokens or goes in circles is closed for the model, which must then answer. */
+  private async think(
+    sequence: LlamaContextSequence,
+    unread: Token[],
+    { thinkingTokens = 0, temperature, seed }: Request,
+    [end]: Token[],
+    signal: AbortSignal,
+  ): Promise<{ tokens: Token[]; firstTokenAt?: Moment }> {
+    const tokens: Token[] = [];
+    let firstTokenAt: Moment | undefined;
+    this.beforeStep(signal);
+    for await (const token of sequence.evaluate(unread, { temperature, seed: seed >>> 0 })) {
+      firstTokenAt ??= now();
+      if (token === end) break;
+      tokens.push(token);
+      if (tokens.length >= thinkingTokens || isRepeating(this.context.model.detokenize(tokens))) break;
+      this.beforeStep(signal);
+    }
+    return { tokens, firstTokenAt };
   }
 
   private async write(

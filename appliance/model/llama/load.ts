@@ -4,7 +4,6 @@ import { type Llama, type LlamaContext, LlamaLogLevel, type LlamaModel, getLlama
 import { Refusal, messageOf } from '../../errors.js';
 import type { Loaded, Loading } from './protocol.js';
 
-const USUAL_CONTEXT = 16_384;
 const SMALLEST_CONTEXT = 4096;
 /** Weights above this size are too slow on a CPU for a night's work. */
 const LARGE_BYTES = 8e9;
@@ -40,14 +39,14 @@ async function affordableSequences(model: LlamaModel, contextSize: number): Prom
   return need.cpuRam <= ram.free / 3 && need.gpuVram <= vram.free / 2 ? 2 : 1;
 }
 
-export async function loadContext({ path, gpu, threads, context_tokens }: Loading): Promise<LlamaContext> {
+export async function loadContext({ path, gpu, threads, context_tokens, profile }: Loading): Promise<LlamaContext> {
   const llama = await startLlama(gpu);
   llama.maxThreads = threads ?? Math.min(llama.cpuMathCores, availableParallelism());
   try {
     // Every layer on the GPU is worth more than a long context, so the layers are fitted around a modest one.
     const fitContext = { contextSize: context_tokens ?? 2 * SMALLEST_CONTEXT };
     const model = await llama.loadModel({ modelPath: path, gpuLayers: { fitContext } });
-    const max = context_tokens ?? Math.min(USUAL_CONTEXT, model.trainContextSize);
+    const max = context_tokens ?? Math.min(profile.context_tokens, model.trainContextSize);
     if (max > model.trainContextSize) {
       throw new Refusal(
         `context_tokens is ${max}, but ${model.filename} was trained for ${model.trainContextSize}.`,

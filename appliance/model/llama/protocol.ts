@@ -1,9 +1,11 @@
 /** The messages between the appliance and the process that holds the model. */
 import type { ModelConfig } from '../config.js';
 import type { Completion, ModelInfo, Request } from '../model.js';
+import type { Profile } from '../weights/manifest.js';
 
 export interface Loading extends Pick<ModelConfig, 'gpu' | 'threads' | 'context_tokens'> {
   path: string;
+  profile: Profile;
 }
 
 export interface Loaded extends Pick<ModelInfo, 'device' | 'contextTokens' | 'memory'> {

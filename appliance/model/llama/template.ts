@@ -9,11 +9,16 @@ const PROMPT = '@@prompt@@';
 
 export type Layout = (system: string, prompt: string) => Token[];
 
-function render(model: LlamaModel, source: string, messages: { role: string; content: string }[]): string {
+function render(
+  model: LlamaModel,
+  source: string,
+  messages: { role: string; content: string }[],
+  thinking: boolean,
+): string {
   const text = new Template(source).render({
     messages,
     add_generation_prompt: true,
-    enable_thinking: false,
+    enable_thinking: thinking,
     bos_token: model.tokens.bosString ?? '',
     eos_token: model.tokens.eosString ?? '',
   });
@@ -21,7 +26,7 @@ function render(model: LlamaModel, source: string, messages: { role: string; con
   return text;
 }
 
-function frameOf(model: LlamaModel): string {
+function frameOf(model: LlamaModel, thinking: boolean): string {
   const cure = 'Use the GGUF file of an instruction-tuned model, or serve this one at an endpoint.';
   const source = model.fileInfo.metadata.tokenizer.chat_template;
   if (!source) throw new Refusal(`${model.filename} has no chat template.`, cure);
@@ -33,7 +38,7 @@ function frameOf(model: LlamaModel): string {
   let problem: unknown;
   for (const messages of [withSystemRole, withoutSystemRole]) {
     try {
-      return render(model, source, messages);
+      return render(model, source, messages, thinking);
     } catch (error) {
       problem = error;
     }
@@ -45,9 +50,12 @@ export function plainTokens(model: LlamaModel, text: string): Token[] {
   return model.tokenize(defuse(text), false, 'trimLeadingSpace');
 }
 
-/** Only the template's own text may become control tokens; the messages are tokenised apart from it. */
-export function layoutOf(model: LlamaModel): Layout {
-  const pieces = frameOf(model).split(new RegExp(`(${SYSTEM}|${PROMPT})`));
+/**
+ * Only the template's own text may become control tokens; the messages are tokenised apart from it.
+ * With `opens`, the layout ends in a thought that has just begun.
+ */
+export function layoutOf(model: LlamaModel, opens?: string): Layout {
+  const pieces = (frameOf(model, opens !== undefined) + (opens ?? '')).split(new RegExp(`(${SYSTEM}|${PROMPT})`));
   const { bos, shouldPrependBosToken } = model.tokens;
   return (system, prompt) => {
     const tokens = pieces.flatMap((piece) => {

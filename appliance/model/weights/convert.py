@@ -1,6 +1,6 @@
-"""Turns a Llama-architecture safetensors folder into a quantised GGUF file, with llama.cpp's own code.
+"""Turns a folder of safetensors that are laid out as Llama's into a quantised GGUF file, with llama.cpp's own code.
 
-Usage: convert.py LLAMA_SOURCE LIBLLAMA SOURCE_FOLDER PRE_TOKENIZER QUANTISATION OUT
+Usage: convert.py LLAMA_SOURCE LIBLLAMA SOURCE_FOLDER ARCHITECTURE PRE_TOKENIZER QUANTISATION OUT
 
 llama.cpp's Llama converter needs only NumPy, where its general one needs gigabytes of PyTorch.
 """
@@ -10,7 +10,7 @@ import json
 import sys
 from pathlib import Path
 
-llama_source, libllama, source, pre_tokenizer, quantisation, out = sys.argv[1:]
+llama_source, libllama, source, architecture, pre_tokenizer, quantisation, out = sys.argv[1:]
 sys.path[:0] = [f"{llama_source}/examples", f"{llama_source}/gguf-py"]
 
 import convert_legacy_llama as converter  # noqa: E402
@@ -44,6 +44,7 @@ def quantise(full):
 
 
 half_precision = Path(f"{out}.f16")
+converter.ARCH = gguf.MODEL_ARCH[architecture.upper()]
 converter.OutputFile.add_meta_vocab = add_vocabulary
 try:
     converter.main([source, "--vocab-type=bpe", "--outtype=f16", "--concurrency=2", f"--outfile={half_precision}"])

@@ -44,13 +44,13 @@ export function libllama(): string {
 
 export async function convert(
   { python, llamaSource }: Tools,
-  { pre_tokenizer, quantisation }: NonNullable<KnownModel['convert']>,
+  { architecture, pre_tokenizer, quantisation }: NonNullable<KnownModel['convert']>,
   source: string,
   out: string,
 ): Promise<void> {
   await run(
     python,
-    [beside('convert.py'), llamaSource, libllama(), source, pre_tokenizer, quantisation, out],
+    [beside('convert.py'), llamaSource, libllama(), source, architecture, pre_tokenizer, quantisation, out],
     'The conversion failed',
     'It needs free disk space of about one and a half times the download. Pull again; the download is kept.',
   );

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Declined, Outage, Refusal } from '../../../appliance/errors.js';
+import { budgetsOf, profileOf } from '../../../appliance/model/profile.js';
 import { approve, reject, retireLesson } from '../../../appliance/loop/operations.js';
 import { run } from '../../../appliance/loop/run.js';
 import { never, story, workerPrompts, world } from './helpers.js';
@@ -131,6 +132,20 @@ describe('sessions', () => {
     const [prompt] = workerPrompts(w);
     expect(prompt.length / 4 + 100).toBeLessThan(0.8 * 330);
     expect(prompt).toContain('Lesson: Cause');
+  });
+
+  test.each([
+    [32_768, { maxTokens: 2000, thinkingTokens: 2048 }],
+    [4096, { maxTokens: 1365, thinkingTokens: expect.toSatisfy((tokens) => tokens > 64 && tokens < 1900) }],
+  ])("the model's profile sets the budgets, and only a retry thinks, in a context of %d", async (context, retry) => {
+    const long = 'x'.repeat(3000);
+    const w = world([{ id: 'a', plans: [change({ a: long }), good('a')] }]);
+    w.contextTokens = context;
+    w.budgets = budgetsOf(profileOf({}, 'gemma-4-31b'));
+    expect((await w.run()).open).toBe(0);
+    const [first, reflection, second] = w.requests;
+    expect([first.thinkingTokens, reflection.thinkingTokens]).toEqual([undefined, undefined]);
+    expect(second).toMatchObject({ ...retry, prompt: expect.stringContaining(long) });
   });
 
   test('a brief that cannot fit is never sent', async () => {

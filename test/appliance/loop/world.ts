@@ -57,6 +57,7 @@ export class World {
   conflicts = 0;
   free = 1e12;
   contextTokens = 4096;
+  budgets;
   sequences = 1;
   advice = { advice: 'continue', why: 'It was close.' };
   asked = new Map();
@@ -287,7 +288,13 @@ export class World {
     return {
       info: this.effect(
         'info',
-        () => ({ name: 'scripted', device: 'none', contextTokens: this.contextTokens, sequences: this.sequences }),
+        () => ({
+          name: 'scripted',
+          device: 'none',
+          contextTokens: this.contextTokens,
+          sequences: this.sequences,
+          budgets: this.budgets,
+        }),
         false,
       ),
       countTokens: async (text) => Math.ceil(text.length / 4),

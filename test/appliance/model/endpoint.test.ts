@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { Declined, Outage, Refusal } from '../../../appliance/errors.js';
-import { openModel } from '../../../appliance/model/open.js';
+import { checkModelFile, openModel } from '../../../appliance/model/open.js';
 import { never, scratch, serve } from './fixtures.js';
 
 const schema = { type: 'object', properties: { word: { type: 'string', maxLength: 5 } } };
@@ -114,6 +114,45 @@ it.each([false, true])(
     expect(effort).toBe(refuses ? undefined : 'none');
   },
 );
+
+it.each([
+  ['google/gemma-4-31B-it', {}, 'gemma-4-31b', 2048],
+  ['gemma4:31b', { thinking_tokens: 0 }, 'gemma-4-31b', 0],
+  ['/srv/SmolLM3-3B-Q8_0.gguf', { thinking_tokens: 99 }, 'smollm3-3b', 99],
+  ['house-model', {}, 'modest', 0],
+  ['house-model', { profile: 'Gemma-4-31B' }, 'gemma-4-31b', 2048],
+])('gives %s with %j the profile %s', async (id, config, profile, thinkingTokens) => {
+  const endpoint = await plainServer(String, { models: [{ id, max_model_len: 1000 }] });
+  expect((await openModel({ endpoint, ...config }, '.').info(never)).budgets).toMatchObject({
+    profile,
+    thinkingTokens,
+  });
+});
+
+it('refuses an unknown profile before it connects', async () => {
+  await expect(checkModelFile({ endpoint: 'http://unused.test', profile: 'gema' }, '.')).rejects.toThrow('"gema"');
+});
+
+it.each([
+  [3, 1],
+  [99, 2],
+])('lets the model think, and gets a reply after a thought of %d tokens in %d requests', async (length, requests) => {
+  const bodies = [];
+  const thinks = (at) => `data: ${JSON.stringify({ choices: [{ delta: { reasoning_content: `t${at} ` } }] })}\n\n`;
+  const address = await plainServer((body) => {
+    bodies.push(body);
+    const thought = Array.from({ length: body.reasoning_effort === 'none' ? 0 : length }, (_, at) => thinks(at));
+    return thought.join('') + event('{"word":"hi"}', 'stop');
+  });
+  expect(await complete(address, { maxTokens: 10, thinkingTokens: 20 })).toMatchObject({
+    stop: 'done',
+    text: '{"word":"hi"}',
+    thought: expect.stringMatching(/^t0 t1 t2/),
+    completionTokens: Math.min(length, 31) + 1,
+  });
+  expect(bodies).toHaveLength(requests);
+  expect(bodies[0]).toMatchObject({ max_tokens: 30, chat_template_kwargs: { enable_thinking: true } });
+});
 
 it('does not call a reply done that overruns the schema or repeats itself', async () => {
   expect((await complete(await plainServer(() => event('{"word":"too long"}', 'stop')))).stop).toBe('misshapen');

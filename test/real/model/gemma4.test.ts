@@ -11,6 +11,7 @@ import { fits } from '../../../appliance/model/json-schema.js';
 import { rewind } from '../../../appliance/model/llama/prefix.js';
 import { layoutOf } from '../../../appliance/model/llama/template.js';
 import { openModel } from '../../../appliance/model/open.js';
+import { knownModel } from '../../../appliance/model/weights/manifest.js';
 import { EVERY_SHAPE, planSchema } from '../../../skills/stig/remediation/brief/grammar.js';
 import { never } from '../../appliance/model/fixtures.js';
 import { makeTinyGemma, modelProcesses } from './setup.js';
@@ -21,7 +22,7 @@ beforeAll(() => makeTinyGemma(file));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 describe('through the child process', () => {
-  const model = openModel({ file, threads: 1 }, '.');
+  const model = openModel({ file, threads: 1, profile: 'gemma-4-31b' }, '.');
   afterAll(() => model.close());
   const complete = (schema, changes = {}) =>
     model.complete({ system: 's', prompt: 'p', schema, maxTokens: 2000, temperature: 1, seed: 1, ...changes }, never);
@@ -48,6 +49,15 @@ describe('through the child process', () => {
     for (const { text } of [first, other]) expect(fits(schema, text), text).toBe(true);
     expect(again.text).toBe(first.text);
     expect(other.text).not.toBe(first.text);
+  });
+
+  it('closes a thought that outlasts its tokens, and then keeps to the schema', async () => {
+    const schema = { type: 'object', properties: { flag: { type: 'boolean' } } };
+    const [plain, thoughtful] = [await complete(schema), await complete(schema, { thinkingTokens: 25 })];
+    expect(plain.thought).toBeUndefined();
+    expect(thoughtful).toMatchObject({ stop: 'done', thought: expect.stringMatching(/\S/) });
+    expect(thoughtful.completionTokens).toBeGreaterThan(25);
+    expect(fits(schema, thoughtful.text), thoughtful.text).toBe(true);
   });
 
   it('cuts off a reply that repeats itself', async () => {
@@ -93,6 +103,14 @@ describe('inside it', () => {
     expect(model.detokenize(layoutOf(model)('Be brief.', 'Hello'), true)).toBe(
       '<bos><|turn>system\nBe brief.<turn|>\n<|turn>user\nHello<turn|>\n<|turn>model\n<|channel>thought\n<channel|>',
     );
+  });
+
+  it("opens a thought as Gemma's template and the manifest say, and closes it with one token", () => {
+    const { opens, closes } = knownModel('gemma-4-31b').profile.thinking;
+    expect(model.detokenize(layoutOf(model, opens)('Be brief.', 'Hello'), true)).toBe(
+      '<bos><|turn>system\n<|think|>\nBe brief.<turn|>\n<|turn>user\nHello<turn|>\n<|turn>model\n<|channel>thought\n',
+    );
+    expect(model.tokenize(closes, true)).toHaveLength(1);
   });
 
   it('lets no quoted text become a control token', () => {
