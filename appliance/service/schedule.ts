@@ -66,3 +66,16 @@ export function windowEnd({ at, until }: { at: string; until: string }, due: num
 
 /** No time on record can be this far ahead, unless a clock was wrong. */
 export const isAhead = (at: number, now: number): boolean => at > now + HOUR;
+
+/**
+ * Remembers times on record that have been seen to lie in the future. The clock was put back past them, so they say
+ * nothing of tonight even once it has caught up.
+ */
+export class Misdated {
+  private readonly times = new Set<number>();
+
+  has(at: number, now: number): boolean {
+    if (isAhead(at, now)) this.times.add(at);
+    return this.times.has(at);
+  }
+}

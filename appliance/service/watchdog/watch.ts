@@ -11,6 +11,7 @@ import { readHeartbeat } from '../../loop/heartbeat.js';
 import { oneLine } from '../../support/text.js';
 import { using } from '../../support/using.js';
 import { lostNights, signMissed } from '../missed.js';
+import { Misdated } from '../schedule.js';
 import { type Sighting, type Trouble, missedStart, troublesOf } from './alarms.js';
 
 export interface Alarm {
@@ -27,6 +28,7 @@ export class Watch {
   private readonly lookouts = new Map<string, Lookout>();
   /** What the last `verify` found, by the journal's folder. */
   private readonly damage = new Map<string, string>();
+  private readonly misdated = new Misdated();
 
   constructor(
     private readonly target: Pick<TargetConfig, 'name' | 'schedule'>,
@@ -50,7 +52,14 @@ export class Watch {
       }
     }
     troubles.push(...[...sightings.values()].flatMap((sighting) => troublesOf(sighting, alerts, now)));
-    troubles.push(...missedStart(schedule, [...sightings.values()], alerts, now));
+    troubles.push(
+      ...missedStart(
+        schedule,
+        [...sightings.values()].map((one) => this.wellDated(one, now)),
+        alerts,
+        now,
+      ),
+    );
     this.sign(sightings, now);
     return troubles.map(({ kind, occurrence, text }) => ({
       key: `${name} ${kind} ${occurrence}`,
@@ -70,6 +79,18 @@ export class Watch {
         this.damage.set(home, messageOf(error));
       }
     }
+  }
+
+  private wellDated({ card, beat }: Sighting, now: number): Sighting {
+    const { run, missed } = card;
+    return {
+      beat,
+      card: {
+        ...card,
+        run: run && !this.misdated.has(run.openedAt, now) ? run : undefined,
+        missed: missed && !this.misdated.has(missed.due, now) ? missed : undefined,
+      },
+    };
   }
 
   private homes(): string[] {

@@ -1,6 +1,5 @@
 import type { Card } from '../../fleet/card.js';
-import { type Schedule, isAhead, lastDue, lastStart } from '../../service/schedule.js';
-import { DAY } from '../../support/clock.js';
+import { Misdated, type Schedule, isAhead, lastDue, lastStart } from '../../service/schedule.js';
 import { SCHEDULE } from '../tokens.js';
 
 type Latest = Pick<NonNullable<Card['run']>, 'openedAt' | 'endedAt' | 'outcome' | 'stopRequestedBy' | 'openedBy'>;
@@ -14,6 +13,7 @@ function covers({ openedAt, endedAt, outcome, stopRequestedBy, openedBy }: Lates
 /** Says, once for each time that a schedule names, that a run is due. */
 export class Scheduler {
   private served = 0;
+  private readonly misdated = new Misdated();
 
   /** A start that was missed is made up for until the schedule's `until`, or else for `lateMs`. */
   constructor(
@@ -29,14 +29,14 @@ export class Scheduler {
   /** Whether a time has come that `due` has not been asked about. */
   isAwake(now: number): boolean {
     const due = lastDue(this.schedule, now);
-    // A clock that was put back by more than a day was wrong before, and the nights since are still to come.
-    return due !== undefined && (due > this.served || isAhead(this.served - DAY, now));
+    // A clock that was put back was wrong before, and the nights since are still to come.
+    return due !== undefined && (due > this.served || isAhead(this.served, now));
   }
 
   due(now: number, latest?: Latest): { until?: number } | undefined {
     if (!this.isAwake(now)) return undefined;
     this.skip(now);
-    if (latest && !isAhead(latest.openedAt - DAY, now) && covers(latest, this.served)) return undefined;
+    if (latest && !this.misdated.has(latest.openedAt, now) && covers(latest, this.served)) return undefined;
     const end = lastStart(this.schedule, this.served, this.lateMs);
     return now < end ? { until: this.schedule.until === undefined ? undefined : end } : undefined;
   }

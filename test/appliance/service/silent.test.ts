@@ -37,6 +37,14 @@ describe('a clock that is wrong', () => {
     expect(troubles.map(({ kind }) => kind)).toEqual(['clock', 'never_started']);
   });
 
+  it('does not pass over a night that comes again because it was put back', () => {
+    const [nightly, run] = [scheduler(), { openedAt: at(2, 22) + 1000, openedBy: SCHEDULE, outcome: 'complete' }];
+    nightly.due(at(2, 22));
+    expect(nightly.due(at(2, 8), run)).toBeUndefined();
+    expect(nightly.due(at(2, 22), run)).toEqual({ until: at(3, 6) });
+    expect(nightly.due(at(2, 23), run)).toBeUndefined();
+  });
+
   it.each([
     ['02:00', '03:00', '2026-03-08T12:00Z', 1],
     ['02:30', '03:15', '2026-03-08T12:00Z', 0.75],

@@ -5,6 +5,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { vi } from 'vitest';
 import { Chain } from '../../../appliance/journal/chain.js';
 import { Journal } from '../../../appliance/journal/store.js';
@@ -32,8 +33,9 @@ class Target {
   alarmed = new Set();
   standing = new Set();
 
-  constructor(name, years) {
-    Object.assign(this, { name, years, folder: join(this.world.folder, 'target') });
+  constructor(index, years) {
+    this.random = seeded(years.seed + 1 + index);
+    Object.assign(this, { name: `t${index}`, years, folder: join(this.world.folder, 'target') });
     this.home = join(this.folder, 'sim');
     mkdirSync(this.folder);
   }
@@ -57,10 +59,10 @@ class Target {
   /** What the process of a run does, and what the service hears of its end. */
   async run(options) {
     const { world, years, home } = this;
-    let fuse = years.random() < 0.03 ? 1 + Math.floor(years.random() * 25) : Infinity;
+    let fuse = this.random() < 0.03 ? 1 + Math.floor(this.random() * 25) : Infinity;
     world.now = Date.now();
-    world.unwell = years.random() < 0.01;
-    if (years.random() < 0.05) delete world.target.values.item0;
+    world.unwell = this.random() < 0.01;
+    if (this.random() < 0.05) delete world.target.values.item0;
     world.fault = () => assert.ok(--fuse > 0, 'killed');
     let journal;
     try {
@@ -93,9 +95,10 @@ class Target {
 
 /** Returns how many nights were served, how many were not and had an alarm, and how often each fault struck. */
 export async function simulateYears(seed, targetCount, nightCount, sabotage = () => {}) {
+  // The appliance's faults have a stream of their own, so that one target is enough to see a night again.
   const random = seeded(seed);
-  const years = { random, night: 0, offset: 0, faults: { kills: 0, off: 0, service: 0, full: 0, clock: 0 } };
-  const targets = Array.from({ length: targetCount }, (_, index) => new Target(`t${index}`, years));
+  const years = { seed, night: 0, offset: 0, faults: { kills: 0, off: 0, service: 0, full: 0, clock: 0 } };
+  const targets = Array.from({ length: targetCount }, (_, index) => new Target(index, years));
   /** For each fault, the turns that it still lasts. */
   const left = { off: 0, service: 0, full: 0, clock: 0 };
   const watched = new Set();
@@ -108,6 +111,8 @@ export async function simulateYears(seed, targetCount, nightCount, sabotage = ()
   try {
     for (const target of targets) target.restart(true);
     for (; years.night < nightCount; years.night++) {
+      // What only weak references hold is not collected until the event loop turns.
+      await setImmediate();
       for (const hours of TURNS) {
         // The first night and the last few are calm, so that every target has a history and every fault an end.
         const stormy = years.night > 0 && years.night < nightCount - 6;
@@ -123,8 +128,8 @@ export async function simulateYears(seed, targetCount, nightCount, sabotage = ()
         if (over.includes('off') || over.includes('service'))
           for (const target of targets) target.restart(over.includes('off'));
         if (left.off > 0) continue;
-        // A run cannot be called missed before its window has closed.
-        if (hours > 8) watched.add(years.night);
+        // A run cannot be called missed before its window has closed, and a wrong clock may move that to the next day.
+        if (years.offset === 0 ? hours > 8 : hours === TURNS.at(-1)) watched.add(years.night);
         for (const target of targets) {
           sabotage(target);
           if (left.service <= 0) target.station.tick();
