@@ -35,7 +35,8 @@ async function exportChanges(host: Host, options: Options): Promise<void> {
   const write = format === 'bash' ? (await import('./bash.js')).bashScript : (await import('./ansible.js')).playbook;
   const journal = new Journal(target.home, { readonly: true });
   try {
-    const whole = { state: fold(journal.entries()), entries: () => journal.entries(), blobs: journal.blobs };
+    const { head, blobs } = journal;
+    const whole = { state: fold(journal.entries()), head, entries: () => journal.entries(), blobs };
     const { changeSet, exported, warnings } = compose(whole, site);
     saveReport(output, Buffer.from(write(changeSet)), [target.config.file, target.config.state]);
     for (const warning of warnings) note(`Warning: ${warning}`);

@@ -99,7 +99,7 @@ function validationFor(attempts: Attempt[]): string {
 }
 
 /** The `state` must be the whole one, with every attempt. */
-export function compose(journal: Pick<Journal, 'state' | 'entries' | 'blobs'>, site: Site): Composed {
+export function compose(journal: Pick<Journal, 'state' | 'head' | 'entries' | 'blobs'>, site: Site): Composed {
   const { state } = journal;
   const { changes, sideEffects, unproven } = provenChanges(state, journal.entries());
   const attempts = changes.map(({ attempt }) => attempt);

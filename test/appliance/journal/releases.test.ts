@@ -16,6 +16,7 @@ it.each(['8be866c'])('opens the state folder of release %s whole', async (releas
   expect(await json('status')).toMatchObject(printedThen);
   expect((await cli('explain', 'accounts_umask_etc_login_defs')).stdout).toMatch(/Exit code 3.*\+UMASK 077/s);
   expect((await json('export', '-o', 'changes.sh')).changes).toHaveLength(3);
+  expect(readFileSync(join(home, 'changes.sh'), 'utf8')).toMatch(/up to entry \d+ \([\da-f]{64}\)/);
   await cli('report', '-o', 'report.html');
   expect(readFileSync(join(home, 'report.html'), 'utf8')).toContain('The console tool needs X11');
 });
