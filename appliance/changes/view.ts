@@ -5,6 +5,7 @@ import type { RunOptions } from '../journal/events.js';
 import { CATEGORIES } from '../journal/views.js';
 import { withheld } from '../loop/rehearsed.js';
 import type { Effect, Origin } from '../skill.js';
+import { dayOf } from '../support/clock.js';
 import { count } from '../support/text.js';
 
 export interface EntryView {
@@ -59,7 +60,7 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
   ];
   if (changes.length === 0) facts.unshift(['Change', "None of its own: it passes through other entries' changes"]);
   if (decision) {
-    const when = new Date(decision.at).toISOString().slice(0, 10);
+    const when = dayOf(decision.at);
     facts.push([
       decision.approved ? 'Approved' : 'Rejected',
       `By ${decision.by} on ${when}. ${decision.reason}`.trim(),

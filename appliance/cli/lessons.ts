@@ -5,6 +5,7 @@ import { saveReport } from '../evidence/save.js';
 import { retireLesson } from '../loop/operations.js';
 import type { Lesson } from '../memory/memory.js';
 import { readMemoryFile, writeMemoryFile } from '../memory/transfer.js';
+import { dayOf } from '../support/clock.js';
 import { count } from '../support/text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
@@ -37,7 +38,7 @@ function registerTransfer(lessons: Command, host: Host): void {
     async (file: string, options: Reporting) => {
       const config = await host.config();
       const { digest, ...read } = readMemoryFile(file);
-      const day = new Date().toISOString().slice(0, 10);
+      const day = dayOf(Date.now());
       const from = `${basename(file)} (SHA-256 ${digest.slice(0, 12)}) by ${operator()} on ${day}`;
       const added = await withMemory(config, (memory) => memory.takeIn(read.lessons, read.fixes, from));
       const known = read.lessons.length + read.fixes.length - added.lessons - added.fixes;

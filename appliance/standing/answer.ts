@@ -1,6 +1,7 @@
 /** A person's word on a rule that no scanner settles, and when it stops holding. */
 import { z } from 'zod';
 import type { Question } from '../skill.js';
+import { dayOf } from '../support/clock.js';
 import { sha256 } from '../support/digest.js';
 
 /** Each with the other ways in which checklists and attestations spell it. */
@@ -42,8 +43,6 @@ export const answerSchema = z.strictObject({
 });
 
 export type Answer = z.output<typeof answerSchema>;
-
-export const dayOf = (at: number): string => new Date(at).toISOString().slice(0, 10);
 
 /** White space moves between releases of a text, and means nothing. */
 export const digestOfText = (text: string): string => sha256(text.replace(/\s/g, '')).slice(0, 12);

@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../errors.js';
 import type { Journal } from '../journal/store.js';
 import { withLock } from '../loop/lock.js';
+import { dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
-import { type Answer, answerSchema, dayOf, digestOfText, keyOf } from './answer.js';
+import { type Answer, answerSchema, digestOfText, keyOf } from './answer.js';
 import { answersFor, parseEntries, saveAnswers } from './answers-file.js';
 import { type RuleStanding, type TargetStanding, namesOf, rulesNamed, standingOf } from './standing.js';
 

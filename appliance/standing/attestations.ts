@@ -1,7 +1,8 @@
 /** Reads MITRE SAF's attestations as answers. */
 import { z } from 'zod';
-import { type Answer, answerSchema, dayOf, daySchema } from './answer.js';
+import { type Answer, answerSchema, daySchema } from './answer.js';
 import { parseEntries } from './answers-file.js';
+import { dayOf } from '../support/clock.js';
 
 const NAMED: Record<string, string> = {
   ...{ annually: '1y', semiannually: '6m', quarterly: '3m', monthly: '1m' },

@@ -85,6 +85,13 @@ function dutyOf(rule: RuleStanding, finding: Graded | undefined, state: State): 
   return { owner: 'operator', reason, wake: 'Read its evidence with `explain`, and give its status with `answer`' };
 }
 
+/** Of a rule in which the scanner finds nothing. */
+function statusOf(question: Question | undefined, answer: RuleStanding['answer'], passes: boolean): RuleStatus {
+  if (answer && !answer.woken) return answer.status;
+  if (question) return question.confirmed ? 'not_a_finding' : 'not_reviewed';
+  return passes ? 'not_a_finding' : 'not_applicable';
+}
+
 function ruleOf(requirement: Requirement, own: Graded[], state: State, answers: Answer[], now: number): RuleStanding {
   const finding = own.find(isFinding);
   const passing = own.filter(({ after }) => after.verdict === 'pass');
@@ -92,9 +99,7 @@ function ruleOf(requirement: Requirement, own: Graded[], state: State, answers: 
   const given = question && answerTo(question, answers, now);
   // A person who says that it is open outranks the commands that confirm it.
   const answer = !question?.confirmed || (given?.status === 'open' && !given.woken) ? given : undefined;
-  const unanswered =
-    question && !question.confirmed ? 'not_reviewed' : question || passing[0] ? 'not_a_finding' : 'not_applicable';
-  const status = finding ? 'open' : answer && !answer.woken ? answer.status : unanswered;
+  const status = finding ? 'open' : statusOf(question, answer, passing.length > 0);
   const fixes = own.filter(isFixed);
   const proofs = status === 'not_a_finding' ? passing.map(({ after }) => strengthOf(after)) : [];
   const rule: RuleStanding = {
@@ -115,7 +120,7 @@ function ruleOf(requirement: Requirement, own: Graded[], state: State, answers: 
   return { ...rule, duty: dutyOf(rule, finding, state) };
 }
 
-export function totalsOf(rules: Pick<RuleStanding, 'status' | 'fixed'>[]): Totals {
+function totalsOf(rules: Pick<RuleStanding, 'status' | 'fixed'>[]): Totals {
   const totals = { not_a_finding: 0, open: 0, not_applicable: 0, not_reviewed: 0, fixed: 0 };
   for (const { status, fixed } of rules) {
     totals[status]++;

@@ -17,3 +17,6 @@ export const systemClock: Clock = {
 
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
+
+/** In UTC. */
+export const dayOf = (at: number): string => new Date(at).toISOString().slice(0, 10);

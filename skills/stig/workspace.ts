@@ -91,7 +91,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const coverage =
     config.content.manual === undefined
       ? undefined
-      : new Coverage(await readManual(resolve(base, config.content.manual)), content.rules);
+      : new Coverage(await readManual(resolve(base, config.content.manual)), content.rules, content.leftOut());
   const clone = mode === 'rehearsal' ? cloneOf(config, base) : undefined;
   const { ssh, vm } = clone ?? config;
   const guest = new SshGuest(ssh, base);

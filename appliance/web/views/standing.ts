@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Card } from '../../fleet/card.js';
-import { dayOf } from '../../standing/answer.js';
 import { type Desk, presentStanding } from '../../standing/answering.js';
 import { type TargetStanding, summaryOf } from '../../standing/standing.js';
+import { dayOf } from '../../support/clock.js';
 import type { StandingView } from '../api.js';
 
 const answersVersion = (file: string): string =>

@@ -10,6 +10,8 @@ export interface Covered {
   items: string[];
   /** Why a pass of the content's rules would not settle it. */
   doubt?: string;
+  /** Why none of their verdicts but a failure would. */
+  gap?: string;
 }
 
 const aliasesOf = ({ vulnId, ruleId }: Requirement): string[] =>
@@ -24,8 +26,10 @@ export class Coverage {
   constructor(
     readonly manual: Manual,
     rules: Rule[],
+    leftOut: Rule[],
   ) {
     const byStigId = groupBy(rules, ({ stigIds }) => stigIds);
+    const unselected = groupBy(leftOut, ({ stigIds }) => stigIds);
     this.requirements = manual.requirements.map((requirement) => {
       const own = byStigId.get(requirement.stigId.toUpperCase()) ?? [];
       if (own.length === 0) {
@@ -35,7 +39,9 @@ export class Coverage {
       const revision = otherRevision(requirement.ruleId, own);
       const doubt =
         revision && `The scanner passes it by a check that was written for ${revision}, another release of this rule.`;
-      return { requirement, items: own.map(({ id }) => id), doubt };
+      const missed = unselected.get(requirement.stigId.toUpperCase())?.map(({ shortId }) => shortId);
+      const gap = missed && `The scanner checks only a part of it, since the profile leaves out ${missed.join(', ')}.`;
+      return { requirement, items: own.map(({ id }) => id), doubt, gap };
     });
     if (this.ownItems.length === this.requirements.length) {
       throw new Refusal(

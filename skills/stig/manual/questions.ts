@@ -41,12 +41,12 @@ async function look({ guest, redactor }: Parts, written: string, signal: AbortSi
   };
 }
 
-function whyUnsettled({ doubt }: Covered, grades: Grade[]): string | undefined {
+function whyUnsettled({ doubt, gap }: Covered, grades: Grade[]): string | undefined {
   const having = (...verdicts: Grade['verdict'][]): Grade | undefined =>
     grades.find(({ verdict }) => verdicts.includes(verdict));
   if (having('fail', 'pending')) return undefined;
   const undecided = having('not_checked', 'inconclusive');
-  if (!undecided) return having('pass') && doubt;
+  if (!undecided) return gap ?? (having('pass') && doubt);
   return (
     undecided.unmet.join('; ') || `The scanner ${having('pass') ? 'checks only a part of it' : 'has no check for it'}.`
   );

@@ -3,7 +3,7 @@ import { Refusal } from '../../../appliance/sdk.js';
 import { benchmarksIn, rulesOf } from '../scap/content/benchmark.js';
 import { identifiersOf, shortId } from '../scap/content/ids.js';
 import { holding, readInput, type Input } from '../scap/content/input.js';
-import { applyProfile, chooseProfile, findProfile, profilesOf } from '../scap/content/profile.js';
+import { stigSettings } from '../scap/content/profile.js';
 import { testResultIn, verdictOf } from '../scap/content/results.js';
 import { buildRule, severityOf } from '../scap/content/rule.js';
 import type { Rule } from '../scap/content/types.js';
@@ -48,11 +48,7 @@ function describedIn(content: Input): Described {
   if (!found) return { rule: () => undefined, belongs: () => true };
   const benchmark = { ...found, stream: undefined };
   const items = new Map(rulesOf(benchmark).map((item) => [item.id, item]));
-  const hasStig = findProfile(profilesOf(benchmark.node), 'stig');
-  const settings = applyProfile(
-    benchmark,
-    hasStig ? chooseProfile(benchmark, 'stig') : { id: '', title: '', statements: [] },
-  );
+  const settings = stigSettings(benchmark);
   const selected = new Map(settings.rules.map((item) => [item.id, item]));
   return {
     rule(id) {

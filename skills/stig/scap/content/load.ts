@@ -4,7 +4,7 @@ import { borrowFixes } from './borrow.js';
 import { checkOf } from './checks.js';
 import { requireRule } from './find.js';
 import { type Input, holding, readInput } from './input.js';
-import { applyProfile, chooseProfile, idrefs } from './profile.js';
+import { applyProfile, chooseProfile, idrefs, stigSettings } from './profile.js';
 import { buildRule } from './rule.js';
 import { slice } from './slice.js';
 import { tailor, tailoringFile } from './tailoring.js';
@@ -82,6 +82,10 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
     profile: { id: profile.id, title: profile.title },
     tailoring: tailoringFile(profile),
     rules,
+    leftOut() {
+      const [whole, selected] = [stigSettings(benchmark), new Set(rules.map(({ id }) => id))];
+      return whole.rules.filter(({ id }) => !selected.has(id)).map((item) => buildRule(benchmark, whole, item));
+    },
     slice: (ruleIds) => slice(benchmark, settings, ruleIds),
   };
   return withSecond(content, files);

@@ -116,6 +116,12 @@ function selectRules(benchmark: Benchmark, about: ReturnType<typeof indexStateme
   return rules;
 }
 
+/** What the content's own STIG profile makes of it, whatever profile is in use. */
+export function stigSettings(benchmark: Benchmark): Settings {
+  const hasStig = findProfile(profilesOf(benchmark.node), 'stig');
+  return applyProfile(benchmark, hasStig ? chooseProfile(benchmark, 'stig') : { id: '', title: '', statements: [] });
+}
+
 export function applyProfile(benchmark: Benchmark, profile: Profile): Settings {
   const about = indexStatements(profile);
   const values = new Map<string, string[]>();

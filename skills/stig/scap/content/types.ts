@@ -58,6 +58,8 @@ export interface Content {
   tailoring?: Buffer;
   /** The selected rules, in document order. */
   rules: Rule[];
+  /** Those of the content's STIG profile that this one does not select. */
+  leftOut(): Rule[];
   /** A small data stream with only these rules, their checks, conditions and values. It needs no profile. */
   slice(ruleIds: string[]): Buffer;
   /** The content that the counterparts are from. */

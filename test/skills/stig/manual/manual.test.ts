@@ -92,7 +92,7 @@ describe('a command from a check text', () => {
 });
 
 /** What becomes of the manual's first rule, with this check text, this output, and such rules in the content. */
-async function asked(text, output, rules = [{ verdict: 'pass', revision: 9 }], outcome = {}) {
+async function asked(text, output, rules = [{ verdict: 'pass', revision: 9 }], outcome = {}, leftOut = []) {
   const manual = manualIn({
     text: manualOf([text.replaceAll('&', '&amp;').replaceAll('>', '&gt;'), 'Other.']),
     source: 'manual',
@@ -102,7 +102,7 @@ async function asked(text, output, rules = [{ verdict: 'pass', revision: 9 }], o
     stigIds: ['TEST-01-000010'],
     svIds: [`SV-200010r${revision}_rule`],
   }));
-  const coverage = new Coverage(manual, [...content, { id: 'other', stigIds: ['TEST-01-000020'], svIds: [] }]);
+  const coverage = new Coverage(manual, [...content, { id: 'other', stigIds: ['TEST-01-000020'], svIds: [] }], leftOut);
   const ran = [];
   const guest = { run: async ({ args }) => (ran.push(args[0]), { stdout: Buffer.from(output), ...outcome }) };
   const grades = rules.map(({ verdict }, at) => ({ item: `r${at}`, verdict, unmet: [], basis: '' }));
@@ -118,6 +118,12 @@ const SET =
   'Verify the age.\n\n  $ sudo grep -i max /etc/a\n  MAX = 60\n\nIf "MAX" is not 60, or is missing, this is a finding.';
 const SILENT = 'Verify it.\n\n$ grep nullok /etc/a /etc/b\n\nIf this produces any output, this is a finding.';
 const STATE = 'Verify it.\n\n$ sudo ufw status\nStatus: active\n\nIf the status is "inactive", this is a finding.';
+
+it.each(['pass', 'not_applicable'])('asks about a rule of which a tailoring left only a part: %s', async (verdict) => {
+  const leftOut = [{ shortId: 'second_half', stigIds: ['TEST-01-000010'] }];
+  const question = await asked(SET, 'MAX = 99', [{ verdict, revision: 1 }], {}, leftOut);
+  expect(question).toMatchObject({ confirmed: false, why: expect.stringContaining('leaves out second_half') });
+});
 
 describe('a pass under another revision', () => {
   it.each([
