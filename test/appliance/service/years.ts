@@ -85,9 +85,10 @@ class Target {
     }
   }
 
-  /** Like the dispatcher, it sends an alarm only when it is new. */
+  /** Ten minutes after the service's turn, when a killed run's heartbeat is stale. Only a new alarm is sent. */
   look() {
-    const keys = [this.watch, this.clockWatch].flatMap((watch) => watch.alarms(Date.now())).map(({ key }) => key);
+    const now = Date.now() + HOUR / 6;
+    const keys = [this.watch, this.clockWatch].flatMap((watch) => watch.alarms(now)).map(({ key }) => key);
     if (keys.some((key) => !this.standing.has(key))) this.alarmed.add(this.years.night);
     this.standing = new Set(keys);
   }
