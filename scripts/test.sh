@@ -36,15 +36,15 @@ fi
 
 # The tests' configs lie in folders of their own, and share one copy of the model.
 export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
-step scripts/llama-server.sh
-step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
 
 # A guest keeps one processor busy, so two lanes each have one, and take the next file that is left. The longest go first.
 work=$(mktemp -d)
 guest_tests() {
   local file
-  for file in test/vm/{run,rhel,hazards,report}.test.ts test/vm/*.test.ts; do
+  for file in test/vm/{rhel,run,hazards}.test.ts test/vm/*.test.ts; do
     if mkdir "$work/${file##*/}" 2>/dev/null; then step npx vitest run --project vm "$file"; fi
+    # Only the first can do without the model.
+    until [[ -e $work/model ]]; do sleep 1; done
   done
 }
 set -m
@@ -52,6 +52,9 @@ guest_tests >"$work/log" 2>&1 </dev/null &
 other_lane=$!
 set +m
 trap 'kill -- "-$other_lane" 2>/dev/null || true; rm -rf "$work"' EXIT
+step scripts/llama-server.sh
+step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
+touch "$work/model"
 quick_checks
 step npx vitest run --project real
 STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 guest_tests

@@ -1,8 +1,8 @@
 import { afterAll } from 'vitest';
 import stig from '../../skills/stig/index.js';
 import { memoryBlobs, skillContract } from '../skills/contract.js';
-import { Lab } from './lab.js';
-import { RULE } from './night.js';
+import { Lab } from '../vm/lab.js';
+import { RULE } from '../vm/night.js';
 
 let lab: Lab;
 afterAll(() => lab?.close());

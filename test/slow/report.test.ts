@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { checkByHand, schemaErrors } from '../appliance/evidence/readers.js';
 import { csvRows, imported } from '../skills/stig/reports/readers.js';
-import { Lab } from './lab.js';
-import { agreedTotals, useOwnManual } from './one-truth.js';
+import { Lab } from '../vm/lab.js';
+import { agreedTotals, useOwnManual } from '../vm/one-truth.js';
 
 const [FIXED, WAIVED, LEFT] = [
   'accounts_minimum_age_login_defs',
