@@ -20,10 +20,12 @@ it.runIf(existsSync(MANUAL))(
       config.limits = { milestone_changes: 1000 };
     });
     await night(lab, '--no-model');
-    console.log(await agreedTotals(lab));
+    const totals = await agreedTotals(lab);
+    console.log(totals);
 
     const { rules } = JSON.parse(await lab.must(['answers', '--json']));
     const waiting = rules.filter(({ status }) => status === 'not_reviewed');
+    expect(waiting.filter(({ question, duty }) => question.why && duty.owner)).toHaveLength(totals.not_reviewed);
     const answers = waiting.map(({ id }) => ({
       rule: id,
       status: 'open',
