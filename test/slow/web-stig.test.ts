@@ -41,7 +41,7 @@ it('stops and resumes a scheduled run on the lab guest, approves a plan, reads t
   await button('Stop the run').click();
   await page.getByText('Stopped', { exact: true }).waitFor();
   await startRun();
-  await page.getByText('Resumed by olga').waitFor();
+  await page.getByText('Resumed by olga', { exact: true }).waitFor();
   expect(output().match(/run started by \w+/g)).toEqual(['run started by schedule', 'run started by olga']);
   expect(await page.locator('.heading').textContent()).toMatch(/Run 1 .*by schedule/);
   await rule('Escalated').click();
