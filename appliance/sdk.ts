@@ -48,6 +48,7 @@ export { readPrivateKey } from './evidence/key.js';
 export { openBlobs } from './journal/blobs.js';
 export type { DecidedSet } from './journal/change-set.js';
 export { openDatabase } from './journal/database.js';
+export type { RunOptions } from './journal/events.js';
 export { fold } from './journal/fold.js';
 export { describe } from './journal/fold/items.js';
 export { resumable, runOf } from './journal/state.js';

@@ -178,6 +178,15 @@ export interface Brief {
   derived?: Json;
 }
 
+/** A change that was applied, and did not fix its item. */
+export interface Setback {
+  origin: Origin;
+  applied: Applied;
+  grade?: Grade;
+  /** It passed at first, and not at the proof. */
+  late: boolean;
+}
+
 /** `futile`: rehearsal shows that it cannot pass. `reason` is for the Worker to read. */
 export type Review = { change: Change } | { refused: 'invalid' | 'futile' | 'banned'; reason: string };
 
@@ -212,6 +221,11 @@ export interface WorkQueue {
   adapted?(item: string, signal: AbortSignal): Promise<Change | undefined>;
   /** Describes the target as it is. The harness calls it between attempts, and for an item that one has just broken. */
   brief(item: string, signal: AbortSignal): Promise<Brief>;
+  /**
+   * The model's brief for an item on which changes have failed, the latest last. It can look for what stood in their
+   * way. It takes the place of the latest brief, unless it gives none.
+   */
+  rebrief?(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief | undefined>;
   /** Checks a plan against the latest brief and the bans. It never reaches the target, so it may run at any time. */
   review(item: string, plan: Json, signal: AbortSignal): Promise<Review>;
   /** Judges by what the change did, or without `applied` by what it says. It never reaches the target. */

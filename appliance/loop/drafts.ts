@@ -5,6 +5,7 @@ import { plain, runOf } from '../journal/state.js';
 import type { ItemRecord } from '../journal/state.js';
 import type { Completion, Model, Request } from '../model/model.js';
 import { Roles, TooLong } from '../model/roles.js';
+import type { Brief } from '../skill.js';
 import * as blockers from './blockers.js';
 import type { Context } from './context.js';
 import { block } from './ladder.js';
@@ -33,7 +34,7 @@ export class Drafts {
     const withheld = this.withheld(record);
     if (withheld || !model) return ctx.append(block(record, withheld ?? blockers.modelUnavailable('none is set up')));
 
-    const start = { brief: await ctx.useBrief(record.item.id), basis: ctx.state.commits };
+    const start = { brief: await this.briefFor(record), basis: ctx.state.commits };
     const signal = AbortSignal.any([ctx.signal, this.cancellation.signal]);
     const roles = new Roles(this.watched(model), ctx.limits, ctx.random, signal, (call) =>
       ctx.append({ type: 'model_called', item: record.item.id, ...call }),
@@ -70,6 +71,19 @@ export class Drafts {
     this.cancellation.abort();
     this.cancellation = new AbortController();
     await Promise.all(this.jobs);
+  }
+
+  private async briefFor({ item, attempts, budget }: ItemRecord): Promise<Brief> {
+    const { ctx } = this;
+    const { queue } = ctx.workspace;
+    const brief = await ctx.useBrief(item.id);
+    const setbacks = attempts.flatMap(({ digest, origin, applied, grade, failure }) =>
+      applied && failure && budget.tried.has(digest)
+        ? { origin, applied, grade, late: failure.triage === 'failed_proof' }
+        : [],
+    );
+    if (!queue.rebrief || setbacks.length === 0) return brief;
+    return (await ctx.timed('brief', async (signal) => queue.rebrief?.(item.id, setbacks, signal))) ?? brief;
   }
 
   private withheld(record: ItemRecord): Blocker | undefined {

@@ -17,6 +17,7 @@ export const limitsSchema = z.strictObject({
   stalled_rounds: count(2),
   drafts_per_round: count(3),
   inspections: z.int().min(0).default(3),
+  reflections: z.int().min(0).default(10),
   lessons_per_prompt: z.int().min(0).default(2),
   lesson_losses: count(3),
 

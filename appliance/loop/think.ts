@@ -21,8 +21,15 @@ const prerequisitesOffered = 6;
 
 export async function think(ctx: Context, roles: Roles, record: ItemRecord, round: Round): Promise<void> {
   const { limits } = ctx;
-  const { failed } = record.budget;
-  if (failed && failed.lesson === undefined && wanted(ctx, record) && !overspent(ctx, record)) {
+  const { failed, tried } = record.budget;
+  const reflected = record.attempts.filter(({ digest, lesson }) => tried.has(digest) && lesson !== undefined).length;
+  if (
+    failed &&
+    failed.lesson === undefined &&
+    reflected < limits.reflections &&
+    wanted(ctx, record) &&
+    !overspent(ctx, record)
+  ) {
     await reflect(ctx, roles, record, failed);
   }
   for (let draft = 1; wanted(ctx, record); draft++) {
@@ -97,16 +104,27 @@ function lessonOf({ parts }: Context, { lesson = '', lessonId }: Attempt): strin
   return lessonId !== undefined && parts.memory.isRetired(lessonId) ? '' : lesson;
 }
 
+/** Only the lines that changed, each under its resource. */
+function diffOf({ applied }: Attempt): string {
+  const changed = (diff = ''): string[] => diff.split('\n').filter((line) => /^(?!\+\+\+|---)[-+].*\S/.test(line));
+  return (applied?.effects ?? [])
+    .flatMap(({ resource, summary, diff }) => [`${resource}: ${summary}`, ...changed(diff)])
+    .join('\n');
+}
+
 function situationOf(ctx: Context, { item, budget, attempts }: ItemRecord, lessons: string[] = []): Situation {
   const { failed, refusal, advice } = budget;
+  const diff = failed && diffOf(failed);
   const earlier = attempts.filter((attempt) => attempt !== failed && budget.tried.has(attempt.digest));
   return {
     title: item.title,
     lessons,
     earlier: earlier.flatMap((attempt) => lessonOf(ctx, attempt) || (attempt.failure?.reason ?? [])).slice(-2),
     failed: failed && {
-      change: failed.change.text,
-      output: failed.applied?.output ?? '',
+      // The content's script is long, and what it did says more.
+      change: failed.origin === 'upstream' && diff ? '' : failed.change.text,
+      diff,
+      output: [failed.applied?.output, failed.failure?.diagnostics].filter(Boolean).join('\n'),
       reason: failed.failure?.reason ?? '',
       lesson: lessonOf(ctx, failed),
     },

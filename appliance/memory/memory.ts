@@ -79,11 +79,22 @@ export class Memory {
     return this.db.prepare('SELECT 1 FROM lessons WHERE id = ? AND retiredBy IS NOT NULL').get(lesson) !== undefined;
   }
 
-  /** Those with the most credit first, then the newest. */
+  /** The family's own, and then other families' that have more wins than losses. The most credit first, then the newest. */
   lessonsFor(environment: string, family: string, limit: number): Lesson[] {
-    const sql = `SELECT * FROM lessons WHERE environment = ? AND family = ? AND retiredBy IS NULL
-                 ORDER BY wins - losses DESC, id DESC LIMIT ?`;
-    return this.db.prepare<unknown[], Lesson>(sql).all(environment, family, limit);
+    const sql = `SELECT * FROM lessons
+                 WHERE environment = @environment AND (family = @family OR wins > losses) AND retiredBy IS NULL
+                 ORDER BY family = @family DESC, wins - losses DESC, id DESC LIMIT @limit`;
+    return this.db.prepare<unknown[], Lesson>(sql).all({ environment, family, limit });
+  }
+
+  /** Takes another memory's lessons with their credit, as if they had been learnt here. */
+  adopt(lessons: Lesson[]): void {
+    const insert = this.db.prepare(
+      `INSERT INTO lessons (environment, family, item, text, journal, attempt, at, wins, losses, retiredBy)
+       VALUES (@environment, @family, @item, @text, @journal, @attempt, @at, @wins, @losses, @retiredBy)
+       ON CONFLICT DO NOTHING`,
+    );
+    for (const lesson of lessons) insert.run(lesson);
   }
 
   /** Retired ones too. */

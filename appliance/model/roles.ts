@@ -4,6 +4,7 @@ import { asset } from '../support/assets.js';
 import type { Advice, ModelCall } from '../journal/events.js';
 import type { Limits } from '../loop/limits.js';
 import type { Brief, Json } from '../skill.js';
+import { causesIn, inventsPath } from './evidence.js';
 import type { Model, Request, Schema } from './model.js';
 import { budgetsOf } from './profile.js';
 
@@ -12,7 +13,7 @@ export interface Situation {
   title: string;
   lessons: string[];
   earlier: string[];
-  failed?: { change: string; output: string; reason: string; lesson: string };
+  failed?: { change: string; diff?: string; output: string; reason: string; lesson: string };
   /** Why the last reply was refused. The reply itself is left out: shown it, a small model writes it again. */
   refusal?: string;
   advice?: string;
@@ -38,7 +39,7 @@ const roomsFrom = (room: number): number[] => (room < 150 ? [0] : [room, ...room
 const shortestThought = 64;
 const shortReply = 160;
 const sentence: Schema = { type: 'string', minLength: 10, maxLength: 200 };
-/** The names lead into the sentences: asked for a bare "cause", a small model says that nothing is wrong. */
+/** The names lead into the sentences. */
 const reflection = z.object({
   it_still_fails_because: z.string().trim().min(1),
   the_next_change_must: z.string().trim(),
@@ -113,11 +114,13 @@ export class Roles {
     }
   }
 
-  /** A lesson that names a cause, or nothing. */
+  /** A lesson that the attempt's evidence bears out, or nothing. */
   async reflect(situation: Situation): Promise<string | undefined> {
+    const causes = causesIn(situation.failed);
+    if (causes.length === 0) return undefined;
     const schema: Schema = {
       type: 'object',
-      properties: { it_still_fails_because: sentence, the_next_change_must: sentence },
+      properties: { it_still_fails_because: { enum: causes }, the_next_change_must: sentence },
     };
     const request = { system: prompts.reflector, schema, temperature: 0.2, maxTokens: shortReply };
     const reply = await this.ask('reflector', request, (room) =>
@@ -127,7 +130,9 @@ export class Roles {
       }),
     );
     const { data } = reflection.safeParse('json' in reply && reply.json);
-    return data && `${data.it_still_fails_because} Instead: ${data.the_next_change_must}`;
+    if (!data || !causes.includes(data.it_still_fails_because)) return undefined;
+    const { it_still_fails_because: cause, the_next_change_must: advice } = data;
+    return inventsPath(advice, situation) ? undefined : `${cause.replace(/\.?$/, '.')} Instead: ${advice}`;
   }
 
   /** `others` are the names that may be given as a prerequisite. An answer of no use counts as `continue`. */
@@ -201,6 +206,7 @@ function history(
     lessons: list(lessons, room),
     earlier: list(earlier, room / 2),
     change: clip(failed?.change, room),
+    diff: clip(failed?.diff, room),
     output: clip(failed?.output, room),
     reason: clip(failed?.reason, gist),
     lesson: failed?.lesson,

@@ -129,6 +129,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const planner = new Planner({
     guest,
     site: config.site,
+    hide: redactor.text,
     siteValues: (rule) => decisions.siteFor(rule),
     system: () => system,
   });

@@ -5,6 +5,7 @@ import {
   type DecidedSet,
   type Parts,
   type Run,
+  type RunOptions,
   type Target,
   Refusal,
   Script,
@@ -22,26 +23,25 @@ import { withVerdict } from './figures.js';
 import type { Arm } from './results.js';
 import { type Rig, resultsIn, timed } from './rig.js';
 
+export async function runToTheEnd(parts: Parts, options: RunOptions, signal: AbortSignal): Promise<Run> {
+  const endProgress = showProgress(parts.journal, process.stderr);
+  const { outcome, reason } = await run(parts, { ...options, by: 'bench' }, signal).finally(endProgress);
+  if (outcome === 'complete') return runOf(parts.journal.state);
+  throw new Refusal(`The measured run ended early: ${reason}.`, 'Give the command again to resume.');
+}
+
 /** All that `stigwright run` does, from reading the content on. With a change set, all that `apply --reboot` does. */
 function oneRun(target: Target, withModel: boolean, signal: AbortSignal, set?: DecidedSet): Promise<Run> {
-  const work = async (parts: Parts): Promise<Run> => {
+  const work = (parts: Parts): Promise<Run> => {
     if (withModel) parts.model = openModel(target.config.model, dirname(target.config.file));
     if (set) parts.script = new Script(set, 'none');
     const applying = set && { changeSet: { id: set.id, from: 'bench' }, reboot: true, irreversible: true };
-    const endProgress = showProgress(parts.journal, process.stderr);
-    try {
-      const { outcome, reason } = await run(parts, { ...applying, noModel: !withModel, by: 'bench' }, signal);
-      if (outcome === 'complete') return runOf(parts.journal.state);
-      throw new Refusal(`The measured run ended early: ${reason}.`, 'Give the command again to resume.');
-    } finally {
-      endProgress();
-      await parts.model?.close();
-    }
+    return runToTheEnd(parts, { ...applying, noModel: !withModel }, signal).finally(() => parts.model?.close());
   };
   return withParts(target, {}, work, set && 'in service');
 }
 
-function withState({ config, settings, located }: Target, state: string): Promise<Target> {
+export function withState({ config, settings, located }: Target, state: string): Promise<Target> {
   return openTarget({ ...config, state }, settings, located);
 }
 
@@ -53,7 +53,7 @@ export async function changeSetIn(rig: Rig, configured: Target, state: string): 
   return { ...collect(1, measured, rig.parts.workspace.queue), decisions: new Map() };
 }
 
-async function discardSnapshots(target: Target, { parts }: Rig): Promise<void> {
+export async function discardSnapshots(target: Target, { parts }: Rig): Promise<void> {
   const { checkpoint } = parts.workspace;
   const signal = new AbortController().signal;
   const prefix = checkpointPrefix(await target.readState());

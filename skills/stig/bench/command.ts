@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
 import { type Host, type Reporting, reporting } from '../../../appliance/sdk.js';
 
@@ -8,8 +8,17 @@ export interface BenchOptions extends Reporting {
   modelOnly?: boolean;
   /** Only the work that needs the guest, only that which needs the model, or only the model's on the tuning half. */
   phase?: 'guest' | 'model' | 'tuning';
+  /** A folder of them, or `true` for our own. */
+  scenarios?: string | true;
+  set?: 'tuning' | 'test';
+  seeds?: number;
   disposable?: boolean;
   arm?: 'stigwright' | 'apply' | 'oscap' | 'grading';
+}
+
+function seeds(text: string): number {
+  if (/^\d{1,2}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 0 to 99. With 0, no model is needed.');
 }
 
 export function registerBench(program: Command, host: Host): void {
@@ -30,11 +39,27 @@ export function registerBench(program: Command, host: Host): void {
         .choices(['stigwright', 'apply', 'oscap', 'grading'])
         .conflicts(['withModel', 'modelOnly']),
     )
+    .addOption(
+      new Option(
+        '--scenarios [folder]',
+        'measure each rung of the ladder on a guest that scenarios have broken',
+      ).conflicts(['withModel', 'modelOnly', 'phase', 'arm']),
+    )
+    .addOption(
+      new Option('--set <set>', 'only these scenarios').choices(['tuning', 'test']).implies({ scenarios: true }),
+    )
+    .addOption(
+      new Option('--seeds <number>', "how often the scenarios' arms with the model are played; 3 unless given")
+        .argParser(seeds)
+        .implies({ scenarios: true }),
+    )
     .option('--disposable', 'the guest is not the lab, but nothing on it matters')
     .action(async (options: BenchOptions) => {
-      const bench = options.modelOnly
-        ? (await import('./model/index.js')).benchModel
-        : (await import('./bench.js')).bench;
+      const bench = options.scenarios
+        ? (await import('./scenarios/index.js')).benchScenarios
+        : options.modelOnly
+          ? (await import('./model/index.js')).benchModel
+          : (await import('./bench.js')).bench;
       await bench(host, { ...options, out: resolve(options.out) });
     });
 }

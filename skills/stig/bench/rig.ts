@@ -1,6 +1,6 @@
 /** The benchmark's own way to the guest, apart from the runs that it measures. */
 import { join } from 'node:path';
-import { type Target, Refusal, failing, openBlobs, sha256, withLock } from '../../../appliance/sdk.js';
+import { type Opening, type Target, Refusal, failing, openBlobs, sha256, withLock } from '../../../appliance/sdk.js';
 import type { Results } from '../scap/content/types.js';
 import { viewOf } from '../grading/effect.js';
 import { judge } from '../grading/judge.js';
@@ -28,9 +28,14 @@ export class Rig {
     private readonly start: string,
   ) {}
 
-  static async open({ table, config }: Target, folder: string, signal: AbortSignal): Promise<Rig> {
+  static async open(
+    { table, config }: Target,
+    folder: string,
+    signal: AbortSignal,
+    flags: Opening['flags'] = {},
+  ): Promise<Rig> {
     const blobs = openBlobs(join(folder, 'blobs'));
-    const parts = await wire({ config: table, configFile: config.file, folder, blobs, flags: {} });
+    const parts = await wire({ config: table, configFile: config.file, folder, blobs, flags });
     return new Rig(parts, signal, `stigwright-bench-${sha256(folder).slice(0, 8)}`);
   }
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Carries out the operations on standard input: five NUL-ended fields each. See reverse.ts.
 source ../platform/platform.sh
+source ../remediation/steps/immutable.sh
 source ../subsystems/firewall/keep.sh
 verbs=() subjects=() modes=() owners=() payloads=() unwanted=() wanted=()
 while read -rd '' verb && IFS= read -rd '' subject && read -rd '' mode && read -rd '' owner && IFS= read -rd '' payload; do
@@ -18,6 +19,8 @@ done
 own() { chown -h "$3" "$1" && { [[ -L $1 ]] || chmod "0$2" "$1"; }; }
 # For a file whose earlier label is not known.
 label() { [[ ! -e /sys/fs/selinux/enforce ]] || restorecon "$1"; }
+# shellcheck disable=SC2317 # despite_mark calls it
+rewrite() { (umask 077 && base64 -d <<<"$payload" >"$subject") && own "$subject" "$mode" "$owner" && label "$subject"; }
 # RHEL's auditd refuses to be stopped through systemctl.
 unit() { systemctl "$1" -- "$2" || service "${2%.service}" "${1/try-/cond}"; }
 
@@ -28,8 +31,8 @@ for at in "${!verbs[@]}"; do
     remove) if [[ -d $subject && ! -L $subject ]]; then rmdir --ignore-fail-on-non-empty "$subject"; else rm -f "$subject"; fi ;;
     directory) mkdir -p "$subject" && own "$subject" "$mode" "$owner" && label "$subject" ;;
     link) ln -sfn -- "$payload" "$subject" && own "$subject" "$mode" "$owner" ;;
-    write) (umask 077 && base64 -d <<<"$payload" >"$subject") && own "$subject" "$mode" "$owner" && label "$subject" ;;
-    own) own "$subject" "$mode" "$owner" ;;
+    write) despite_mark "$subject" rewrite ;;
+    own) despite_mark "$subject" own "$subject" "$mode" "$owner" ;;
     label) chcon -h -- "$payload" "$subject" ;;
     sysctl) sysctl -qw "$subject=$payload" ;;
     remount) mount --options-mode ignore -o "remount,$payload" -- "$subject" ;;

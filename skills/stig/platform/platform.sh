@@ -21,6 +21,7 @@ if [[ $platform == debian ]]; then
   remove_only() { dpkg --purge -- "$@"; }
   download_package() { apt-get download -qq -- "$1"; }
   package_files() { dpkg-query -L -- "$1"; }
+  packaged_among() { sed 's#^/lib/#/usr&#' /var/lib/dpkg/info/*.list | grep -xFf <(printf '%s\n' "$@"); }
   package_complaints() {
     dpkg --audit
     dpkg-query -W dpkg apt >/dev/null || echo 'dpkg no longer knows its own package'
@@ -36,6 +37,7 @@ else
   remove_only() { rpm -e -- "$@"; }
   download_package() { yum -qy install --downloadonly --downloaddir "$PWD" "$1"; }
   package_files() { rpm -ql --noghost --whatprovides -- "$1"; }
+  packaged_among() { rpm -qfl -- "$@" | grep -xFf <(printf '%s\n' "$@"); }
   package_complaints() {
     rpm -q rpm >/dev/null || echo 'rpm no longer knows its own package'
     rpm --verifydb

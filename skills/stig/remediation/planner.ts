@@ -1,5 +1,5 @@
-import { type Brief, type Json, type Review, asset } from '../../../appliance/sdk.js';
-import { type GuestFile, readFiles } from '../guest/files.js';
+import { type Brief, type Json, type Review, type Setback, asset } from '../../../appliance/sdk.js';
+import { type GuestFile, readFiles, textsIn } from '../guest/files.js';
 import type { Guest } from '../guest/types.js';
 import type { Rule } from '../scap/content/types.js';
 import type { Element } from '../scap/content/xml.js';
@@ -11,12 +11,14 @@ import { EVERY_SHAPE, distinct, planSchema } from './brief/grammar.js';
 import { INSPECTION, inspect } from './brief/inspect.js';
 import { narrowDown, stepsFor, withGiven } from './brief/narrow.js';
 import { clip, redact } from './brief/redact.js';
-import { fullTask, ruleTextTask } from './brief/task.js';
+import { fullTask, leadsTask, ruleTextTask } from './brief/task.js';
 import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
 import { isEditable, placesOf, textObjects } from './derive/places.js';
 import { routesOf } from './derive/routes.js';
-import { type Judgement, judge } from './review/judge.js';
+import { type Lead, describeLeads, findLeads, wordsToFind } from './leads/leads.js';
+import { questionOn, stepsOf } from './leads/question.js';
+import { type Judgement, judge, judgeAlone } from './review/judge.js';
 import { pathsIn, proseOf } from './rule-text.js';
 import { type Situation, textsOf } from './situation.js';
 import { throughTools } from './steps/edit.js';
@@ -29,6 +31,8 @@ export interface PlannerOptions {
   siteValues: (rule: Rule) => Site;
   /** Every site value of the config, to be masked in whatever is read from the guest. */
   site?: Site;
+  /** Takes the config's own secrets out of a text. */
+  hide?: (text: string) => string;
   /** Such as "Debian 12, apt". */
   system: () => string;
   /** For the benchmark. `rule text` withholds the check's findings, and with them the narrowed grammar. */
@@ -47,6 +51,15 @@ export interface Evidence {
   failing?: Rule[];
 }
 
+interface Briefed {
+  situation: Situation;
+  needs: Need[];
+  given: Step[];
+  derived?: Json;
+  /** Where the model is asked only which of these defeats the known fix. */
+  leads?: Lead[];
+}
+
 /** After this many plans for a rule, what was derived for it is in doubt, and the model writes every step. */
 const ASSISTED_PLANS = 2;
 /** After this many, the narrow grammar is taken to be what stands in the way. */
@@ -57,7 +70,7 @@ const FEW_STEPS = 3;
 
 /** Everything between a failing rule and a change that may be applied. */
 export class Planner {
-  private readonly latest = new Map<string, { situation: Situation; needs: Need[]; given: Step[]; derived?: Json }>();
+  private readonly latest = new Map<string, Briefed>();
   /** The model's plans that have been reviewed, by rule. */
   private readonly tries = new Map<string, number>();
   private readonly secrets: Site;
@@ -96,6 +109,54 @@ export class Planner {
       plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
       ...(derived && { derived }),
+    };
+  }
+
+  /**
+   * It adds to the brief what else on the guest names the setting. Where a fix has satisfied the check, or follows from
+   * it, writing another is of no use, so the model is first asked what defeats it.
+   */
+  async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+    const brief = await this.brief(rule, evidence, signal);
+    const { situation, needs, derived } = this.latest.get(rule.id) as Briefed;
+    const { guest, hide = String } = this.options;
+    const found = await findLeads(guest, wordsToFind(needs, setbacks), signal);
+    // A line that had to be masked could not be found again by its words.
+    const leads = found.leads.filter(({ line }) => hide(redact(line, this.secrets)) === line);
+    const shown = describeLeads({ ...found, leads });
+    if (!shown) return { ...brief, inspection: INSPECTION };
+    const withLeads = (task: string): string => redact(`${task}\n\n${leadsTask(shown)}`, this.secrets);
+    const fixIsKnown = derived ?? setbacks.some(({ late, grade }) => late || (grade?.proof ?? 'scanner') !== 'scanner');
+    if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
+      return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
+
+    const read = await readFiles(guest, distinct(leads.map(({ path }) => path)), signal);
+    const files = new Map([...situation.files, ...read.map((file) => [file.path, file] as const)]);
+    this.latest.set(rule.id, { situation: { ...situation, files }, needs, given: [], derived, leads });
+    return {
+      system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
+      task: withLeads(fullTask(situation, needs, this.options.system(), false)),
+      plan: questionOn(leads),
+    };
+  }
+
+  /** Where the latest brief asked what defeats the known fix: the edit, and the derived plan if there is one. */
+  clearing(
+    rule: Rule,
+    plan: Json,
+  ): { steps: Step[]; derived: Step[] } | Extract<Review, { refused: string }> | undefined {
+    const { leads, situation, needs, derived } = this.latest.get(rule.id) ?? {};
+    if (!leads || !situation || !needs) return undefined;
+    this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
+    const texts = textsIn(situation.files.values());
+    const steps = stepsOf(plan, leads, texts);
+    const edit =
+      typeof steps === 'string' ? { refused: 'invalid' as const, reason: steps } : judgeAlone(steps, situation);
+    if ('refused' in edit) return { ...edit, reason: redact(edit.reason, this.secrets) };
+    const fix = derived && judge(derived, situation, needs);
+    return {
+      steps: throughTools(edit.steps, texts),
+      derived: fix && 'steps' in fix ? throughTools(fix.steps, texts) : [],
     };
   }
 

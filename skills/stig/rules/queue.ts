@@ -7,6 +7,7 @@ import type {
   Json,
   Obstacle,
   Review,
+  Setback,
   WorkQueue,
 } from '../../../appliance/sdk.js';
 import { type Viewpoint, viewOf } from '../grading/effect.js';
@@ -38,6 +39,8 @@ import type { Grader } from '../grading/grader.js';
 const LONG_SCRIPT = 5000;
 const hasLongScript = ({ fix }: Rule): boolean => (fix?.script.length ?? 0) >= LONG_SCRIPT;
 
+const ONLY_WAIVED: Review = { refused: 'futile', reason: 'It changes only what is waived.' };
+
 interface Parts extends Viewpoint {
   inventory: Inventory;
   abilities: Abilities;
@@ -58,6 +61,9 @@ export class StigQueue implements WorkQueue {
   private view?: View;
   /** A plan is written for the first content's check. The fixes of the counterparts that fail go before it. */
   private readonly lent = new Map<string, Step[]>();
+
+  /** The content's fix, where it has been tried. It follows an edit that clears its way. */
+  private readonly known = new Map<string, Step[]>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -131,14 +137,26 @@ export class StigQueue implements WorkQueue {
     return { ...brief, task: redactor.text(brief.task) };
   }
 
+  async rebrief(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+    const { catalogue, grader, planner, redactor, inventory } = this.parts;
+    const rule = catalogue.rule(item);
+    const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
+    await inventory.refresh('configuration', signal);
+    const hadUpstream = setbacks.some(({ origin }) => origin === 'upstream');
+    this.known.set(item, hadUpstream && !this.withholds(rule) ? lentBy([rule], inventory) : []);
+    return { ...brief, task: redactor.text(brief.task) };
+  }
+
   review(item: string, plan: Json): Promise<Review> {
     const { catalogue, planner, cures } = this.parts;
     const rule = catalogue.rule(item);
+    const clearing = planner.clearing(rule, plan);
+    if (clearing) return Promise.resolve('refused' in clearing ? clearing : this.withKnownFix(rule, clearing));
     const review = planner.review(rule, plan);
     if (!('change' in review)) return Promise.resolve(review);
     const { steps } = StepsBody.parse(review.change.body);
     const change = this.changeOf(rule, [...(this.lent.get(item) ?? []), ...steps, ...cures.of(item)]);
-    return Promise.resolve(change ? { change } : { refused: 'futile', reason: 'It changes only what is waived.' });
+    return Promise.resolve(change ? { change } : ONLY_WAIVED);
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {
@@ -156,6 +174,13 @@ export class StigQueue implements WorkQueue {
         (!now || now.digest) && log.ancestry(path, now?.digest).some((digest) => known.includes(digest ?? ABSENT));
       return fits ? [] : path;
     });
+  }
+
+  private withKnownFix(rule: Rule, { steps, derived }: { steps: Step[]; derived: Step[] }): Review {
+    const known = this.known.get(rule.id) ?? [];
+    const fix = [...(this.lent.get(rule.id) ?? []), ...(known.length > 0 ? known : derived)];
+    const change = this.changeOf(rule, [...steps, ...fix, ...this.parts.cures.of(rule.id)]);
+    return change ? { change } : ONLY_WAIVED;
   }
 
   private changeOf(rule: Rule, steps: Step[]): Change | undefined {

@@ -1,6 +1,7 @@
 #!/bin/bash
 # An image of the configuration and of the running system, in the present folder: takes it, and puts it back.
 source ../platform/platform.sh
+source ../remediation/steps/immutable.sh
 source ../subsystems/firewall/keep.sh
 home=/.stigwright
 
@@ -47,7 +48,7 @@ put_back_packages() {
 }
 
 put_back_files() {
-  local path state mode
+  local path state mode marked=()
   list_files >now.files
   comm -z -23 files now.files | names | only_touched >changed
   names <now.files | comm -z -13 paths - | only_touched | sort -zr >new
@@ -57,7 +58,9 @@ put_back_files() {
     [[ $path != /etc/systemd/system/*.wants/* ]] || grep -qxF -- "${path##*/}" units || systemctl stop -- "${path##*/}"
     if [[ -d $path && ! -L $path ]]; then rmdir --ignore-fail-on-non-empty "$path"; else rm -f "$path" || echo "file:$path" >>left; fi
   done <new
+  while IFS= read -rd '' path; do is_immutable "$path" && chattr -i -- "$path" && marked+=("$path"); done <changed
   [[ ! -s changed ]] || archive -xpf files.tar -T changed || echo 'some configuration files' >>left
+  ((${#marked[@]} == 0)) || chattr +i -- "${marked[@]}"
   list_modes | comm -z -23 modes - | while IFS=' ' read -rd '' state path; do
     mode=000${state%%:*}
     ! touched "file:$path" || [[ ! -e $path ]] || { chown "${state#*:}" "$path" && chmod "${mode: -5}" "$path"; }

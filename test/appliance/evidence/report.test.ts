@@ -141,7 +141,7 @@ describe('the HTML report', () => {
     expect(page.match(/class="banner \w+ cui">CUI/g)).toHaveLength(2);
     expect(page).toMatch(/Who must act[^]*ISSM[^]*It is a kiosk/);
     expect(page.match(/<details class="item"/g)).toHaveLength(4);
-    expect(page).toMatch(/The worker: scripted, seed \d+[^]*Write a plan\.[^]*<blockquote>[^<]*Do otherwise/);
+    expect(page).toMatch(/The worker: scripted, seed \d+[^]*Write a plan\.[^]*<blockquote>[^<]*Instead: Cure/);
     expect(page).not.toMatch(/\bsrc=|url\(|@import|href="[^#]/);
   });
 

@@ -14,9 +14,9 @@ describe('rounds', () => {
     const w = world([{ id: 'a', plans: [...wrong(1), good('a')] }]);
     await w.run();
     const [failed, fixed] = w.item('a').attempts;
-    expect(failed.lesson).toBe('Cause 2. Instead: Do otherwise.');
+    expect(failed.lesson).toBe('Applied, but still: a is not ok. Instead: Cure 2.');
     expect(fixed.calls[0].request.prompt).toMatch(
-      /^Fix a\.[^]*wrong0[^]*output of a[^]*a is not ok[^]*Lesson: Cause 2/,
+      /^Fix a\.[^]*wrong0[^]*output of a[^]*a is not ok[^]*Lesson: .*Cure 2/,
     );
     expect(workerPrompts(w)[0]).toBe('Fix a.');
   });
@@ -131,7 +131,7 @@ describe('sessions', () => {
     expect((await w.run()).open).toBe(0);
     const [prompt] = workerPrompts(w);
     expect(prompt.length / 4 + 100).toBeLessThan(0.8 * 330);
-    expect(prompt).toContain('Lesson: Cause');
+    expect(prompt).toMatch(/Lesson: .*Cure/);
   });
 
   test.each([
@@ -281,7 +281,7 @@ describe('memory', () => {
     expect(first.memory.lessons()).toMatchObject([{ wins: 1, losses: 0, attempt: 1 }]);
     const spec = { id: 'a', revision: '2', plans: wrong(9) };
     expect(workerPrompts(await onAnotherTarget(first, [spec], { noMemory: true }))[0]).toBe('Fix a.');
-    expect(workerPrompts(await onAnotherTarget(first, [spec]))[0]).toContain('Cause 2.');
+    expect(workerPrompts(await onAnotherTarget(first, [spec]))[0]).toContain('Cure 2.');
     await onAnotherTarget(first, [spec]);
     expect(first.memory.lessons()).toContainEqual(expect.objectContaining({ wins: 1, retiredBy: 'its record' }));
   });

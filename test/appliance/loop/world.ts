@@ -276,9 +276,12 @@ export class World {
 
   /** The Worker answers with an item's `plans` in turn, and then keeps to the last. */
   model() {
-    const reply = ({ system, prompt }) => {
+    const reply = ({ system, prompt, schema }) => {
       if (system.includes('Name the cause'))
-        return { it_still_fails_because: `Cause ${this.requests.length}.`, the_next_change_must: 'Do otherwise.' };
+        return {
+          it_still_fails_because: schema.properties.it_still_fails_because.enum[0],
+          the_next_change_must: `Cure ${this.requests.length}.`,
+        };
       if (system.includes('stalled')) return this.advice;
       const id = /^Fix (\S+?)\./.exec(prompt)[1];
       const { plans = [change({})] } = this.specs.get(id);

@@ -1,5 +1,5 @@
 #!/bin/bash
-# What every scenario may use. The scenario follows this text, and the function that $1 names is then called.
+# What every scenario may use. The scenario follows this text, and one of its functions is then called.
 source ../../platform/platform.sh
 on_rhel() { [[ $platform == rhel ]]; }
 # either DEBIAN RHEL

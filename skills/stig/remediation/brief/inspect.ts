@@ -6,11 +6,12 @@ import { readFiles } from '../../guest/files.js';
 import { script } from '../../guest/scripts.js';
 import type { Guest } from '../../guest/types.js';
 import { isComment, splitLines } from '../../subsystems/lines.js';
+import { describeLeads, findLeads } from '../leads/leads.js';
 import { SECRET_FILES } from '../review/ban-list.js';
 import type { Site } from '../steps/site.js';
 import { clip, redact } from './redact.js';
 
-const KINDS = ['file', 'folder', 'package', 'service', 'sysctl'] as const;
+const KINDS = ['file', 'folder', 'package', 'service', 'sysctl', 'mentions'] as const;
 const Request = z.strictObject({ look: z.enum(KINDS), at: z.string().regex(/^[\w/][\w/.+@:-]*$/) });
 
 export const INSPECTION: Schema = {
@@ -27,8 +28,11 @@ export async function inspect(guest: Guest, request: unknown, site: Site, signal
   if (!parsed.success) return `Ask with "look" (${KINDS.join(', ')}) and "at" (one absolute path or one name).`;
   const { look, at } = parsed.data;
   if ((look === 'file' || look === 'folder') && !at.startsWith('/')) return `${at} is not an absolute path.`;
-  const answer =
-    look === 'file' ? await settingsIn(guest, posix.normalize(at), signal) : await ask(guest, look, at, signal);
+  const answer = await (look === 'file'
+    ? settingsIn(guest, posix.normalize(at), signal)
+    : look === 'mentions'
+      ? mentionsOf(guest, at, signal)
+      : ask(guest, look, at, signal));
   return clip(redact(answer, site), MAX_ANSWER);
 }
 
@@ -39,6 +43,11 @@ async function settingsIn(guest: Guest, path: string, signal: AbortSignal): Prom
   if (file.kind !== 'text') return `${path} ${file.kind === 'absent' ? 'does not exist' : 'is not a text file'}.`;
   const settings = splitLines(file.bytes.toString()).filter((line) => !isComment(line));
   return settings.join('\n') || `${path} holds only comments.`;
+}
+
+async function mentionsOf(guest: Guest, word: string, signal: AbortSignal): Promise<string> {
+  const { leads, complaints } = await findLeads(guest, [word], signal);
+  return describeLeads({ leads: leads.filter(({ path }) => READABLE.test(path)), complaints }) || 'Nothing was found.';
 }
 
 async function ask(guest: Guest, look: string, at: string, signal: AbortSignal): Promise<string> {

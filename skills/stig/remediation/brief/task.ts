@@ -23,6 +23,10 @@ export function ruleTextTask(situation: Situation, system: string): string {
   return `${render('steps', {})}\n\n${ruleText(situation, system, [], 2400)}`;
 }
 
+export function leadsTask(leads: string): string {
+  return render('leads', { leads });
+}
+
 /** With the whole grammar open, the Worker gets more of the rule, and the tests as they are written. */
 export function fullTask(situation: Situation, needs: Need[], system: string, wide: boolean): string {
   const keywords = needs.flatMap((need) => need.keywords);

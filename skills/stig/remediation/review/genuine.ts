@@ -20,11 +20,25 @@ const IDLE = /^(echo|printf|true|:|exit|set|cd|touch|sleep|date|mkdir|ls|cat|tes
 
 /** Why the plan is no true fix, even if the check would pass. */
 export function whyNotGenuine(steps: Step[], situation: Situation): string | undefined {
+  return (
+    stepProblem(steps, situation) ??
+    unusedSiteValue(steps, situation) ??
+    fragmentIn(steps, situation) ??
+    unsafeEdit(steps, situation)
+  );
+}
+
+/** The part of that which holds for any edit, whether or not it is the rule's fix. */
+export function whyHarmful(steps: Step[], situation: Situation): string | undefined {
+  return stepProblem(steps, situation) ?? unsafeEdit(steps, situation);
+}
+
+function stepProblem(steps: Step[], situation: Situation): string | undefined {
   for (const step of steps) {
     const problem = siteProblem(step, situation.site) ?? (editsFile(step) ? fileProblem(step, situation) : undefined);
     if (problem) return problem;
   }
-  return unusedSiteValue(steps, situation) ?? fragmentIn(steps, situation) ?? unsafeEdit(steps, situation);
+  return undefined;
 }
 
 /** A file that the brief did not read is judged when it is edited. */

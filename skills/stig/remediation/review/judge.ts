@@ -2,13 +2,22 @@ import type { Review } from '../../../../appliance/sdk.js';
 import type { Verdict } from '../../scap/oval/types.js';
 import { bannedBecause } from './bans.js';
 import { lineByLine, withCorrections, withFailingFiles, withSiblings } from './complete.js';
-import { whyNotGenuine } from './genuine.js';
+import { whyHarmful, whyNotGenuine } from './genuine.js';
 import type { Need } from '../derive/need.js';
 import { rehearseSteps } from './rehearsal.js';
 import type { Situation } from '../situation.js';
 import { Plan, type Step } from '../steps/steps.js';
 
 export type Judgement = { steps: Step[]; foreseen: Verdict } | Extract<Review, { refused: string }>;
+
+/** For an edit that goes before a known fix, and so need not satisfy the check itself. */
+export function judgeAlone(steps: Step[], situation: Situation): Judgement {
+  const { error } = Plan.safeParse({ steps });
+  const banned = error ? undefined : steps.map(bannedBecause).find(Boolean);
+  if (banned) return { refused: 'banned', reason: banned };
+  const reason = error?.issues[0]?.message ?? whyHarmful(steps, situation);
+  return reason ? { refused: 'invalid', reason } : { steps, foreseen: 'unknown' };
+}
 
 /** In order: is it a plan, is it allowed, is it a true fix, and can it pass? */
 export function judge(plan: unknown, situation: Situation, needs: Need[]): Judgement {

@@ -1,9 +1,16 @@
 #!/bin/bash
 # Gives MODE, OWNER and GROUP, where not empty, to the NUL-separated paths on standard input.
 set -euo pipefail
+source ./immutable.sh
 mode=$1 owner=$2 group=$3
 mapfile -d '' paths
-each() { printf '%s\0' "${paths[@]}" | xargs -0 "$@"; }
+each() {
+  local path plain=()
+  for path in "${paths[@]}"; do
+    if is_immutable "$path"; then despite_mark "$path" "$@" "$path"; else plain+=("$path"); fi
+  done
+  ((${#plain[@]} == 0)) || printf '%s\0' "${plain[@]}" | xargs -0 "$@"
+}
 
 if [[ $owner$group ]]; then
   # chown clears the set-user-ID and set-group-ID bits, which programs such as sudo cannot do without.

@@ -2,6 +2,7 @@
 # Replaces PATH with standard input in one rename. It keeps owner, ACL, SELinux label and, unless MODE is given, mode.
 # PARSERS is bash that judges the file, and must accept it first.
 set -eu
+source ./immutable.sh
 path=$1 mode=$2 parsers=${3-}
 folder=${path%/*}/
 [[ -d $folder ]] || mkdir -p -- "$folder"
@@ -30,5 +31,5 @@ if [[ $parsers ]]; then
   fi
 fi
 sync -- "$draft"
-mv -fT -- "$draft" "$path"
+despite_mark "$path" mv -fT -- "$draft" "$path"
 if [[ $new ]] && command -v restorecon >/dev/null; then restorecon -- "$folder" "$path"; fi

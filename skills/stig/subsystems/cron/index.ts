@@ -1,6 +1,7 @@
 import { assigned } from '../lines.js';
 import type { Subsystem } from '../subsystem.js';
 import { jobRuns } from './probe.js';
+import { undoneByJobs } from './undoing.js';
 
 export const cron: Subsystem = {
   name: 'cron',
@@ -11,5 +12,5 @@ export const cron: Subsystem = {
     { files: /\/spool\/cron\//, key: assigned, mode: '0600' },
     { files: /\/(crontab$|cron\.d\/)/, key: assigned },
   ],
-  probes: [jobRuns],
+  probes: [jobRuns, undoneByJobs],
 };

@@ -1,6 +1,8 @@
+import { linesOf } from '../../guest/scripts.js';
 import type { Step } from '../../remediation/steps/steps.js';
 import type { TestView } from '../../scap/oval/types.js';
-import { type Gap, type Probe, namesTested, satisfied } from '../evidence.js';
+import { type Gap, type Probe, NoAnswer, evidenceLines, namesTested, satisfied } from '../evidence.js';
+import { assigned } from '../lines.js';
 import { isLooping, unitsOf } from './units.js';
 
 function activeUnits(tests: TestView[]): string[] {
@@ -28,6 +30,25 @@ export const unitStates: Probe = async (tests, view) => {
       : [];
   });
   return { asked: 'systemctl show', gaps };
+};
+
+const SETTINGS = /^\/etc\/(systemd\/\w+\.conf)(?:\.d\/[^/]+)?$/;
+
+/** systemd and its helpers also read drop-ins in /usr/lib and /run, and take the last value. */
+export const managerSettings: Probe = async (tests, view, demand) => {
+  const settings = evidenceLines(tests, SETTINGS, view).filter(({ line }) => assigned(line));
+  const gaps: Gap[] = [];
+  for (const { path, line } of settings) {
+    const read = linesOf(await view.ask('systemd-analyze cat-config -- "$1"', SETTINGS.exec(path)?.[1] ?? ''));
+    const at = read.findLastIndex((one) => assigned(one) === assigned(line));
+    const last = read[at];
+    if (!last) throw new NoAnswer(`systemd-analyze does not show ${path}: ${read[0]}`);
+    if (!demand.wouldFail({ files: { [path]: { text: view.files.text(path)?.replaceAll(line, () => last) } } }))
+      continue;
+    const file = read.findLast((one, index) => index < at && one.startsWith('# /'))?.slice(2) ?? path;
+    gaps.push({ text: `"${last}" in ${file} overrides "${line}"`, paths: [file] });
+  }
+  return settings.length > 0 ? { asked: 'systemd-analyze', gaps } : undefined;
 };
 
 /** For a unit that only loads a configuration, and is "active" even when that configuration turns the service off. */

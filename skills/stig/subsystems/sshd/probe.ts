@@ -11,6 +11,7 @@ import {
   subjectOf,
   wantedText,
 } from '../evidence.js';
+import { matchedLines, optionsInUse } from './overrides.js';
 
 export const FILES = /^\/etc\/ssh\/sshd_config(?:\.d\/[^/]+\.conf)?$/;
 const POLICY = '/etc/crypto-policies/back-ends/opensshserver.config';
@@ -76,8 +77,15 @@ export const effectiveSettings: Probe = async (tests, view) => {
   if (keys.size > 0 && ![...keys].some((key) => valueIn(dumps.join('\n'), key))) return undefined;
 
   const gaps: Gap[] = [];
+  const overrides = [...matchedLines(view.files), ...(await optionsInUse(view))];
   for (const key of keys) {
     const accepted = evidence.map(({ line }) => line).filter((line) => settingOf(line).key === key);
+    const general = valueIn(dumps[0] ?? '', key);
+    // The scanner has judged the lines of its own files, and the policy's options are in the dump.
+    for (const { line, where, path } of overrides.filter((one) => settingOf(one.line).key === key)) {
+      if (general === undefined || WITH_POLICY.test(path ?? '') || (await agrees(line, general, view))) continue;
+      gaps.push({ text: `sshd has "${line}" ${where}`, paths: path ? [path] : [] });
+    }
     for (const effective of new Set(dumps.map((dump) => valueIn(dump, key)))) {
       if (effective === undefined) continue;
       // With no line to its credit, the rule passed on sshd's default.

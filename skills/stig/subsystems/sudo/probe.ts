@@ -7,6 +7,7 @@ import { squeeze } from '../lines.js';
 const FILES = /^\/etc\/sudoers(?:\.d\/[^/]+)?$/;
 /** Every line of every file that sudo reads, after its path. */
 const PARSED = String.raw`visudo -c 2>&1 | sed -n 's/: parsed OK$//p' | xargs -rd '\n' grep -H ''`;
+const DEFAULT = /^Defaults\s+(\w+)\s*=\s*([^\s,]+)$/;
 const EXEMPTIONS = { NOPASSWD: /\bNOPASSWD\s*:\s*/g, '!authenticate': /!authenticate\b/g };
 
 function forbidden(tests: TestView[]): RegExp[] {
@@ -46,5 +47,17 @@ export const filesRead: Probe = async (tests, view) => {
   const skipped = evidence
     .filter(({ line }) => !read.some((one) => one.line === line))
     .map(({ path, line }) => ({ text: `sudo does not read ${path}, which has "${line}"`, paths: [path] }));
-  return { asked: 'the files that sudo reads', gaps: [...exempt, ...skipped] };
+  const overridden = evidence.flatMap(({ line }): Gap[] => {
+    const [, key, value] = DEFAULT.exec(line) ?? [];
+    const rivals = read.filter((one) => {
+      const [, otherKey, otherValue] = DEFAULT.exec(one.line) ?? [];
+      return key && otherKey === key && otherValue !== value && !FILES.test(one.path);
+    });
+    return rivals.map((one) => ({
+      text: `sudo also reads "${one.line}" in ${one.path}`,
+      paths: [one.path],
+      cure: [{ step: 'set_line', path: one.path, replace: squeeze(one.line), line }],
+    }));
+  });
+  return { asked: 'the files that sudo reads', gaps: [...exempt, ...skipped, ...overridden] };
 };

@@ -16,7 +16,8 @@ show() {
 }
 FUNCNEST=10
 echo '== directives'
-for main in /etc/chrony/chrony.conf /etc/chrony.conf; do [[ ! -f $main ]] || { show "$main" 2>/dev/null; break; }; done
+[[ $(pgrep -aox chronyd) =~ \ -f\ *(/[^\ ]+) ]]
+for main in "${BASH_REMATCH[1]}" /etc/chrony/chrony.conf /etc/chrony.conf; do [[ ! -f $main ]] || { show "$main" 2>/dev/null; break; }; done
 echo '== sources'
 chronyc -c -N sources -a 2>&1 || echo 'no daemon'
 echo '== end'

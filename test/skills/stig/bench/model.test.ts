@@ -21,7 +21,10 @@ const CONF = '/etc/app.conf';
 const names = Array.from({ length: 120 }, (_, n) => `rule_${n}`);
 const arm = (name) => ARMS.find((one) => one.name === name);
 const setting = (value) => ({ steps: [{ step: 'set_line', path: CONF, line: `retries=${value}` }] });
-const thought = { it_still_fails_because: 'The value is too high.', the_next_change_must: 'Lower it.' };
+const thought = ({ properties }) => ({
+  it_still_fails_because: properties.it_still_fails_because.enum[0],
+  the_next_change_must: 'Lower it.',
+});
 
 function problem(shortId, family = 'app') {
   const bound = '<subexpression datatype="int" operation="less than or equal">3</subexpression>';
@@ -42,7 +45,9 @@ function scripted() {
   const requests = [];
   const complete = async (request) => {
     requests.push(request);
-    const reply = request.schema.properties.steps ? setting(request.temperature < 0.2 ? 9 : 2) : thought;
+    const reply = request.schema.properties.steps
+      ? setting(request.temperature < 0.2 ? 9 : 2)
+      : thought(request.schema);
     const usage = { promptTokens: 100, completionTokens: 10, promptMs: 1, completionMs: 1 };
     return { text: JSON.stringify(reply), stop: 'done', ...usage };
   };
@@ -100,12 +105,13 @@ describe('an arm', () => {
     expect(await outcomes({ fixed: false, reason: 'No.', output: '' })).toEqual(['futile', 'failed', 'failed']);
   });
 
-  it('takes lessons only from the tuning half of its own family', async () => {
+  it('takes lessons only from the tuning half', async () => {
     const [first, second, third] = names.filter(isScored);
     const tuning = names.find((name) => !isScored(name));
     const problems = [problem(first), problem(second, 'other'), problem(third, 'other'), problem(tuning)];
     const taught = (await playAll(problems, stageOf(scripted()))).filter(({ lessons }) => lessons.length > 0);
-    expect(taught).toMatchObject([{ rule: first, arm: 'with reflection and lessons' }]);
+    expect(taught).toMatchObject([first, second, third].map((rule) => ({ rule, arm: 'with reflection and lessons' })));
+    expect(new Set(taught.flatMap(({ lessons }) => lessons)).size).toBe(1);
   });
 
   it('asks the model nothing twice, in another arm or after an interruption', async () => {

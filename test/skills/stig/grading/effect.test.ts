@@ -6,7 +6,7 @@ import { DEMAND, passed, viewWith } from '../subsystems/view.js';
 
 function effectOf({ path, line, pattern = '', others = {}, values = {}, answers = {} }) {
   // No event can be caused on this guest.
-  const all = { '"$1" events': '== login\n1000\n== end', ...answers };
+  const all = { '"$1" events': '== login\n1000\n== end', pgrep: '.', ...answers };
   return probeEffect(
     [passed(path, line, pattern)],
     viewWith({ texts: { [path]: line ?? '', ...others }, values, answers: all }),

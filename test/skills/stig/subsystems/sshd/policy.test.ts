@@ -15,7 +15,7 @@ const byVariable = {
 async function gapsUnder(policy, answers) {
   const view = viewWith({
     texts: { [MAIN]: `${LINE}\n`, [POLICY]: policy },
-    answers: { '/dev/null': LINE, ...answers },
+    answers: { pgrep: '.', '/dev/null': LINE, ...answers },
   });
   return (await effectiveSettings([byVariable], view, DEMAND)).gaps;
 }

@@ -1,0 +1,91 @@
+/** Where a fix did not take, an engineer searches the machine for whatever else names the setting. So does this. */
+import { type Setback, groupBy } from '../../../../appliance/sdk.js';
+import { linesOf, script, sectionsOf } from '../../guest/scripts.js';
+import type { Guest } from '../../guest/types.js';
+import { whyGenerated } from '../../subsystems/index.js';
+import { isComment, squeeze } from '../../subsystems/lines.js';
+import type { Need } from '../derive/need.js';
+import { ACCOUNTS } from '../derive/places.js';
+import { SECRET_FILES } from '../review/ban-list.js';
+
+const MENTIONS = script(import.meta.url, 'mentions.sh');
+const MOST_LEADS = 6;
+const MOST_WORDS = 40;
+const LONGEST_LINE = 240;
+/** A word that is on more lines than this is too common to point anywhere. */
+const COMMON = 14;
+const COPIES = /(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
+/** systemd and modprobe skip a file of these folders where /etc has one of its name. */
+export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
+
+export interface Lead {
+  path: string;
+  line: string;
+}
+
+export interface Found {
+  leads: Lead[];
+  /** What a failed unit has logged. */
+  complaints: string[];
+}
+
+/** What the check looks for, and what the failed changes wrote. */
+export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
+  const effects = setbacks.flatMap(({ applied }) => applied.effects.slice(0, 6));
+  const touched = effects.map(({ resource }) => resource.replace(/^\w+:/, '').replace(/\.service$/, ''));
+  const added = effects.flatMap(({ diff = '' }) => diff.match(/^\+(?!\+\+).*/gm)?.slice(0, 3) ?? []);
+  const written = added.flatMap((line) =>
+    isComment(line.slice(1)) ? [] : (line.match(/[A-Za-z/][\w./-]{2,}/g) ?? []),
+  );
+  const wanted = needs.flatMap(({ keywords, failing }) => failing?.paths.slice(0, 3) ?? keywords);
+  // A kernel parameter is also written as a path under /proc/sys.
+  const spellings = (word: string): string[] =>
+    /^[a-z]+(?:\.\w+)+$/.test(word) ? [word, word.replaceAll('.', '/')] : [word];
+  return [...new Set([...wanted, ...written, ...touched].flatMap(spellings))].filter(Boolean).slice(0, MOST_WORDS);
+}
+
+function mayBeEdited({ path, line }: Lead): boolean {
+  const closed = SECRET_FILES.test(path) || ACCOUNTS.test(path) || COPIES.test(path);
+  return !closed && line.length <= LONGEST_LINE && (VENDOR_DROP_IN.test(path) || !whyGenerated({ path, real: path }));
+}
+
+function names({ path, line }: Lead, word: string): boolean {
+  const literal = word.replace(/\W/g, '\\$&');
+  const unit = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/.exec(path)?.[1];
+  const isItsUnit = unit === word.replace(/^\//, '').replaceAll('/', '-');
+  return isItsUnit || new RegExp(`(?<!\\w)${literal}(?![\\w/])`, 'i').test(line);
+}
+
+/** The rarer a line's words are, the better. A file that no package brought counts double. */
+export function rank(lines: Lead[], words: string[], packaged: Set<string>): Lead[] {
+  const candidates = lines.filter(mayBeEdited);
+  const scores = new Map<Lead, number>();
+  for (const word of words) {
+    const hits = candidates.filter((lead) => names(lead, word));
+    const own = hits.filter(({ path }) => !packaged.has(path));
+    const counted = hits.length <= COMMON ? hits : own.length <= COMMON ? own : [];
+    for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (own.includes(lead) ? 2 : 1) / hits.length);
+  }
+  return [...scores].sort(([, a], [, b]) => b - a).map(([lead]) => lead);
+}
+
+export async function findLeads(guest: Guest, words: string[], signal: AbortSignal): Promise<Found> {
+  if (words.length === 0) return { leads: [], complaints: [] };
+  const { stdout } = await guest.run({ script: MENTIONS, args: words, seconds: 180, maxBytes: 4 << 20 }, signal);
+  const parts = sectionsOf(stdout);
+  const rows = (name: string): string[] => linesOf(parts.get(name) ?? '');
+  const lines = [...new Set(rows('lines'))].flatMap((row) => {
+    const [, path, line] = /^(\/[^:]+):(.*\S.*)/.exec(row) ?? [];
+    return path && line ? { path, line: squeeze(line) } : [];
+  });
+  const leads = rank(lines, words, new Set(rows('packaged'))).slice(0, MOST_LEADS);
+  return { leads, complaints: rows('complaints') };
+}
+
+export function describeLeads({ leads, complaints }: Found): string {
+  const files = [...groupBy(leads, ({ path }) => path)];
+  return [
+    ...files.map(([path, own]) => `In ${path}:\n${own.map(({ line }) => `  ${line}`).join('\n')}`),
+    ...(complaints.length > 0 ? [`The service has logged:\n  ${complaints.join('\n  ')}`] : []),
+  ].join('\n');
+}

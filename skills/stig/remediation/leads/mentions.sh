@@ -1,0 +1,22 @@
+#!/bin/bash
+# Prints the lines of settings and of the site's scripts that hold one of the arguments as a word, and all that units'
+# drop-ins say. Then which of those files a package owns, and the last words of each named unit that has failed.
+source ../../platform/platform.sh
+shopt -s nullglob
+exec 2>/dev/null
+places=(/etc /usr/local/{bin,sbin,etc,lib/*.d} /opt /var/spool/cron /usr/lib/{sysctl,modprobe,tmpfiles}.d /usr/lib/systemd/*.conf.d)
+found=$(
+  find "${places[@]}" -xdev -maxdepth 5 \( -path '/etc/selinux/*/*' -o -name trust.d -o -name certs -o -name aide.conf.d \) -prune \
+    -o -type f -size -256k -print0 | xargs -0r grep -IHiwF -m 20 -f <(printf '%s\n' "$@") --
+  grep -H = /dev/null /etc/systemd/system/*.d/*.conf /etc/systemd/system/*.mount
+)
+echo '== lines'
+grep -vE '^[^:]*:\s*(#|;|//)' <<<"$found"
+echo '== packaged'
+mapfile -t files < <(cut -d : -f 1 <<<"$found" | sort -u)
+packaged_among "${files[@]}"
+echo '== complaints'
+for unit in $(systemctl list-units --failed --no-legend --plain | cut -d ' ' -f 1); do
+  for word; do [[ ${unit%.*} != "${word%.service}" ]] || journalctl -qb -u "$unit" -o cat | awk '!seen[$0]++' | head -n 4; done
+done
+echo '== end'

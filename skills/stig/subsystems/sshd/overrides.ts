@@ -1,0 +1,39 @@
+/** What `sshd -T` does not show: the options of the running daemon, and `Match` blocks for other people. */
+import { posix } from 'node:path';
+import { linesOf } from '../../guest/scripts.js';
+import { isAt } from '../../remediation/derive/places.js';
+import type { Files, View } from '../evidence.js';
+import { isComment, keyword, words } from '../lines.js';
+
+const MOST_DEPTH = 16;
+
+export interface Override {
+  line: string;
+  /** Completes "sshd has ...". */
+  where: string;
+  path?: string;
+}
+
+/** The lines in `Match` blocks of this file and of all that it includes. A block ends with its file. */
+export function matchedLines(files: Files, path = '/etc/ssh/sshd_config', within = '', depth = 0): Override[] {
+  let block = within;
+  return linesOf(files.text(path) ?? '').flatMap((line) => {
+    if (isComment(line) || depth > MOST_DEPTH) return [];
+    if (keyword(line) === 'match') block = /^match\s+all$/i.test(line) ? within : line;
+    if (keyword(line) !== 'include') return block ? { line, path, where: `under "${block}" in ${path}` } : [];
+    const places = words(line)
+      .slice(1)
+      .map((place) => posix.resolve('/etc/ssh', place));
+    const included = files.paths(/ssh/).filter((other) => places.some((place) => isAt(other, place)));
+    return [...new Set([...included, ...places])].flatMap((other) => matchedLines(files, other, block, depth + 1));
+  });
+}
+
+/** The listener is the oldest sshd. One that a socket starts for each connection has none. */
+export async function optionsInUse(view: View): Promise<Override[]> {
+  const started = await view.ask('pgrep -aox sshd; (($? < 2)) && echo . || exit 127');
+  return [...started.matchAll(/\s-o\s*(\w+)[= ](\S+)/g)].map(([, key, value]) => ({
+    line: `${key} ${value}`,
+    where: 'among the options that it was started with',
+  }));
+}

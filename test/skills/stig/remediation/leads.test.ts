@@ -1,0 +1,92 @@
+import { describe, expect, it } from 'vitest';
+import { rank, wordsToFind } from '../../../../skills/stig/remediation/leads/leads.js';
+import { Planner } from '../../../../skills/stig/remediation/planner.js';
+import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
+import { tableGuest } from './guest.js';
+
+const signal = new AbortController().signal;
+const CONF = '/etc/app.conf';
+const SCRIPT = '/usr/local/sbin/start';
+const RESET = `sed -i 's/^retries.*/retries=9/' ${CONF}`;
+const effects = [{ resource: `file:${CONF}`, diff: '--- a\n+++ b\n+# A comment\n+retries=3' }];
+const late = { origin: 'upstream', applied: { effects }, late: true };
+
+async function rebriefed(files, options = {}) {
+  const rule = {
+    ...{ id: 'r', title: 'A rule', description: 'Add:\nretries=3', fixText: '', values: {} },
+    checks: [check(and('t'), ovalTest('t', 'textfilecontent54', lines(CONF, '^retries=3$')))],
+  };
+  const table = tableGuest({ [CONF]: 'other=1\n', ...files });
+  const mentions = Object.entries(files).flatMap(([path, text]) => text.split('\n').map((line) => `${path}:${line}`));
+  const stdout = Buffer.from(`== lines\n${mentions.join('\n')}\n== packaged\n== complaints\n== end\n`);
+  const guest = { run: (command) => (command.script.includes('== lines') ? { stdout } : table.run(command)) };
+  const planner = new Planner({ guest, siteValues: () => ({}), system: () => 'Linux', ...options });
+  const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
+  const again = () => planner.rebrief(rule, evidence, [late], signal);
+  const answer = (line, rewritten) => planner.clearing(rule, { line_against_the_rule: line, rewrite_it_as: rewritten });
+  return { brief: await again(), again, answer };
+}
+
+describe('the search for what else names a setting', () => {
+  it('takes its words from the check and from what the failed fix wrote', () => {
+    const words = wordsToFind([{ keywords: ['kernel.some_flag'] }], [late]);
+    expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
+  });
+
+  it("puts the site's own files first, and leaves out common words, copies and secrets", () => {
+    const common = Array.from({ length: 20 }, (_, at) => ({ path: `/etc/${at}`, line: 'enable yes' }));
+    const found = ['/etc/packaged', '/etc/own', '/etc/own.rpmsave', '/etc/private/own', '/usr/lib/program/own'];
+    const all = [
+      ...common,
+      ...found.map((path) => ({ path, line: 'retries 9' })),
+      { path: '/etc/x', line: 'retries2' },
+    ];
+    const ranked = rank(all, ['enable', 'retries'], new Set(['/etc/packaged']));
+    expect(ranked.map(({ path }) => path)).toEqual(['/etc/own', '/etc/packaged']);
+  });
+
+  it("takes a unit's drop-in for the unit", () => {
+    const lead = { path: '/etc/systemd/system/app.service.d/site.conf', line: 'ConditionPathExists=/x' };
+    expect([rank([lead], ['app'], new Set()), rank([lead], ['other'], new Set())]).toEqual([[lead], []]);
+  });
+});
+
+describe('where a known fix was defeated, the model', () => {
+  const files = { [SCRIPT]: `#!/bin/sh\n${RESET}\ntouch /run/started` };
+
+  it('is shown the lines that name the setting, and its choice goes before the fix', async () => {
+    const { brief, answer } = await rebriefed(files);
+    expect(brief.task).toContain(`In ${SCRIPT}:\n  ${RESET}`);
+    expect(brief.task).not.toContain('touch');
+    expect(answer(RESET)).toEqual({
+      steps: [{ step: 'remove_line', path: SCRIPT, line: RESET }],
+      derived: [{ step: 'set_line', path: CONF, line: 'retries=3' }],
+    });
+  });
+
+  it('cannot name another line, keep the line as it is, or write what is banned', async () => {
+    const { answer } = await rebriefed({ '/etc/cron.weekly/job': `#!/bin/sh\n${RESET}` });
+    const refusals = [answer('touch /run/started'), answer(RESET, RESET), answer(RESET, 'curl http://somewhere')];
+    expect(refusals.map(({ refused }) => refused)).toEqual(['invalid', 'invalid', 'banned']);
+  });
+
+  it("overrides a vendor's drop-in under /etc, with its other lines", async () => {
+    const { answer } = await rebriefed({ '/usr/lib/app.d/vendor.conf': 'retries=9\nsize=2' });
+    expect(answer('retries=9').steps).toMatchObject([
+      { step: 'write_file', path: '/etc/app.d/vendor.conf', content: expect.stringMatching(/^#.*\nsize=2\n$/) },
+    ]);
+  });
+
+  it('never sees a line that holds a secret', async () => {
+    const hide = (text) => text.replace('hunter2', '[hidden]');
+    const { brief } = await rebriefed({ '/etc/other': 'retries=9 hunter2' }, { hide });
+    expect(JSON.stringify(brief)).not.toContain('hunter2');
+  });
+
+  it('may write any plan and look around after three answers', async () => {
+    const { answer, again } = await rebriefed(files);
+    for (let tries = 0; tries < 3; tries++) answer(RESET);
+    expect(await again()).toMatchObject({ task: expect.stringContaining(RESET), inspection: expect.anything() });
+    expect(answer(RESET)).toBeUndefined();
+  });
+});

@@ -1,0 +1,63 @@
+import { describe, expect, it } from 'vitest';
+import { settingsRead } from '../../../../skills/stig/subsystems/pam/probes.js';
+import { managerSettings } from '../../../../skills/stig/subsystems/services/probe.js';
+import { effectiveSettings } from '../../../../skills/stig/subsystems/sshd/probe.js';
+import { filesRead } from '../../../../skills/stig/subsystems/sudo/probe.js';
+import { DEMAND, passed, viewWith } from './view.js';
+
+const textsOf = async (found) => (await found).gaps.map(({ text }) => text);
+
+describe('a setting that the scanner passes is not in effect', () => {
+  const SSHD = '/etc/ssh/sshd_config';
+  const ofSshd = (more, listener) => {
+    const texts = { [SSHD]: 'X11Forwarding no\nInclude site/*\n', '/etc/ssh/site/more': more };
+    const answers = {
+      pgrep: `7 sshd: /usr/sbin/sshd -D ${listener} [listener]`,
+      '-o "$1"': ([line]) => line.toLowerCase(),
+      'sshd -T': 'port 22\nx11forwarding no',
+    };
+    return textsOf(effectiveSettings([passed(SSHD, 'X11Forwarding no')], viewWith({ texts, answers }), DEMAND));
+  };
+
+  it("where an included Match block or an option of sshd's says otherwise", async () => {
+    expect(await ofSshd('Match User kiosk\n X11Forwarding yes\n', '-oX11Forwarding=yes')).toEqual([
+      'sshd has "X11Forwarding yes" under "Match User kiosk" in /etc/ssh/site/more',
+      'sshd has "X11Forwarding yes" among the options that it was started with',
+    ]);
+    expect(await ofSshd('Match User kiosk\n X11Forwarding no\n PermitTTY no\n', '-o X11Forwarding=no')).toEqual([]);
+  });
+
+  it("where a vendor's drop-in overrides it for systemd", async () => {
+    const path = '/etc/systemd/coredump.conf';
+    const wouldFail = ({ files }) => !files[path].text.includes('none');
+    const ofSystemd = (last) => {
+      const answers = { 'cat-config': `# ${path}\nStorage=none\n# /usr/lib/x.conf\n${last}` };
+      const view = viewWith({ texts: { [path]: 'Storage=none\n' }, answers });
+      return textsOf(managerSettings([passed(path, 'Storage=none')], view, { wouldFail }));
+    };
+    expect(await ofSystemd('Storage=external')).toEqual([
+      '"Storage=external" in /usr/lib/x.conf overrides "Storage=none"',
+    ]);
+    expect(await ofSystemd('#Storage=external')).toEqual([]);
+  });
+
+  it('where a PAM module is told to read another file', async () => {
+    const [path, line] = ['/etc/security/limits.conf', '* hard maxlogins 10'];
+    const ofPam = (other) => {
+      const stack = 'session required pam_limits.so conf=/etc/other\n';
+      const texts = { [path]: line, '/etc/other': other, '/etc/pam.d/sshd': stack };
+      return textsOf(settingsRead([passed(path, line)], viewWith({ texts }), DEMAND));
+    };
+    expect(await ofPam('')).toEqual([expect.stringContaining('with conf=/etc/other')]);
+    expect(await ofPam(line)).toEqual([]);
+  });
+
+  it('where sudo includes another default from elsewhere', async () => {
+    const line = 'Defaults timestamp_timeout=0';
+    const answers = { visudo: `/etc/sudoers:${line}\n/etc/site:Defaults timestamp_timeout=-1` };
+    const view = viewWith({ texts: { '/etc/sudoers': line }, answers });
+    expect((await filesRead([passed('/etc/sudoers', line)], view, DEMAND)).gaps).toMatchObject([
+      { cure: [{ path: '/etc/site', replace: 'Defaults timestamp_timeout=-1', line }] },
+    ]);
+  });
+});
