@@ -26,8 +26,13 @@ export const ARMS = [CONTENT, DERIVATION, ONE_TRY, RETRIES, REFLECTION, LESSONS]
 const UNGATED = { gate_samples: 1_000_000 };
 
 function withoutDerivation(queue: WorkQueue): WorkQueue {
-  const brief: WorkQueue['brief'] = async (...args) => ({ ...(await queue.brief(...args)), derived: undefined });
-  return Object.assign(Object.create(queue) as WorkQueue, { adapted: undefined, shortcut: undefined, brief });
+  return {
+    obstacle: queue.obstacle.bind(queue),
+    cleared: queue.cleared.bind(queue),
+    fixes: queue.fixes.bind(queue),
+    review: queue.review.bind(queue),
+    brief: async (item, signal) => ({ ...(await queue.brief(item, signal)), derived: undefined }),
+  };
 }
 
 /** A request's seed depends only on its words and on how often they were sent, so that arms can share a reply. */

@@ -79,10 +79,16 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
   await refuseUnfit(bench.target, outer, options);
   const { facts } = await workspace.connect({ writes: false }, outer.signal);
   const platform = facts['package manager'] === 'apt' ? 'debian' : 'rhel';
-  const staged = stage(known, platform, new Set(content.rules.map(({ shortId }) => shortId)));
+  const staged = stage(
+    known,
+    platform,
+    content.rules.map(({ shortId }) => shortId),
+  );
   if (staged.length === 0) {
     throw new Refusal(`No scenario in ${library} fits this guest and profile.`, 'Check the rules that they name.');
   }
+  const skipped = known.filter(({ name }) => !staged.some((one) => one.name === name)).map(({ name }) => name);
+  if (skipped.length > 0) note(`These are for another system or profile: ${skipped.join(', ')}.`);
   const system = facts.system ?? '';
   const results: Results = { version: 1, system, model: bench.modelName, rows: [], unfit: {}, played: [] };
   for (const set of SETS) {

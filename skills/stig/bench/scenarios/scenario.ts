@@ -10,7 +10,7 @@ export const SETS = ['tuning', 'test'] as const;
 
 const header = z.strictObject({
   /** It is about the first of these that the profile has. */
-  rule: z.string('is missing').transform((names) => names.split(/\s+/)),
+  rule: z.string('is missing').transform((names) => names.split(/[\s,]+/)),
   only: z.enum(['debian', 'rhel']).optional(),
   set: z.enum(SETS).default('tuning'),
   /** It would upset the other scenarios of its subsystem, which is the first word of its name. */
@@ -28,11 +28,20 @@ export type Staged = Scenario & { rule: string };
 
 function scenarioIn(file: string): Scenario {
   const cure = 'docs/scenarios.md gives the format.';
-  const script = decodeText(readFileSync(file));
-  const fields = [...script.matchAll(/^# ([a-z]+): +(.*\S)/gm)].map(([, key, value]) => [key, value]);
+  let script: string;
+  try {
+    script = decodeText(readFileSync(file));
+  } catch (error) {
+    throw new Refusal(`Cannot read the scenario ${file}: ${messageOf(error)}`, 'Save it as UTF-8 text.');
+  }
+  // A comment that begins with one word and a colon is a field, so that a misspelt one is not passed over.
+  const fields = [...script.matchAll(/^[ \t]*#[ \t]*(\w+)[ \t]*:[ \t]*(.*\S)/gm)].map(([, key = '', value = '']) => [
+    key.toLowerCase(),
+    value.toLowerCase(),
+  ]);
   const { data, error } = header.safeParse(Object.fromEntries(fields));
   if (!data) throw new Refusal(`The head of the scenario ${file} is wrong:\n${z.prettifyError(error)}`, cure);
-  const missing = ['spoil', 'holds'].find((name) => !new RegExp(`^${name} *\\(\\)`, 'm').test(script));
+  const missing = ['spoil', 'holds'].find((name) => !new RegExp(`^\\s*${name} *\\(\\)`, 'm').test(script));
   if (missing) throw new Refusal(`The scenario ${file} does not define ${missing}().`, cure);
   const { rule: rules, ...rest } = data;
   return { name: parse(file).name, rules, script, ...rest };
@@ -49,9 +58,10 @@ export function readScenarios(folder: string): Scenario[] {
 }
 
 /** Those that fit this guest and profile. */
-export function stage(scenarios: Scenario[], platform: string, profile: Set<string>): Staged[] {
+export function stage(scenarios: Scenario[], platform: string, profile: string[]): Staged[] {
+  const byName = new Map(profile.map((rule) => [rule.toLowerCase(), rule]));
   return scenarios.flatMap((scenario) => {
-    const rule = scenario.rules.find((name) => profile.has(name));
+    const rule = scenario.rules.map((name) => byName.get(name)).find(Boolean);
     return rule && (scenario.only ?? platform) === platform ? { ...scenario, rule } : [];
   });
 }

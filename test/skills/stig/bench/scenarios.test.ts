@@ -22,10 +22,11 @@ describe('scenarios', () => {
     expect(3 * all.filter(({ set }) => set === 'test').length).toBe(all.length);
   });
 
-  it('are read alike with Windows line ends', () => {
-    const text = `# rule: a b\n# only: rhel\n# Words: not a field.\n${BODY}`;
+  it('are read alike with Windows line ends, and in any letter case', () => {
+    const text = `# rule: a b\n# only: rhel\n# Some words: not a field.\n${BODY}`;
     expect(read(`\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual(read(text));
-    expect(read(text)).toMatchObject([{ name: 'sshd-one', rules: ['a', 'b'], only: 'rhel', set: 'tuning' }]);
+    for (const one of [text, `#Rule : A, b\n# ONLY: RHEL\n${BODY}`])
+      expect(read(one)).toMatchObject([{ name: 'sshd-one', rules: ['a', 'b'], only: 'rhel', set: 'tuning' }]);
   });
 
   it.each([
@@ -46,7 +47,7 @@ describe('scenarios', () => {
       { name: 'sshd-policy', rules: ['d'], only: 'rhel' },
       { name: 'sshd-other', rules: ['missing'] },
     ];
-    const packs = packsOf(stage(all, 'debian', new Set(['a', 'b', 'c', 'd'])));
+    const packs = packsOf(stage(all, 'debian', ['a', 'b', 'c', 'd']));
     expect(packs.map((pack) => pack.map(({ name }) => name))).toEqual([
       ['pam-job', 'sshd-job'],
       ['sshd-unit', 'pam-typo'],
