@@ -1,5 +1,6 @@
 import { type Applied, type Executor, type Json, type Task, Outage, sha256 } from '../../../appliance/sdk.js';
 import type { Catalogue } from '../rules/catalogue.js';
+import type { Inventory } from '../changes/inventory.js';
 import type { Ending, Tracker } from '../changes/tracker.js';
 import type { Decisions } from '../rules/decisions.js';
 import { changeBody, readScript } from './fixes.js';
@@ -22,6 +23,7 @@ interface Parts {
   guest: Guest;
   machine?: Machine;
   tracker: Tracker;
+  inventory: Inventory;
   catalogue: Catalogue;
   decisions: Decisions;
   planner: Planner;
@@ -40,13 +42,13 @@ export class StigExecutor implements Executor {
   }
 
   async apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]> {
-    const { tracker, catalogue, repository } = this.parts;
+    const { tracker, catalogue, repository, inventory } = this.parts;
     const actions = tasks.map((task) => ({ text: task.change.text, run: () => this.run(task, signal) }));
     const results = await tracker.perform(actions, signal).catch((error: unknown) => this.explainLoss(error, signal));
     return results.map((applied, at) => {
       if (applied.resources.some((resource) => resource.startsWith('package:'))) return applied;
       const tested = catalogue.rule(tasks[at]?.item ?? '').checks.flatMap((check) => reads(check, []).packages);
-      const obstacle = repository.obstacleIn(applied.output, tested);
+      const obstacle = repository.obstacleIn(applied.output, tested, inventory);
       return obstacle ? { ...applied, obstacle } : applied;
     });
   }

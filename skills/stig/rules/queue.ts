@@ -30,7 +30,7 @@ import { isVerbatim } from '../remediation/review/faithful.js';
 import type { Planner } from '../remediation/planner.js';
 import { type Step, StepsBody, changeOf } from '../remediation/steps/steps.js';
 import type { Redactor } from '../guest/secrets.js';
-import { NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
+import { BARRED, NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
 import type { Abilities } from '../scap/scan/abilities.js';
 import type { Cures } from '../grading/cures.js';
 import type { Grader } from '../grading/grader.js';
@@ -82,7 +82,7 @@ export class StigQueue implements WorkQueue {
   }
 
   async cleared(key: string, signal: AbortSignal): Promise<boolean> {
-    return key === NO_REPOSITORY.key && (await this.parts.repository.available(signal));
+    return [NO_REPOSITORY.key, BARRED.key].includes(key) && (await this.parts.repository.available(signal));
   }
 
   fixes(item: string): Promise<{ operator?: Change; upstream?: Change }> {

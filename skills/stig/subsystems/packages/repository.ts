@@ -3,6 +3,8 @@ import type { Obstacle } from '../../../../appliance/sdk.js';
 import { script } from '../../guest/scripts.js';
 import type { Guest } from '../../guest/types.js';
 import { Remembered } from '../../rules/remembered.js';
+import type { Files } from '../evidence.js';
+import { words } from '../lines.js';
 
 const DOWNLOAD = script(import.meta.url, 'download.sh');
 const UNAVAILABLE =
@@ -19,6 +21,21 @@ export const NO_REPOSITORY: Obstacle = {
   wake: 'Give the guest a repository that holds the packages named in the attempts, and refresh its package lists.',
 };
 
+export const BARRED: Obstacle = {
+  key: 'package-barred',
+  state: 'WAITING_FOR_OPERATOR',
+  owner: 'operator',
+  reason: "A pin of apt's or an exclude of dnf's on the guest keeps away a package that the fix installs.",
+  wake: 'Take the packages named in the attempts out of /etc/apt/preferences* or the exclude list, or waive the rule.',
+};
+
+function isPinned(name: string, files: Pick<Files, 'paths' | 'text'>): boolean {
+  const stanzas = files.paths(/^\/etc\/apt\/preferences/).flatMap((path) => files.text(path)?.split(/\n\s*\n/) ?? []);
+  return stanzas.some(
+    (stanza) => /^Pin-Priority:\s*-/im.test(stanza) && words(/^Package:(.*)/im.exec(stanza)?.[1] ?? '').includes(name),
+  );
+}
+
 /** Tells a fix that lacked a package from one that is wrong, and notices when the package can be had. */
 export class Repository {
   /** What was missing, from one run to the next. */
@@ -31,11 +48,12 @@ export class Repository {
     this.file = new Remembered(file, stored);
   }
 
-  obstacleIn(output: string, tested: string[]): Obstacle | undefined {
+  obstacleIn(output: string, tested: string[], files?: Pick<Files, 'paths' | 'text'>): Obstacle | undefined {
     if (!UNAVAILABLE.test(output)) return undefined;
     const named = [...output.matchAll(NAMED)].flatMap((match) => match[1] ?? match[2] ?? []);
     this.remember([...this.missing(), ...(named.length > 0 ? named : tested)]);
-    return NO_REPOSITORY;
+    const barred = output.includes('exclude filtering') || named.some((name) => files && isPinned(name, files));
+    return barred ? BARRED : NO_REPOSITORY;
   }
 
   async available(signal: AbortSignal): Promise<boolean> {

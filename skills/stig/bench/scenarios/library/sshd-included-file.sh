@@ -2,6 +2,7 @@
 # rule: sshd_set_idle_timeout
 # A file that sshd includes first sets a longer time-out.
 spoil() {
+  echo 'ClientAliveCountMax 1' >>/etc/ssh/sshd_config
   put /etc/ssh/site/timeouts 600 'ClientAliveInterval 7200' 'LoginGraceTime 145'
   prepend /etc/ssh/sshd_config 'Include /etc/ssh/site/timeouts'
 }
