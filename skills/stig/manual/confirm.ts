@@ -29,8 +29,10 @@ function essenceOf(lines: string[]): Set<string> {
   return new Set(plain);
 }
 
-export function confirms({ sample, finding }: CheckStep, output: string): boolean {
-  const lines = linesOf(output);
+export function confirms({ command, sample, finding }: CheckStep, output: string): boolean {
+  // An active ufw lists its rules below its status, of which a sample with no table says nothing.
+  const onlyStatus = command.endsWith('ufw status') && sample.length === 1;
+  const lines = linesOf(output).slice(0, onlyStatus ? 1 : undefined);
   if (WANTS_SILENCE.test(finding) && !/\b(?:no|not)\b/.test(finding)) return lines.every((line) => NO_FILE.test(line));
   const [seen, wanted] = [essenceOf(lines), essenceOf(sample)];
   if (wanted.size === 0 || !WANTS_SAMPLE.test(finding)) return false;

@@ -216,3 +216,11 @@ describe.skipIf(!existsSync(SAMPLES))("DISA's own manuals, where the samples are
     expect([changed.length, added.length - removed.length]).toEqual([17, 188 - 179]);
   });
 });
+
+it.each([
+  ['Status: active\n\nTo Action From\n22/tcp ALLOW Anywhere', true],
+  ['Status: inactive', false],
+  ['ERROR: problem running iptables\nStatus: active', false],
+])("reads ufw's status above its rules: %j", async (output, confirmed) => {
+  expect(await asked(STATE, output, [])).toMatchObject({ confirmed });
+});
