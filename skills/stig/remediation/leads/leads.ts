@@ -14,7 +14,9 @@ const MOST_WORDS = 40;
 const LONGEST_LINE = 240;
 /** A word that is on more lines than this is too common to point anywhere. */
 const COMMON = 14;
-const COPIES = /(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
+/** Any setting can have these. */
+const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
+const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
 /** systemd and modprobe skip a file of these folders where /etc has one of its name. */
 export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
 
@@ -41,7 +43,9 @@ export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
   // A kernel parameter is also written as a path under /proc/sys.
   const spellings = (word: string): string[] =>
     /^[a-z]+(?:\.\w+)+$/.test(word) ? [word, word.replaceAll('.', '/')] : [word];
-  return [...new Set([...wanted, ...written, ...touched].flatMap(spellings))].filter(Boolean).slice(0, MOST_WORDS);
+  return [...new Set([...wanted, ...written, ...touched].flatMap(spellings))]
+    .filter((word) => !VALUE.test(word))
+    .slice(0, MOST_WORDS);
 }
 
 function mayBeEdited({ path, line }: Lead): boolean {

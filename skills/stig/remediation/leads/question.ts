@@ -1,7 +1,4 @@
-/**
- * Asks the model which line defeats a fix that is known. The fix has failed without its answer, so if it passes with
- * it, that one edit was needed.
- */
+/** Asks the model which line defeats a fix that is known. It may edit only one, so a wrong choice fails like the fix. */
 import { z } from 'zod';
 import type { Json, Schema } from '../../../../appliance/sdk.js';
 import { splitLines, squeeze } from '../../subsystems/lines.js';

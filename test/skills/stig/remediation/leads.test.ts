@@ -29,7 +29,7 @@ async function rebriefed(files, options = {}) {
 
 describe('the search for what else names a setting', () => {
   it('takes its words from the check and from what the failed fix wrote', () => {
-    const words = wordsToFind([{ keywords: ['kernel.some_flag'] }], [late]);
+    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late]);
     expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
   });
 
