@@ -66,7 +66,7 @@ export const undoneByJobs: Probe = async (tests, view, demand) => {
   for (const { path, line, code } of lines) {
     if (!code.split(/[\s='";]+/).some((word) => /\w[./]\w/.test(word) && matters(word))) continue;
     for (const command of parseScript(code).commands) {
-      if (!(await effectOf(command, view, matters)).some(demand.wouldFail)) continue;
+      if (!(await effectOf(command, view, matters)).some((world) => demand.wouldFail(world))) continue;
       gaps.push({ text: `a scheduled job undoes it: ${path} has "${line}"`, paths: [path], line });
     }
   }
