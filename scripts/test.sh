@@ -37,27 +37,29 @@ fi
 # The tests' configs lie in folders of their own, and share one copy of the model.
 export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
 
-# A guest keeps one processor busy, so two lanes each have one, and take the next file that is left. The longest go first.
+# A guest keeps one processor busy, so two lanes each take the next job that is left. The longest go first.
 work=$(mktemp -d)
-guest_tests() {
-  local file
-  for file in test/vm/{rhel,run,hazards}.test.ts test/vm/*.test.ts; do
-    if mkdir "$work/${file##*/}" 2>/dev/null; then step npx vitest run --project vm "$file"; fi
+lane() {
+  local job
+  for job in test/vm/{rhel,run,hazards}.test.ts real quick test/vm/*.test.ts; do
+    mkdir "$work/${job##*/}" 2>/dev/null || continue
+    case $job in
+    real) step npx vitest run --project real ;;
+    quick) quick_checks ;;
+    *) step npx vitest run --project vm "$job" ;;
+    esac
     # Only the first can do without the model.
     until [[ -e $work/model ]]; do sleep 1; done
   done
 }
 set -m
-guest_tests >"$work/log" 2>&1 </dev/null &
+lane >"$work/log" 2>&1 </dev/null &
 other_lane=$!
 set +m
 trap 'kill -- "-$other_lane" 2>/dev/null || true; rm -rf "$work"' EXIT
-step scripts/llama-server.sh
 step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
 touch "$work/model"
-quick_checks
-step npx vitest run --project real
-STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 guest_tests
+STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 lane
 status=0
 step wait "$other_lane" || status=$?
 cat "$work/log"
