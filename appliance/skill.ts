@@ -119,6 +119,8 @@ export interface Change {
   text: string;
   /** All that the Executor needs to apply it, now or in a later run. */
   body: Json;
+  /** It is written for something that only this target has, so it is never offered to others as a proven fix. */
+  local?: boolean;
 }
 
 export interface Task {

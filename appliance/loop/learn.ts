@@ -10,6 +10,7 @@ export function learn(ctx: Context): void {
     for (const lesson of attempt.lessons ?? []) parts.memory.credit(lesson, source, won, limits.lesson_losses);
     // The other rungs are at hand anyway, and storing them would hide their true origin.
     if (!won || attempt.origin !== 'model' || state.items.get(attempt.item)?.fix !== attempt) continue;
+    if (attempt.change.local) continue;
     parts.memory.addFix(ctx.subject.environment, recordOf(state, attempt.item).item, attempt.change, source);
   }
   ctx.learned = state.judged.length;

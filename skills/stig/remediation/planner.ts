@@ -58,6 +58,8 @@ interface Briefed {
   derived?: Json;
   /** Where the model is asked only which of these defeats the known fix. */
   leads?: Lead[];
+  /** The files of the leads that were shown, where neither the rule nor its check names them. */
+  foreign?: string[];
 }
 
 /** After this many plans for a rule, what was derived for it is in doubt, and the model writes every step. */
@@ -118,11 +120,13 @@ export class Planner {
    */
   async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
     const brief = await this.brief(rule, evidence, signal);
-    const { situation, needs, derived } = this.latest.get(rule.id) as Briefed;
+    const briefed = this.latest.get(rule.id) as Briefed;
+    const { situation, needs, derived } = briefed;
     const { guest, hide = String } = this.options;
     const found = await findLeads(guest, wordsToFind(needs, setbacks), signal);
     // A line that had to be masked could not be found again by its words.
     const leads = found.leads.filter(({ line }) => hide(redact(line, this.secrets)) === line);
+    briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
     const shown = describeLeads({ ...found, leads });
     if (!shown) return { ...brief, inspection: INSPECTION };
     const withLeads = (task: string): string => redact(`${task}\n\n${leadsTask(shown)}`, this.secrets);
@@ -164,8 +168,9 @@ export class Planner {
     if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
     const judgement = this.foresee(rule, plan);
     if ('refused' in judgement) return judgement;
-    const situation = this.latest.get(rule.id)?.situation;
-    return { change: changeOf(situation ? throughTools(judgement.steps, textsOf(situation)) : judgement.steps) };
+    const { situation, foreign = [] } = this.latest.get(rule.id) ?? {};
+    const change = changeOf(situation ? throughTools(judgement.steps, textsOf(situation)) : judgement.steps);
+    return { change: foreign.some((path) => change.text.includes(path)) ? { ...change, local: true } : change };
   }
 
   /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */

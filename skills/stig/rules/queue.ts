@@ -156,7 +156,7 @@ export class StigQueue implements WorkQueue {
     if (!('change' in review)) return Promise.resolve(review);
     const { steps } = StepsBody.parse(review.change.body);
     const change = this.changeOf(rule, [...(this.lent.get(item) ?? []), ...steps, ...cures.of(item)]);
-    return Promise.resolve(change ? { change } : ONLY_WAIVED);
+    return Promise.resolve(change ? { change: { ...review.change, ...change } } : ONLY_WAIVED);
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {
@@ -180,7 +180,7 @@ export class StigQueue implements WorkQueue {
     const known = this.known.get(rule.id) ?? [];
     const fix = [...(this.lent.get(rule.id) ?? []), ...(known.length > 0 ? known : derived)];
     const change = this.changeOf(rule, [...steps, ...fix, ...this.parts.cures.of(rule.id)]);
-    return change ? { change } : ONLY_WAIVED;
+    return change ? { change: { ...change, local: true } } : ONLY_WAIVED;
   }
 
   private changeOf(rule: Rule, steps: Step[]): Change | undefined {

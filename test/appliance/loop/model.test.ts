@@ -269,6 +269,12 @@ describe('memory', () => {
     expect(story(await onAnotherTarget(first, [{ ...spec, revision: '2' }]), 'a')).toEqual(['model proven']);
   });
 
+  test('a fix for something that only one target has is not remembered', async () => {
+    const w = world([{ id: 'a', plans: [{ ...good('a'), local: true }] }]);
+    await w.run();
+    expect([story(w, 'a'), w.memory.fixes()]).toEqual([['model proven'], []]);
+  });
+
   test('a fix that fails its proof is not remembered', async () => {
     const w = world([{ id: 'a', plans: [good('a', { 'at-boot': 'a' })] }]);
     await w.run();

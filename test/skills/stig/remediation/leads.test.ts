@@ -24,7 +24,7 @@ async function rebriefed(files, options = {}) {
   const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
   const again = () => planner.rebrief(rule, evidence, [late], signal);
   const answer = (line, rewritten) => planner.clearing(rule, { line_against_the_rule: line, rewrite_it_as: rewritten });
-  return { brief: await again(), again, answer };
+  return { brief: await again(), again, answer, review: (...steps) => planner.review(rule, { steps }) };
 }
 
 describe('the search for what else names a setting', () => {
@@ -84,9 +84,12 @@ describe('where a known fix was defeated, the model', () => {
   });
 
   it('may write any plan and look around after three answers', async () => {
-    const { answer, again } = await rebriefed(files);
+    const { answer, again, review } = await rebriefed(files);
     for (let tries = 0; tries < 3; tries++) answer(RESET);
     expect(await again()).toMatchObject({ task: expect.stringContaining(RESET), inspection: expect.anything() });
     expect(answer(RESET)).toBeUndefined();
+    const fix = { step: 'set_line', path: CONF, line: 'retries=3' };
+    const plans = [review(fix), review({ step: 'remove_line', path: SCRIPT, line: RESET }, fix)];
+    expect(plans.map(({ change }) => change.local)).toEqual([undefined, true]);
   });
 });
