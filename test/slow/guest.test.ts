@@ -9,8 +9,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { Outage, Refusal } from '../../appliance/errors.js';
 import { SshGuest, setClock, sshConfig, vmConfig, waitForGuest } from '../../skills/stig/guest/index.js';
 import { Virsh } from '../../skills/stig/hypervisor/virsh.js';
-import { LAB_NAME, Lab } from './lab.js';
-import { startSshd } from './sshd.js';
+import { LAB_NAME, Lab } from '../vm/lab.js';
+import { startSshd } from '../vm/sshd.js';
 
 const signal = new AbortController().signal;
 let lab;
