@@ -1,28 +1,17 @@
 /** `bench --model-only`: what the model adds, with the content's fixes and the derived plans withheld. */
 import { writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import {
-  type Host,
-  type Model,
-  type Target,
-  Refusal,
-  checkModelFile,
-  count,
-  note,
-  openModel,
-  report,
-  stopSignal,
-} from '../../../../appliance/sdk.js';
+import { join } from 'node:path';
+import { type Host, Refusal, count, note, report } from '../../../../appliance/sdk.js';
 import { reads } from '../../scap/oval/reads.js';
 import { refuseUnfit } from '../bench.js';
 import type { BenchOptions } from '../command.js';
-import { Rig } from '../rig.js';
+import type { Rig } from '../rig.js';
 import { ARMS, playAll, TUNING } from './arms.js';
 import { confirm } from './confirm.js';
 import { type Docket, openDocket } from './docket.js';
-import { Ledger, remembering } from './ledger.js';
 import { isScored } from './pick.js';
 import { onPreparedGuest } from './prepare.js';
+import { type Sitting, withSitting } from './sitting.js';
 import { type Problem, problemsOf, type Survey, takeSurvey } from './survey.js';
 import { type Results, rowOf, tableOf } from './table.js';
 
@@ -37,7 +26,7 @@ function confirmOnGuest(rig: Rig, problems: Problem[], { waiting, record }: Dock
   return onPreparedGuest(rig, () => confirm(items, court));
 }
 
-async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, options: BenchOptions): Promise<void> {
+async function measure({ target, rig, ledger, model }: Sitting, options: BenchOptions): Promise<void> {
   const { content, guest, redactor, workspace, config } = rig.parts;
   const { phase } = options;
   const drafts = phase !== 'guest';
@@ -82,19 +71,7 @@ async function measure(target: Target, rig: Rig, ledger: Ledger, model: Model, o
   }
 }
 
-export async function benchModel(host: Host, options: BenchOptions): Promise<void> {
-  const target = await host.target({ skill: 'stig' });
-  const base = dirname(target.config.file);
-  if (options.phase !== 'guest') await checkModelFile(target.config.model, base);
-  const ledger = new Ledger(join(options.out, 'model.db'));
-  const model = remembering(openModel(target.config.model, base), ledger.shelf('reply'));
-  let rig: Rig | undefined;
-  try {
-    rig = await Rig.open(target, options.out, stopSignal());
-    await measure(target, rig, ledger, model, options);
-  } finally {
-    await model.close();
-    await rig?.parts.workspace.close();
-    ledger.close();
-  }
+export function benchModel(host: Host, options: BenchOptions): Promise<void> {
+  const needs = { out: options.out, ledgerFile: 'model.db', asksModel: options.phase !== 'guest' };
+  return withSitting(host, needs, (sitting) => measure(sitting, options));
 }

@@ -12,14 +12,14 @@ export interface Arm {
 
 export const CONTENT: Arm = { name: "the content's fix" };
 export const DERIVATION: Arm = { name: 'derivation' };
-export const ONE_TRY: Arm = {
+const ONE_TRY: Arm = {
   name: 'the model in one try',
   model: true,
   limits: { rounds: 1, drafts_per_round: 1, reflections: 0 },
 };
-export const RETRIES: Arm = { name: 'with retries', model: true, limits: { reflections: 0 } };
+const RETRIES: Arm = { name: 'with retries', model: true, limits: { reflections: 0 } };
 export const REFLECTION: Arm = { name: 'with reflection', model: true };
-export const LESSONS: Arm = { ...REFLECTION, name: 'with lessons', taught: true };
+const LESSONS: Arm = { ...REFLECTION, name: 'with lessons', taught: true };
 export const ARMS = [CONTENT, DERIVATION, ONE_TRY, RETRIES, REFLECTION, LESSONS];
 
 /** Many failures in one run are what a scenario is for, and must not close the gates. */

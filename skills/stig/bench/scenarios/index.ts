@@ -1,35 +1,16 @@
 /** `bench --scenarios`: what each rung of the ladder adds, on a guest that is not as the content expects. */
 import { writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import {
-  type Host,
-  type Model,
-  type Parts,
-  type Target,
-  Memory,
-  Refusal,
-  checkModelFile,
-  count,
-  note,
-  openModel,
-  report,
-  sha256,
-  stopSignal,
-} from '../../../../appliance/sdk.js';
+import { join, resolve } from 'node:path';
+import { type Host, type Parts, Memory, Refusal, count, note, report, sha256 } from '../../../../appliance/sdk.js';
 import { refuseUnfit } from '../bench.js';
 import type { BenchOptions } from '../command.js';
-import { Ledger, remembering } from '../model/ledger.js';
-import { Rig } from '../rig.js';
+import { type Sitting, withSitting } from '../model/sitting.js';
 import { ARMS, CONTENT, DERIVATION, REFLECTION, seededBy } from './arms.js';
 import { Pack } from './pack.js';
 import { LIBRARY, SETS, type Staged, packsOf, readScenarios, stage } from './scenario.js';
 import { type Played, type Results, rowsOf, tableOf } from './table.js';
 
-interface Bench {
-  outer: Rig;
-  target: Target;
-  ledger: Ledger;
-  model: Model;
+interface Bench extends Sitting {
   /** Absent where no arm uses the model. */
   modelName?: string;
   seeds: number[];
@@ -67,17 +48,17 @@ async function playPack(bench: Bench, folder: string, scenarios: Staged[]): Prom
       );
     }
   };
-  if (due.length > 0) await Pack.on({ ...bench, folder }, scenarios, work);
+  if (due.length > 0) await Pack.on({ outer: bench.rig, target: bench.target, folder }, scenarios, work);
   return [turns.flatMap(({ key }) => done.get(key) ?? []), unfit.get(folder) ?? []];
 }
 
 async function measure(bench: Bench, options: BenchOptions): Promise<void> {
-  const { outer } = bench;
-  const { content, workspace } = outer.parts;
+  const { rig } = bench;
+  const { content, workspace } = rig.parts;
   const library = options.scenarios === true ? LIBRARY : resolve(options.scenarios ?? '');
   const known = readScenarios(library).filter(({ set }) => set === (options.set ?? set));
-  await refuseUnfit(bench.target, outer, options);
-  const { facts } = await workspace.connect({ writes: false }, outer.signal);
+  await refuseUnfit(bench.target, rig, options);
+  const { facts } = await workspace.connect({ writes: false }, rig.signal);
   const platform = facts['package manager'] === 'apt' ? 'debian' : 'rhel';
   const staged = stage(
     known,
@@ -110,21 +91,11 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
   note(`Each scenario's outcome is in ${file}, and each run's journal is in a folder beside it.`);
 }
 
-export async function benchScenarios(host: Host, options: BenchOptions): Promise<void> {
-  const target = await host.target({ skill: 'stig' });
-  const base = dirname(target.config.file);
+export function benchScenarios(host: Host, options: BenchOptions): Promise<void> {
   const seeds = Array.from({ length: options.seeds ?? 3 }, (_, at) => at + 1);
-  if (seeds.length > 0) await checkModelFile(target.config.model, base);
-  const ledger = new Ledger(join(options.out, 'scenarios.db'));
-  const model = remembering(openModel(target.config.model, base), ledger.shelf('reply'));
-  let outer: Rig | undefined;
-  try {
-    outer = await Rig.open(target, options.out, stopSignal());
-    const modelName = seeds.length > 0 ? (await model.info(outer.signal)).name : undefined;
-    await measure({ outer, target, ledger, model, modelName, seeds, teachers: [] }, options);
-  } finally {
-    await model.close();
-    await outer?.parts.workspace.close();
-    ledger.close();
-  }
+  const asksModel = seeds.length > 0;
+  return withSitting(host, { out: options.out, ledgerFile: 'scenarios.db', asksModel }, async (sitting) => {
+    const modelName = asksModel ? (await sitting.model.info(sitting.rig.signal)).name : undefined;
+    await measure({ ...sitting, modelName, seeds, teachers: [] }, options);
+  });
 }
