@@ -1,5 +1,5 @@
 import { type Brief, type Json, type Review, type Setback, asset } from '../../../appliance/sdk.js';
-import { type GuestFile, readFiles, textsIn } from '../guest/files.js';
+import { type GuestFile, readFiles } from '../guest/files.js';
 import type { Guest } from '../guest/types.js';
 import type { Rule } from '../scap/content/types.js';
 import type { Element } from '../scap/content/xml.js';
@@ -152,7 +152,7 @@ export class Planner {
     const { leads, situation, needs, derived } = this.latest.get(rule.id) ?? {};
     if (!leads || !situation || !needs) return undefined;
     this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
-    const texts = textsIn(situation.files.values());
+    const texts = textsOf(situation);
     const steps = stepsOf(plan, leads, texts);
     const edit =
       typeof steps === 'string' ? { refused: 'invalid' as const, reason: steps } : judgeAlone(steps, situation);

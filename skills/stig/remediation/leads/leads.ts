@@ -17,6 +17,7 @@ const COMMON = 14;
 /** Any setting can have these. */
 const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
+const UNIT_FILE = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/;
 /** systemd and modprobe skip a file of these folders where /etc has one of its name. */
 export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
 
@@ -53,11 +54,10 @@ function mayBeEdited({ path, line }: Lead): boolean {
   return !closed && line.length <= LONGEST_LINE && (VENDOR_DROP_IN.test(path) || !whyGenerated({ path, real: path }));
 }
 
-function names({ path, line }: Lead, word: string): boolean {
-  const literal = word.replace(/\W/g, '\\$&');
-  const unit = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/.exec(path)?.[1];
-  const isItsUnit = unit === word.replace(/^\//, '').replaceAll('/', '-');
-  return isItsUnit || new RegExp(`(?<!\\w)${literal}(?![\\w/])`, 'i').test(line);
+function naming(word: string): (lead: Lead) => boolean {
+  const whole = new RegExp(`(?<!\\w)${word.replace(/\W/g, '\\$&')}(?![\\w/])`, 'i');
+  const unit = word.replace(/^\//, '').replaceAll('/', '-');
+  return ({ path, line }) => UNIT_FILE.exec(path)?.[1] === unit || whole.test(line);
 }
 
 /** The rarer a line's words are, the better. A file that no package brought counts double. */
@@ -65,7 +65,7 @@ export function rank(lines: Lead[], words: string[], packaged: Set<string>): Lea
   const candidates = lines.filter(mayBeEdited);
   const scores = new Map<Lead, number>();
   for (const word of words) {
-    const hits = candidates.filter((lead) => names(lead, word));
+    const hits = candidates.filter(naming(word));
     const own = hits.filter(({ path }) => !packaged.has(path));
     const counted = hits.length <= COMMON ? hits : own.length <= COMMON ? own : [];
     for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (own.includes(lead) ? 2 : 1) / hits.length);
