@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 const address = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ''));
-export const projectPath = z.string().regex(/^[\w.-]+(?:\/[\w.-]+)+$/, 'write its path, such as "security/stig"');
+export const projectPath = z.string().regex(/^[\w.-]+(?:\/[\w.-]+)+$/, 'write its path, such as "security/hardening"');
 
 /** The `[gitlab]` table of the config. docs/gitlab.md says what each setting does. */
 export const gitlabConfig = z.strictObject({
