@@ -21,6 +21,22 @@ describe('rounds', () => {
     expect(workerPrompts(w)[0]).toBe('Fix a.');
   });
 
+  test("after a failure, the skill is told of it and may write the model's brief anew", async () => {
+    const rebrief = (setbacks) => {
+      const task = setbacks.map(({ origin, applied, late }) => `${origin}, ${applied.output}, late: ${late}`).join();
+      return { system: 'Write a plan.', task, plan: { type: 'string' } };
+    };
+    const w = world([{ id: 'a', upstream: wrong(1)[0], plans: [good('a')], rebrief }]);
+    await w.run();
+    expect(workerPrompts(w)).toEqual([expect.stringMatching(/^upstream, output of a, late: false/)]);
+  });
+
+  test.each([0, 1])('no more than %i lessons are drawn from one item where that is the limit', async (reflections) => {
+    const w = world([{ id: 'a', plans: [...wrong(2), good('a')] }], { reflections });
+    expect((await w.run()).items).toMatchObject([{ state: 'FIXED', attempts: 3 }]);
+    expect(roles(w).filter((role) => role === 'reflector')).toHaveLength(reflections);
+  });
+
   test('a refused plan goes back with its reason, a new seed and more heat, and costs no attempt', async () => {
     const w = world([{ id: 'a', plans: [{ refused: 'futile', reason: 'It cannot match' }, good('a')] }]);
     expect((await w.run()).items).toMatchObject([{ state: 'FIXED', attempts: 1 }]);

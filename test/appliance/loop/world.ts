@@ -217,6 +217,7 @@ export class World {
           const { derived, inspection, task = '' } = this.specs.get(id);
           return { system: 'Write a plan.', task: `Fix ${id}.${task}`, plan: { type: 'string' }, derived, inspection };
         }),
+        rebrief: async (id, setbacks) => this.specs.get(id).rebrief?.(setbacks),
         review: async (_, plan) => (plan.refused ? plan : { change: plan }),
       },
       executor: {
