@@ -16,7 +16,7 @@ for option; do
   esac
 done
 if [[ $lab == yes ]]; then
-  packages+=(qemu-system-x86 qemu-utils libvirt-daemon-system libvirt-clients)
+  packages+=(qemu-system-x86 qemu-utils libvirt-daemon-system libvirt-clients tini)
   packages+=(mmdebstrap fdisk e2fsprogs dpkg-dev openssh-client genisoimage openssl)
 fi
 

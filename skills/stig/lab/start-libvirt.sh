@@ -16,7 +16,10 @@ if [[ -d /run/systemd/system ]]; then
 elif ((EUID == 0)); then
   # A daemon that loses a race with another start fails, and the wait below decides.
   running virtlogd || virtlogd --daemon </dev/null >/dev/null 2>&1 || true
-  running libvirtd || libvirtd --daemon </dev/null >/dev/null 2>&1 || true
+  # libvirt waits until each QEMU that ends is reaped, and a container's first process may take seconds over that.
+  # Where /dev/kvm is root's alone, it starts dozens to define one guest.
+  reaper=$(command -v tini) || true
+  running libvirtd || setsid --fork ${reaper:+"$reaper" -s --} libvirtd </dev/null >/dev/null 2>&1
 fi
 
 for _ in {1..30}; do
