@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { rank, wordsToFind } from '../../../../skills/stig/remediation/leads/leads.js';
 import { Planner } from '../../../../skills/stig/remediation/planner.js';
+import { StigQueue } from '../../../../skills/stig/rules/queue.js';
 import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
 import { tableGuest } from './guest.js';
 
@@ -24,7 +25,8 @@ async function rebriefed(files, options = {}) {
   const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
   const again = () => planner.rebrief(rule, evidence, [late], signal);
   const answer = (line, rewritten) => planner.clearing(rule, { line_against_the_rule: line, rewrite_it_as: rewritten });
-  return { brief: await again(), again, answer, review: (...steps) => planner.review(rule, { steps }) };
+  const review = (...steps) => planner.review(rule, { steps });
+  return { brief: await again(), again, answer, review, planner, rule, evidence };
 }
 
 describe('the search for what else names a setting', () => {
@@ -62,6 +64,32 @@ describe('where a known fix was defeated, the model', () => {
       steps: [{ step: 'remove_line', path: SCRIPT, line: RESET }],
       derived: [{ step: 'set_line', path: CONF, line: 'retries=3' }],
     });
+  });
+
+  it.each([
+    ['upstream', { step: 'shell', script: expect.stringContaining('the_known_fix') }],
+    ['derived', { step: 'set_line', line: 'retries=3' }],
+  ])('has its edit followed by the %s fix, in a change for this host alone', async (origin, fix) => {
+    const { planner, rule, evidence } = await rebriefed(files);
+    const queue = new StigQueue({
+      planner,
+      catalogue: { rule: () => ({ ...rule, fix: { script: 'the_known_fix' } }) },
+      cures: { of: () => [] },
+      decisions: { exception: () => undefined, awaited: () => undefined },
+      grader: { evidenceFor: async () => evidence },
+      inventory: { refresh: async () => {}, text: () => undefined, paths: () => [] },
+      redactor: { text: (plain) => plain },
+    });
+    await queue.rebrief('r', [{ ...late, origin }], signal);
+    const { change } = await queue.review('r', { line_against_the_rule: RESET });
+    expect(change).toMatchObject({ local: true, body: { steps: [{ step: 'remove_line', line: RESET }, fix] } });
+  });
+
+  it('may ask what mentions a word, and is shown only configuration', async () => {
+    const { planner } = await rebriefed({ ...files, '/opt/app/start': 'retries=7' });
+    const answer = await planner.inspect({ look: 'mentions', at: 'retries' }, signal);
+    expect(answer).toContain(RESET);
+    expect(answer).not.toContain('retries=7');
   });
 
   it('cannot name another line, keep the line as it is, or write what is banned', async () => {
