@@ -93,7 +93,7 @@ export class Watch {
         { type: TYPES[state.type], mode: parseInt(state.mode, 8), uid, gid, ...(state.type === 'f' && { text: null }) },
       ];
     });
-    return { files: Object.fromEntries(files) };
+    return { files: Object.fromEntries(files), seen: true };
   }
 
   private of(rule: Rule): Known {

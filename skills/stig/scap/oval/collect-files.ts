@@ -103,9 +103,8 @@ export function collectFiles(scan: FileScan, world: World): Collection | undefin
     if (collected && !change) removed.push(path);
   }
   const allFresh = isLiteral(query) && literalPaths(query).every((path) => fresh.has(path));
-  const rewritten = [...changes.keys()]
-    .flatMap(generatedFrom)
-    .filter((at) => !changes.has(at) && readsWithin(query, at));
+  const generated = world.seen ? [] : [...changes.keys()].flatMap(generatedFrom);
+  const rewritten = generated.filter((at) => !changes.has(at) && readsWithin(query, at));
   if (fresh.size === 0 && rewritten.length === 0 && !moved) return undefined;
   const gone = [...removed, ...rewritten];
   const kept = before.items.filter(

@@ -100,6 +100,8 @@ export interface World {
   units?: Record<string, { active?: boolean; enabled?: boolean; masked?: boolean }>;
   /** Values in the running kernel. */
   sysctls?: Record<string, string>;
+  /** The change has been made and seen, so the files that a tool generated from the others are listed too. */
+  seen?: boolean;
 }
 
 export interface Rehearsal {
