@@ -22,6 +22,21 @@ fi
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
+# Debian 12's QEMU translates a program's code anew for each process, which makes an emulated guest three times slower
+# than QEMU 10 does. Prints the backport's packages, where this machine's mirror has them.
+backported_qemu() {
+  local mirror source=/etc/apt/sources.list.d/bookworm-backports.list
+  # shellcheck disable=SC2016 # apt expands it
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
+  offered() { [[ $(apt-cache madison qemu-system-x86) == *bookworm-backports* ]]; }
+  if [[ $mirror && ! -e $source ]] && ! offered; then
+    echo "deb $mirror bookworm-backports main" | as_root tee "$source" >/dev/null
+    as_root apt-get update -qq >&2 || true
+    offered || as_root rm "$source"
+  fi
+  if offered; then printf '%s/bookworm-backports\n' qemu-system-{x86,common,data} qemu-utils seabios; fi
+}
+
 install_packages() {
   local package missing=()
   for package in "${packages[@]}"; do
@@ -32,6 +47,10 @@ install_packages() {
   echo "Installing ${missing[*]}"
   # One unreachable source need not stop us: the install fails if it matters.
   as_root apt-get update -qq || true
+  # A QEMU that is there already may run real guests, and stays as it is.
+  if [[ " ${missing[*]} " == *' qemu-system-x86 '* ]]; then
+    mapfile -t -O "${#missing[@]}" missing < <(backported_qemu)
+  fi
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq \
     --no-install-recommends "${missing[@]}"
   # The tests start an sshd of their own on loopback. This machine should not gain an open port.
