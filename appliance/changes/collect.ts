@@ -4,10 +4,24 @@ import { type Attempt, type State, recordOf, runOf } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
 import type { WorkQueue } from '../skill.js';
 
-export function collect(id: number, state: State, queue: Pick<WorkQueue, 'appraise'>): ChangeSet {
-  const proven = [...state.attempts.values()]
-    .filter(({ outcome, applied }) => outcome === 'proven' && applied?.resources.length)
-    .sort((a, b) => a.appliedSeq - b.appliedSeq);
+type Appraiser = Pick<WorkQueue, 'appraise'>;
+
+function inOrder(attempts: Attempt[]): Attempt[] {
+  return attempts.filter(({ applied }) => applied?.resources.length).sort((a, b) => a.appliedSeq - b.appliedSeq);
+}
+
+/** Each resource as the rehearsal found it, and as the server still has it. Its first change may have been taken back. */
+function versionsFound(state: State, queue: Appraiser): Map<string, string[]> {
+  const firsts = inOrder([...state.attempts.values()].map((attempt) => ({ ...attempt, ...attempt.first })));
+  const seen = firsts.flatMap(({ change, applied }) =>
+    Object.entries(queue.appraise?.(change, applied).versions ?? {}),
+  );
+  return new Map(seen.reverse().map(([resource, versions]) => [resource, versions.slice(0, 1)]));
+}
+
+export function collect(id: number, state: State, queue: Appraiser): ChangeSet {
+  const proven = inOrder([...state.attempts.values()].filter(({ outcome }) => outcome === 'proven'));
+  const found = versionsFound(state, queue);
   const stageOf = ({ item }: Attempt): number => recordOf(state, item).item.stage;
   const entries = new Map<string, SetEntry>();
   const entryOf = (item: string): SetEntry => {
@@ -24,8 +38,14 @@ export function collect(id: number, state: State, queue: Pick<WorkQueue, 'apprai
       if (last && stageOf(last) !== stageOf(attempt)) wave++;
       last = attempt;
     }
+    const appraisal = queue.appraise?.(change, applied) ?? { restarts: [], affects: [], versions: {} };
+    const versions = Object.entries(appraisal.versions).map(([resource, own]): [string, string[]] => [
+      resource,
+      [...new Set([...(found.get(resource) ?? []), ...own])],
+    ]);
     const rehearsed: Rehearsed = {
-      ...(queue.appraise?.(change, applied) ?? { restarts: [], affects: [], versions: {} }),
+      ...appraisal,
+      versions: Object.fromEntries(versions),
       ...{ origin, change, order, wave, effects: applied?.effects ?? [] },
       reboot: grade?.verdict === 'pending',
       repair: repairs !== undefined,

@@ -31,7 +31,7 @@ function storyJson(record: ItemRecord, state: State): object {
   // A proof holds a survey of every item, and this story needs only its own grade.
   const proof = record.proof && { ...record.proof, survey: undefined };
   const { item, reason, found, grade, refusals, calls } = record;
-  const attempts = record.attempts.map((attempt) => ({ ...attempt, proof: undefined }));
+  const attempts = record.attempts.map((attempt) => ({ ...attempt, proof: undefined, first: undefined }));
   const standing = { state: record.state ?? null, origin: record.origin ?? null, reason, owner, wake };
   return { ...item, ...standing, found, grade, attempts, refusals, calls, proof };
 }

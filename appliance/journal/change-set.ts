@@ -2,6 +2,7 @@
 import type { Appraisal, Change, Effect, Grade, Item, Origin, Subject } from '../skill.js';
 import type { ItemResult } from './records.js';
 
+/** Its `versions` begin with those that the rehearsal found. */
 export interface Rehearsed extends Appraisal {
   origin: Origin;
   change: Change;

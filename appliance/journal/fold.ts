@@ -78,8 +78,7 @@ function take(state: State, event: Event): void {
     case 'began':
       return attempts.began(state, event);
     case 'applied':
-      Object.assign(attemptOf(state, event.attempt), { applied: event.applied, appliedSeq: state.seq });
-      return;
+      return attempts.applied(state, event);
     case 'checked':
       return attempts.checked(state, event);
     case 'graded':

@@ -16,6 +16,8 @@ export interface Attempt extends Proposal {
   calls: ModelCall[];
   /** The entry that last applied it, which orders changes on the target. */
   appliedSeq: number;
+  /** The first time, where it was applied more than once. */
+  first?: Pick<Attempt, 'applied' | 'appliedSeq'>;
   /** These five describe the last time that it was applied. */
   batch: number[];
   applied?: Applied;

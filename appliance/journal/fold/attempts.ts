@@ -68,6 +68,12 @@ export function openAttempts(state: State): Attempt[] {
   return state.open?.work === 'attempt' ? state.open.attempts : [];
 }
 
+export function applied(state: State, event: EventOf<'applied'>): void {
+  const attempt = attemptOf(state, event.attempt);
+  if (attempt.applied) attempt.first ??= { applied: attempt.applied, appliedSeq: attempt.appliedSeq };
+  Object.assign(attempt, { applied: event.applied, appliedSeq: state.seq });
+}
+
 export function checked(state: State, { when, checks }: EventOf<'checked'>): void {
   if (when !== 'after') {
     state.unwell = when === 'reverted' && failing(checks).length > 0;

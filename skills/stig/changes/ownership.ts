@@ -24,12 +24,15 @@ function names({ text }: Doer, path: string): boolean {
   return wordsOf(text).some((word) => word === path || word.startsWith(`${path}/`));
 }
 
-/** For a file whose every version is kept. A script may build such a path, so naming its program is enough. */
+const buildsNameIn = ({ text }: Doer, folder: string): boolean => text.replace(/["']/g, '').includes(`${folder}/$`);
+
+/** For a file whose every version is kept. A script may build such a path, so naming its program or folder is enough. */
 export function madeConfiguration(doer: Doer, { path, after }: FileDelta): boolean {
   if (doer.changedPackages || names(doer, path)) return true;
   if (!after?.owner.startsWith('0:')) return false;
   const program = /^\/etc\/([a-z\d]{3,})/i.exec(path)?.[1] ?? posix.basename(path);
-  return doer.text.includes(program) || SUBSYSTEMS.some(({ owns }) => owns.test(`file:${path}`));
+  if (doer.text.includes(program) || buildsNameIn(doer, posix.dirname(path))) return true;
+  return SUBSYSTEMS.some(({ owns }) => owns.test(`file:${path}`));
 }
 
 /** For any other file. A package's own files go back with the package, and a new log is evidence. */

@@ -64,6 +64,16 @@ describe('apply', () => {
     expect(s.target.values).toEqual({ a: 'ok' });
   });
 
+  it('knows a file as the rehearsal found it, though the first change to it was taken back', async () => {
+    const s = new Server([
+      { id: 'a', upstream: change({ a: 'wrong', patched: 'by a' }) },
+      { id: 'b', upstream: good('b', { patched: 'by b' }) },
+    ]);
+    await s.rehearse();
+    await s.apply({ reboot: true });
+    expect(s.item('b').state).toBe('FIXED');
+  });
+
   it('holds a change that cannot be undone until it has consent', async () => {
     const s = new Server([{ id: 'a', upstream: change({ a: 'ok' }, { irreversible: 'it shreds' }) }]);
     await s.rehearse();

@@ -18,6 +18,13 @@ export class Server extends World {
     onTestFinished(() => this.close());
   }
 
+  /** A change is taken out of `patched` from under later ones, as lines are out of a file. */
+  reverse(applied) {
+    const { tag, before } = JSON.parse(applied.undo);
+    const own = before.filter(([key, , after]) => key !== 'patched' || this.target.values[key] === after);
+    return super.reverse({ ...applied, undo: JSON.stringify({ tag, before: own }) });
+  }
+
   /** Someone else restarts it. */
   reboot() {
     return this.workspace().evaluator.restart(new AbortController().signal);
@@ -40,9 +47,14 @@ export class Server extends World {
         ...base.queue,
         appraise: ({ body }, applied) => ({
           ...{ restarts: [], affects: [], irreversible: body.irreversible },
-          versions: Object.fromEntries((applied?.resources ?? []).map((key) => [key, ['rehearsed']])),
+          versions: Object.fromEntries(
+            (applied ? JSON.parse(applied.undo).before : []).map(([key, ...seen]) => [key, seen.map(String)]),
+          ),
         }),
-        misfits: async ({ body }, versions) => (body.byStructure ? [] : this.differs.filter((key) => versions[key])),
+        misfits: async ({ body }, versions) =>
+          Object.keys(body.byStructure ? {} : versions).filter(
+            (key) => this.differs.includes(key) || !versions[key].includes(String(this.target.values[key] ?? null)),
+          ),
       },
       evaluator: {
         ...base.evaluator,

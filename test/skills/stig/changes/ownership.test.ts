@@ -30,8 +30,12 @@ it.each([
   ['/etc/sysctl.d/written-by-the-application', '999:999', false],
   ['/etc/sysctl.d/a.conf', '0:0', true],
   ['/etc/frobd/conf.d/a', '0:0', true],
+  ['/usr/share/profiles/ours_notify', '0:0', true],
+  ['/usr/share/profiles/theirs', '999:999', false],
+  ['/usr/share/others/ours_notify', '0:0', false],
 ])('counts the new configuration file %s of %s as its own: %s', (path, owner, own) => {
-  const member = memberOf('echo a >"/etc/frobd/$folder/a"', [{ path, after: file({ owner }) }]);
+  const script = 'echo a >"/etc/frobd/$folder/a"; echo b >/usr/share/profiles/"$name"_notify';
+  const member = memberOf(script, [{ path, after: file({ owner }) }]);
   dropForeignFiles(member);
   expect([member.record.files.length, member.foreign]).toEqual(own ? [1, []] : [0, [path]]);
 });
