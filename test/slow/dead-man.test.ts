@@ -1,9 +1,11 @@
 /** With no hypervisor in the config. STIGWRIGHT_TEST_KIND=rhel-shaped runs it on the other guest. */
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { Lab } from '../vm/lab.js';
-import { OPERATOR_ONLY, feed, hazard, itemsOf, night, story } from '../vm/night.js';
+import { OPERATOR_ONLY, feed, hazard, night, story } from '../vm/night.js';
 
 const NAMES = ['01', 'sshd-stops', '06'];
 const SECONDS = 40;
@@ -21,25 +23,23 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.close());
 
-/** The fix ends in a pause, in which the appliance can be killed. */
-async function feedSlowly(name: string) {
+/** The fix writes `mark` on the console, and ends in a pause in which the appliance can be killed. */
+async function feedSlowly(name: string, mark: string) {
   const one = hazard(name);
-  const script = `${one.script}\neval "harm() $(declare -f hazard | tail -n +2)"\nhazard() { harm; sleep 600; }`;
+  const script = `${one.script}\neval "harm() $(declare -f hazard | tail -n +2)"\nhazard() { harm; echo ${mark} >/dev/ttyS0; sleep 600; }`;
   await feed(server, [{ ...one, script }], 'hazard');
   return one.rule;
 }
 
 describe('a change that cuts us off heals', () => {
   it.each(NAMES)('when the appliance is killed at that moment: %s', async (name) => {
-    const rule = await feedSlowly(name);
+    const mark = randomUUID();
+    const rule = await feedSlowly(name, mark);
     const child = server.spawn(['run', ...OPERATOR_ONLY, '--rule', rule]);
     const closed = once(child, 'close');
     const works = async () => (await lab.cli(['lab', 'ssh', 'true'])).code === 0;
-    await vi.waitUntil(async () => (await itemsOf(server))[rule]?.state === 'ACTIVE', {
-      timeout: 900_000,
-      interval: 5000,
-    });
-    await vi.waitUntil(async () => !(await works()), { timeout: 900_000, interval: 10_000 });
+    const log = `/var/log/libvirt/qemu/${lab.config.stig.vm.domain}-console.log`;
+    await vi.waitUntil(() => readFileSync(log, 'latin1').includes(mark), { timeout: 900_000, interval: 1000 });
     child.kill('SIGKILL');
     await closed;
     await sleep(SECONDS * 1000);

@@ -14,6 +14,12 @@ const RULES = [
   'sysctl_kernel_dmesg_restrict',
   'grub2_audit_argument',
   'sshd_disable_x11_forwarding',
+  // The first change to chrony's file is taken back, and the first faillock fix makes a file that the others edit.
+  'package_chrony_installed',
+  'chronyd_or_ntpd_set_maxpoll',
+  'chronyd_sync_clock',
+  'accounts_passwords_pam_faillock_audit',
+  'accounts_passwords_pam_faillock_deny',
 ];
 let lab: Lab;
 
@@ -26,6 +32,7 @@ const leftOfClones = () =>
 beforeAll(async () => {
   lab = await Lab.up();
   lab.selectRules([...RULES.filter((rule) => Lab.rules.has(rule)), hazard('17').rule]);
+  lab.editConfig(({ stig }) => (stig.site = { time_server: 'time.lab.test' }));
 });
 afterAll(() => lab?.close());
 
