@@ -23,7 +23,7 @@ export function rehearseSteps(steps: Step[], situation: Situation): Rehearsal {
 export function worldAfter(
   steps: Step[],
   situation: Situation,
-): Required<World> & { files: Record<string, FileChange> } {
+): Required<Omit<World, 'seen'>> & { files: Record<string, FileChange> } {
   const world = { files: {} as Record<string, FileChange>, packages: {}, units: {}, sysctls: {} } satisfies World;
   const texts = textsOf(situation);
   const put = (path: string, text: string): void => {
