@@ -42,6 +42,8 @@ describe('a change that cuts us off heals', () => {
     await vi.waitUntil(() => readFileSync(log, 'latin1').includes(mark), { timeout: 900_000, interval: 1000 });
     child.kill('SIGKILL');
     await closed;
+    // A firewall that drops packets gives no refusal, and a login that waited long enough would find the server healed.
+    expect(await Promise.race([works(), sleep((SECONDS * 1000) / 2, false)])).toBe(false);
     await sleep(SECONDS * 1000);
     await vi.waitUntil(works, { timeout: 600_000, interval: 20_000 });
     await vi.waitUntil(async () => (await lab.ssh('ls /.stigwright')).includes('healed'), {

@@ -9,6 +9,7 @@ import { playbook } from '../../skills/stig/export/ansible.js';
 import { bashScript } from '../../skills/stig/export/bash.js';
 import { REBOOT_DUE, STAMPS } from '../../skills/stig/export/change-set.js';
 import { compose } from '../../skills/stig/export/compose.js';
+import { lint } from '../vm/ansible.js';
 
 const JINJA = `{{ 7 * 7 }} {% raw %} {# it's #} $HOME "é"`;
 /** What a linter dislikes, and what Ansible might take for a list. */
@@ -21,6 +22,8 @@ const AFTER = {
   contested: 'first\nsecond\n',
   count: `${JINJA}\t \n`,
   list: `${LISTED}\n`,
+  length: '2\n',
+  spaced: '1\n2\n',
   'pam.d/auth': PAM[1],
 };
 
@@ -43,6 +46,8 @@ function changeSetFor(home: string) {
     [[{ step: 'permissions', paths: [at('tool'), at('{{ absent }}')], mode: 'go-rw' }]],
     [[{ step: 'shell', script: `cat >>${at('count')} <<'END'\n${JINJA}\t \nEND` }]],
     [[{ step: 'write_file', path: at('list'), content: LISTED, mode: '0644' }]],
+    [[{ step: 'shell', script: `\nall=(a b)\necho "\${#all[@]}" >${at('length')}` }]],
+    [[{ step: 'shell', script: `echo 1 >${at('spaced')}\n\n\n\n\necho 2 >>${at('spaced')}` }]],
     [[{ step: 'shell', script: "echo 'Remediation is not applicable, nothing was done' >&2" }]],
     [
       [{ step: 'write_file', path: at('contested'), content: 'first', mode: '0644' }, set('contested', 'second')],
@@ -60,7 +65,10 @@ function changeSetFor(home: string) {
       ...{ attempt: n, item: `r${n}`, origin: 'model', outcome: 'proven', appliedSeq: n, digest: String(n), proof },
       ...{ change: { text: '', body: { kind: 'steps', steps } }, applied: { resources: [], undo } },
     };
-    return [`r${n}`, { state: 'FIXED', item: { name: `r${n}`, title: JINJA, facts: {} }, attempts: [attempt] }];
+    return [
+      `r${n}`,
+      { state: 'FIXED', item: { name: `r${n}`.padEnd(70, '_'), title: JINJA, facts: {} }, attempts: [attempt] },
+    ];
   });
   return compose({ state: { items: new Map(records) }, entries: () => [], blobs }, {}).changeSet;
 }
@@ -122,14 +130,6 @@ it.each(Object.keys(FORMATS))('%s makes each kind of edit once, and keeps text a
 it('passes ansible-lint', () => {
   const home = mkdtempSync(join(tmpdir(), 'stigwright-export-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
-  // The linter takes text that is marked !unsafe for a template all the same.
-  const changeSet = JSON.parse(JSON.stringify(changeSetFor(home)).replace(/\{[{%#] | [}%#]\}/g, ''));
-  writeFileSync(join(home, 'harden.yml'), playbook(changeSet));
-  const env = { ...process.env, ANSIBLE_HOME: home, XDG_CACHE_HOME: home };
-  const { status, stdout } = spawnSync('ansible-lint', ['--offline', '-p', 'harden.yml'], {
-    cwd: home,
-    env,
-    encoding: 'utf8',
-  });
-  expect([stdout, status]).toEqual(['', 0]);
+  writeFileSync(join(home, 'harden.yml'), playbook(changeSetFor(home)));
+  expect(lint(home)).toEqual(['', 0]);
 });

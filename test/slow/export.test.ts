@@ -1,11 +1,11 @@
 /** Exports a real run, and applies each export to the pristine guest. It needs ansible-core. */
-import { execFile, execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, readdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Catalogue } from '../../skills/stig/rules/catalogue.js';
 import { contentFor } from '../../skills/stig/workspace.js';
-import { LAB_PORT, Lab } from '../vm/lab.js';
+import { CHANGED, MARK, ansible, carryPythonIn } from '../vm/ansible.js';
+import { Lab } from '../vm/lab.js';
 import { RULE, night, story } from '../vm/night.js';
 
 /** Each of these two moves its line to the top of the same file whenever it runs. */
@@ -40,8 +40,6 @@ const PLAN = [
 const LOOK = `cd /etc; tail -n 3 security/limits.conf; grep -v '^#' login.defs | tr -s '\\t\\n' ' '; stat -c '%a %G' ${PROGRAM} ${NOTES};
   cat profile.d/tmout.sh fleet/count pam.d/common-auth ssh/sshd_config.d/*; grep . ${NOTES};
   command -v vlock; readlink systemd/system/remote-fs.target`;
-const MARK = 'touch /run/mark; sleep 1';
-const CHANGED = 'find /etc /boot /usr/bin /usr/sbin /var/lib/dpkg /var/lib/stigwright-export -cnewer /run/mark';
 
 let lab: Lab;
 let proven: string;
@@ -77,34 +75,6 @@ async function expectHardened() {
   expect(await lab.ssh(LOOK)).toBe(proven.replace('logs.first.test', 'logs.second.test'));
 }
 
-/** Fleet hosts have Python, and the lab guest has not. Unpacking it spares the emulated processor an installation. */
-async function carryPythonIn() {
-  const folder = join(lab.folder, 'debs');
-  mkdirSync(folder);
-  const packages = ['python3-minimal', 'python3.11-minimal', 'libpython3.11-minimal', 'libpython3.11-stdlib'];
-  execFileSync('apt-get', ['download', '-qq', ...packages, 'python3-apt'], { cwd: folder, stdio: 'ignore' });
-  const unpack = (deb) => execFileSync('dpkg-deb', ['--fsys-tarfile', join(folder, deb)], { maxBuffer: 2 ** 28 });
-  const archives = Buffer.concat(readdirSync(folder).map(unpack));
-  expect(await lab.cli(['lab', 'ssh', 'tar -xi --keep-directory-symlink -C /'], archives)).toMatchObject({ code: 0 });
-}
-
-function ansible(...args): Promise<string> {
-  const { user, key, host_keys, sudo_password_file } = lab.config.stig.ssh;
-  const knownHosts = lab.write('known_hosts', host_keys.map((one) => `[127.0.0.1]:${LAB_PORT} ${one}\n`).join(''));
-  const login = ['-i', '127.0.0.1,', '-u', user, '--key-file', key, '--become-password-file', sudo_password_file];
-  const env = {
-    ...process.env,
-    ...{ LC_ALL: 'C.UTF-8', ANSIBLE_HOME: lab.folder, ANSIBLE_REMOTE_PORT: LAB_PORT, ANSIBLE_TIMEOUT: '90' },
-    ...{ ANSIBLE_PIPELINING: 'true', ANSIBLE_PYTHON_INTERPRETER: '/usr/bin/python3' },
-    ANSIBLE_SSH_COMMON_ARGS: `-o UserKnownHostsFile=${knownHosts}`,
-  };
-  return new Promise((resolve) =>
-    execFile('ansible-playbook', [...login, ...args, 'harden.yml'], { cwd: lab.folder, env }, (error, out, err) =>
-      resolve(`${out}${err}${error?.message ?? ''}`),
-    ),
-  );
-}
-
 it('exports what a run proved, an imported fix among it', async () => {
   lab.selectRules(ALL);
   withholdFixes([IMPORTED, ...DERIVED]);
@@ -135,15 +105,15 @@ it('exports what a run proved, an imported fix among it', async () => {
 
 it('hardens the pristine guest by ansible-playbook, and a second application changes nothing', async () => {
   await lab.reset();
-  expect(await ansible()).toContain('Ansible needs Python on the host');
-  await carryPythonIn();
-  expect(await ansible()).toContain('Set stigwright_log_server to');
+  expect(await ansible(lab)).toContain('Ansible needs Python on the host');
+  await carryPythonIn(lab);
+  expect(await ansible(lab)).toContain('Set stigwright_log_server to');
   const values = ['-e', 'stigwright_log_server=logs.second.test', '-e', 'stigwright_reboot=true'];
-  const first = await ansible(...values);
+  const first = await ansible(lab, ...values);
   expect(first).toMatch(/TASK \[Reboot\].*\nchanged[^]* failed=0 /);
   expect(first).not.toContain('logs.second.test');
   await lab.ssh(MARK);
-  expect(await ansible(...values)).toMatch(/ changed=0 +unreachable=0 +failed=0 /);
+  expect(await ansible(lab, ...values)).toMatch(/ changed=0 +unreachable=0 +failed=0 /);
   expect(await lab.ssh(CHANGED)).toBe('');
   await expectHardened();
 });

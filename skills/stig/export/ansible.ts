@@ -13,7 +13,12 @@ const NOTE_REBOOT = 'Note that a reboot is due';
 type Task = Record<string, unknown>;
 
 const nameOf = ({ name }: Pick<Variable, 'name'>): string => `stigwright_${name}`;
-const capital = (name: string): string => name.replace(/^./, (first) => first.toUpperCase());
+/** Ansible finds a handler by its name, and its linter wants every name short, capitalised and free of templates. */
+const label = (name: string): string =>
+  name
+    .replace(/[{}]/g, '_')
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/^(.{125}).{4,}$/su, '$1...');
 const octal = (mode: string | undefined): string | undefined =>
   mode && /^\d/.test(mode) ? mode.padStart(4, '0') : mode;
 
@@ -119,28 +124,26 @@ const foundAt = (path: string): string => `${registerFor(path)}.stat.checksum | 
 
 function onlyOnce(stamp: string, variables: Variable[], tasks: Task[]): Task[] {
   const values = variables.map((variable) => `-{{ ${nameOf(variable)} | hash('sha256') }}`);
-  const path = new Jinja(`${STAMPS}/${stamp}${values.join('')}`);
+  const path = new Jinja(`{{ stigwright_stamp_path }}${values.join('')}`);
+  const vars = { stigwright_stamp_path: `${STAMPS}/${stamp}` };
   const mark = [
     task('Make the folder of stamps', 'file', { path: STAMPS, state: 'directory', mode: '0700' }),
     task('Stamp it as applied', 'file', { path, state: 'touch', mode: '0644' }),
   ];
   return [
-    task('Look for its stamp', 'stat', { path }, { register: 'stigwright_stamp' }),
-    { name: 'Unless it is stamped', when: 'not stigwright_stamp.stat.exists', block: [...tasks, ...mark] },
+    task('Look for its stamp', 'stat', { path }, { register: 'stigwright_stamp', vars }),
+    { name: 'Unless it is stamped', when: 'not stigwright_stamp.stat.exists', vars, block: [...tasks, ...mark] },
   ];
 }
-
-/** Ansible finds a handler by its name, which must therefore be plain. */
-const handlerName = (name: string): string => capital(name.replace(/[{}]/g, '_'));
 
 function blockOf({ title, tags, actions, followUps, once }: RuleChange, changeSet: ChangeSet): Task {
   // Ansible prints the names of tasks, and not of their blocks.
   const tasks = actions.flatMap((action) => tasksOf(action, changeSet));
-  for (const one of tasks) one.name = `Rule ${tags[0] ?? ''}: ${String(one.name)}`;
+  for (const one of tasks) one.name = label(`Rule ${tags[0] ?? ''}: ${String(one.name)}`);
   return {
-    name: capital(title),
+    name: label(title),
     tags,
-    notify: [NOTE_REBOOT, ...followUps.map(({ name }) => handlerName(name))],
+    notify: [NOTE_REBOOT, ...followUps.map(({ name }) => label(name))],
     block: once ? onlyOnce(once, variablesIn(actions, changeSet.variables), tasks) : tasks,
   };
 }
@@ -196,7 +199,7 @@ function ending({ validation }: ChangeSet): Task[] {
 
 export function playbook(changeSet: ChangeSet): string {
   const play = {
-    name: changeSet.title,
+    name: label(changeSet.title),
     hosts: 'all',
     become: true,
     gather_facts: false,
@@ -209,7 +212,7 @@ export function playbook(changeSet: ChangeSet): string {
     handlers: [
       task(NOTE_REBOOT, 'file', { path: REBOOT_DUE, state: 'touch', mode: '0644' }),
       ...followUpsOf(changeSet).flatMap(({ name, action }) =>
-        tasksOf(action, changeSet).map((handler) => ({ ...handler, name: handlerName(name) })),
+        tasksOf(action, changeSet).map((handler) => ({ ...handler, name: label(name) })),
       ),
     ],
   };

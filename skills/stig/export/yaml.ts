@@ -5,8 +5,13 @@ import { Document, Scalar, visit } from 'yaml';
 const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** Ansible's parser misreads or refuses these unless they are in quotes. */
 const MISREAD = /^\s*\t|^\s*$|^=$/;
-/** ansible-lint refuses tabs, spaces at a line's end and long lines, and a proven script must keep all three. */
-const AWKWARD = /\t|[^\S\n]$|[^\n]{121}/m;
+/**
+ * A proven script must keep all that ansible-lint refuses: tabs, spaces at a line's end, long lines, and empty lines
+ * at the start or in a row. The linter also takes text that is marked `!unsafe` for a template.
+ */
+const AWKWARD = /\t|[^\S\n](?:\n|$)|[^\n]{121}|^\n|\n{3}|\{[{%#]/;
+/** A piece ends at each brace that would open a template. */
+const PIECE = /(?:(?!\{[{%#])[^\n]){1,100}\n?|[\n{]/gu;
 /** Ansible reads these as they are, so no variable can stand for them. */
 const KEYWORDS = /^(?:name|notify|tags|when|failed_when|changed_when|that|register)$/;
 const WIDTH = 140;
@@ -30,7 +35,7 @@ function tidy(value: unknown, texts: Map<string, string>): unknown {
 }
 
 function piecesOf(text: string): Scalar[] {
-  return [...text.matchAll(/[^\n]{1,100}\n?|\n/gu)].map(([piece]) =>
+  return [...text.matchAll(PIECE)].map(([piece]) =>
     Object.assign(new Scalar(piece), { type: Scalar.QUOTE_DOUBLE, tag: '!unsafe' }),
   );
 }
