@@ -105,8 +105,14 @@ export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Pro
 /** What is tried next without the model. `ready` is what `readyMade` gives. */
 export async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | undefined> {
   if (ready && ready.origin !== 'upstream') return ready;
+  if (isUndoneAtProof(record)) return ready ?? imported(ctx, record);
   const better = (await adapted(ctx, record)) ?? (ready && (await shortcut(ctx, record)));
   return better ?? ready ?? (await imported(ctx, record)) ?? (await derived(ctx, record, (id) => ctx.brief(id)));
+}
+
+/** Two changes passed and were gone after a restart. Something undoes them, and each further variant would cost a restart. */
+function isUndoneAtProof({ attempts, budget }: ItemRecord): boolean {
+  return attempts.filter(({ digest, triage }) => triage === 'failed_proof' && budget.tried.has(digest)).length >= 2;
 }
 
 /** For an item that a change has just broken. Its brief is of the target with that change, so it is not kept. */

@@ -24,6 +24,15 @@ describe('the adapted fix', () => {
     expect(story(w, 'a')).toEqual(['derived proven', 'derived proven']);
   });
 
+  test('gives way to the model once two changes have been undone by a restart', async () => {
+    const spec = { id: 'a', plans: [good('a')] };
+    let variants = 0;
+    const adapted = () => good('a', { 'at-boot': 'a', variant: String(variants++) });
+    const w = world([Object.defineProperty(spec, 'adapted', { get: adapted })]);
+    await w.run();
+    expect(story(w, 'a')).toEqual(['derived failed_proof', 'derived failed_proof', 'model proven']);
+  });
+
   test('comes after a proven fix', async () => {
     const w = world([{ id: 'a', adapted: change({ a: 'wrong' }), plans: [good('a')] }]);
     await w.run();
