@@ -23,10 +23,13 @@ beforeAll(async () => {
 });
 afterAll(() => lab?.close());
 
+/** systemd calls firewalld started some seconds before its rules are loaded. */
+const IN_FORCE = 'while systemctl -q is-active firewalld && ! firewall-cmd -q --state; do sleep 1; done';
+
 /** The fix writes `mark` on the console, and ends in a pause in which the appliance can be killed. */
 async function feedSlowly(name: string, mark: string) {
   const one = hazard(name);
-  const script = `${one.script}\neval "harm() $(declare -f hazard | tail -n +2)"\nhazard() { harm; echo ${mark} >/dev/ttyS0; sleep 600; }`;
+  const script = `${one.script}\neval "harm() $(declare -f hazard | tail -n +2)"\nhazard() { harm; ${IN_FORCE}; echo ${mark} >/dev/ttyS0; sleep 600; }`;
   await feed(server, [{ ...one, script }], 'hazard');
   return one.rule;
 }

@@ -5,7 +5,7 @@ import { triggered } from '../subsystems/index.js';
 import { type Member, attribute, dropForeignFiles, mayChangeKernel } from './attribute.js';
 import type { Describer } from './describe.js';
 import type { Inventory } from './inventory.js';
-import { type ChangeRecord, resourcesOf } from './record.js';
+import { type ChangeRecord, type FileDelta, resourcesOf } from './record.js';
 import { unlistedChanges } from './unlisted.js';
 
 export type Ending = Pick<Applied, 'status' | 'output' | 'exitCode' | 'stepsBegun'>;
@@ -24,8 +24,8 @@ export interface Bracket {
 
 /** Every write to the guest goes through here, so that each is recorded and those who cache hear of it. */
 export class Tracker {
-  /** Told the resources that changed, or nothing where anything may have, and whether a change was being taken back. */
-  readonly listeners: { notice(touched?: string[], reversal?: boolean): void }[] = [];
+  /** Told the resources that changed, or nothing where anything may have; whether it was a reversal; and how files changed. */
+  readonly listeners: { notice(touched?: string[], reversal?: boolean, files?: FileDelta[]): void }[] = [];
   /** The outermost first. */
   readonly brackets: Bracket[] = [];
 
@@ -70,7 +70,8 @@ export class Tracker {
     attribute(members, await this.inventory.lookAtSystem(signal), startedAt);
     const touched = members.flatMap(({ record }) => this.touchedBy(record));
     if (!actions[0]?.reversal) await this.label(members, signal);
-    for (const listener of this.listeners) listener.notice(touched, actions[0]?.reversal);
+    const files = members.flatMap(({ record }) => record.files);
+    for (const listener of this.listeners) listener.notice(touched, actions[0]?.reversal, files);
     for (const { name, script } of triggered('activate', touched)) {
       const concerned = members.filter(({ record }) =>
         triggered('activate', this.touchedBy(record)).some((one) => one.name === name),

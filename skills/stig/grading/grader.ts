@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { type Blobs, type Grade, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
 import { type Catalogue, withCounterparts } from '../rules/catalogue.js';
 import type { Inventory } from '../changes/inventory.js';
+import type { FileDelta } from '../changes/record.js';
 import type { Content, Results, Rule } from '../scap/content/types.js';
 import type { View } from '../subsystems/evidence.js';
 import type { Cures } from './cures.js';
@@ -13,6 +14,7 @@ import { type Judgement, inconclusive, judge, notChecked } from './judge.js';
 import type { Scan, Scanner } from '../scap/scan/scanner.js';
 import type { Abilities } from '../scap/scan/abilities.js';
 import { type Opinion, agreed } from './agreement.js';
+import { Findings } from './findings.js';
 import { Watch } from './watch.js';
 
 interface Parts extends Viewpoint {
@@ -47,17 +49,21 @@ function refuseUseless(content: Content, { verdicts }: Results): void {
 /** Grades rules by the scanner, the probes and the trials. */
 export class Grader {
   private readonly watch: Watch;
-  private readonly evidence = new Map<string, Evidence>();
+  private readonly findings: Findings;
   private readonly writtenSinceBoot = new Set<string>();
 
   constructor(private readonly parts: Parts) {
     this.watch = new Watch([...new Set(parts.content.rules.flatMap(withCounterparts))], parts.inventory);
+    this.findings = new Findings(
+      parts.inventory,
+      (rule, touched) => this.watch.affected(touched, withCounterparts(rule)).length > 0,
+    );
   }
 
-  notice(touched?: string[]): void {
-    if (!touched) return this.evidence.clear();
+  notice(touched?: string[], _reversal?: boolean, files: FileDelta[] = []): void {
+    if (!touched) return this.findings.clear();
     for (const resource of touched) if (resource.startsWith('file:')) this.writtenSinceBoot.add(resource);
-    for (const rule of this.affected(touched)) this.evidence.delete(rule.id);
+    this.findings.changed(touched, files);
   }
 
   rebooted(): void {
@@ -89,7 +95,7 @@ export class Grader {
 
   /** One scan for those of the rules that failed when last graded and lack evidence, in place of a scan for each. */
   async gather(rules: Rule[], signal: AbortSignal): Promise<void> {
-    const lacking = rules.filter((rule) => this.watch.failed(rule) && !this.evidence.has(rule.id));
+    const lacking = rules.filter((rule) => this.watch.failed(rule) && !this.findings.of(rule));
     await this.grade(
       lacking.map(({ id }) => id),
       [],
@@ -99,8 +105,8 @@ export class Grader {
 
   /** What the scanner and the probes find of a rule on the guest as it is now. */
   async evidenceFor(rule: Rule, signal: AbortSignal): Promise<Evidence> {
-    if (!this.evidence.has(rule.id)) await this.grade([rule.id], [], signal);
-    return this.evidence.get(rule.id) ?? { results: [], notInEffect: [] };
+    if (!this.findings.of(rule)) await this.grade([rule.id], [], signal);
+    return this.findings.of(rule) ?? { results: [], notInEffect: [] };
   }
 
   private affected(touched: string[]): Rule[] {
@@ -130,11 +136,13 @@ export class Grader {
         const failing = [{ rule, ...own }, ...opinions].filter(
           (one) => one.grade.verdict === 'fail' && one.notInEffect.length === 0,
         );
-        this.evidence.set(rule.id, {
+        this.findings.keep(rule, {
           results: scan.results.oval,
           notInEffect,
           failing: failing.map((one) => one.rule),
         });
+      } else {
+        this.findings.drop(rule);
       }
       grades.push({ ...grade, unmet: grade.unmet.map(redactor.text) });
     }

@@ -52,7 +52,7 @@ export class Watch {
     return anyTouch(this.of(rule).checks, resources);
   }
 
-  affected(touched: string[]): Rule[] {
+  affected(touched: string[], among = this.rules): Rule[] {
     if (touched.length === 0) return [];
     const readable = touched
       .filter((resource) => !/^(?:kernel|packages):/.test(resource))
@@ -61,7 +61,7 @@ export class Watch {
     const stirred = SUBSYSTEMS.filter(({ owns, dependsOn }) =>
       touched.some((resource) => owns.test(resource) || dependsOn?.test(resource)),
     );
-    return this.rules.filter((rule) => {
+    return among.filter((rule) => {
       const { grade, probedBy, checks, conditions } = this.of(rule);
       if (anyTouch(conditions, readable)) return true;
       if (grade?.verdict === 'not_applicable') return false;
