@@ -25,8 +25,7 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   if (stopped.length > 0) return onStopped(ctx, batch, stopped);
 
   const items = batch.map(({ item }) => item);
-  // The suspects went before anything was graded with them in place, so they have spoilt no grade.
-  let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(batch));
+  let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(all));
   let winners = batch.filter(succeeded);
   let losers = batch.filter((member) => !succeeded(member));
   const { events, again } = judge(ctx.state, batch, losers);
