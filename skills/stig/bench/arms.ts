@@ -46,11 +46,13 @@ export function withState({ config, settings, located }: Target, state: string):
 }
 
 /** The run that was measured in `state` stands for a rehearsal, which is the same run on a clone. */
-export async function changeSetIn(rig: Rig, configured: Target, state: string): Promise<DecidedSet> {
-  const measured = await (await withState(configured, state)).readState();
-  if (measured.run?.outcome !== 'complete')
+export async function changeSetIn(configured: Target, state: string): Promise<DecidedSet> {
+  const target = await withState(configured, state);
+  if ((await target.readState()).run?.outcome !== 'complete')
     throw new Refusal(`${state} holds no finished run to apply.`, 'Measure `--arm stigwright` first.');
-  return { ...collect(1, measured, rig.parts.workspace.queue), decisions: new Map() };
+  return withParts(target, {}, ({ journal, workspace }) =>
+    Promise.resolve({ ...collect(1, journal.state, workspace.queue), decisions: new Map() }),
+  );
 }
 
 export async function discardSnapshots(target: Target, { parts }: Rig): Promise<void> {

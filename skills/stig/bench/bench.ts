@@ -88,7 +88,7 @@ async function measure(target: Target, rig: Rig, { out, withModel, arm }: BenchO
     await step('before', 'The guest as it is', () => rig.locked(() => rig.assess()));
     await step('stigwright', 'stigwright --no-model', own('no-model', false));
     await step('apply', "stigwright apply --reboot, of that run's changes", async () => {
-      const set = await changeSetIn(rig, target, join(out, 'no-model'));
+      const set = await changeSetIn(target, join(out, 'no-model'));
       return stigwrightArm(rig, target, join(out, 'apply'), { withModel: false, again: false, set });
     });
     await step('oscap', 'oscap --remediate, until it has tried every rule', () => rig.locked(() => oscapArm(rig)));
