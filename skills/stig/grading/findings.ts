@@ -1,5 +1,5 @@
 import type { Inventory } from '../changes/inventory.js';
-import { type FileDelta, type FileState, sameState } from '../changes/record.js';
+import { type FileDelta, combine, sameState } from '../changes/record.js';
 import type { Evidence } from '../remediation/planner.js';
 import type { Rule } from '../scap/content/types.js';
 
@@ -37,10 +37,11 @@ export class Findings {
     const finding = this.found.get(rule.id);
     if (!finding) return undefined;
     const since = this.changes.slice(finding.changesBefore);
-    const then = new Map<string, FileState | undefined>();
-    for (const { path, before } of since.flatMap(({ files }) => files).reverse()) then.set(path, before);
+    const net = combine(since.map(({ files }) => ({ version: 1, files, others: [] })));
     const touched = new Set(since.flatMap((change) => change.touched));
-    for (const [path, state] of then) if (sameState(state, this.inventory.file(path))) touched.delete(`file:${path}`);
+    for (const { path, before } of net.files) {
+      if (sameState(before, this.inventory.file(path))) touched.delete(`file:${path}`);
+    }
     return this.spoils(rule, [...touched]) ? undefined : finding.evidence;
   }
 }

@@ -105,7 +105,9 @@ export class Grader {
 
   /** What the scanner and the probes find of a rule on the guest as it is now. */
   async evidenceFor(rule: Rule, signal: AbortSignal): Promise<Evidence> {
-    if (!this.findings.of(rule)) await this.grade([rule.id], [], signal);
+    const known = this.findings.of(rule);
+    if (known) return known;
+    await this.grade([rule.id], [], signal);
     return this.findings.of(rule) ?? { results: [], notInEffect: [] };
   }
 
