@@ -2,6 +2,9 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
 import { type Host, type Reporting, reporting } from '../../../appliance/sdk.js';
 
+const ARM_IDS = ['content', 'derivation', 'one-try', 'retries', 'reflection', 'lessons'] as const;
+export type ArmId = (typeof ARM_IDS)[number];
+
 export interface BenchOptions extends Reporting {
   out: string;
   withModel?: boolean;
@@ -12,6 +15,7 @@ export interface BenchOptions extends Reporting {
   scenarios?: string | true;
   set?: 'tuning' | 'test';
   seeds?: number;
+  arms?: ArmId[];
   disposable?: boolean;
   arm?: 'stigwright' | 'apply' | 'oscap' | 'grading';
 }
@@ -52,6 +56,9 @@ export function registerBench(program: Command, host: Host): void {
       new Option('--seeds <number>', "how often the scenarios' arms with the model are played; 3 unless given")
         .argParser(seeds)
         .implies({ scenarios: true }),
+    )
+    .addOption(
+      new Option('--arms <arms...>', "only these of the scenarios' arms").choices(ARM_IDS).implies({ scenarios: true }),
     )
     .option('--disposable', 'the guest is not the lab, but nothing on it matters')
     .action(async (options: BenchOptions) => {

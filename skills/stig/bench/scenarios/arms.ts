@@ -1,7 +1,9 @@
 /** Each arm is a real run, with a part of the ladder withheld. */
 import { type Limits, type Model, type Parts, type WorkQueue, sha256 } from '../../../../appliance/sdk.js';
+import type { ArmId } from '../command.js';
 
 export interface Arm {
+  id: ArmId;
   name: string;
   /** An arm with the model goes on from where derivation stopped, as a run does. */
   model?: boolean;
@@ -10,17 +12,33 @@ export interface Arm {
   taught?: boolean;
 }
 
-export const CONTENT: Arm = { name: "the content's fix" };
-export const DERIVATION: Arm = { name: 'derivation' };
+export const CONTENT: Arm = { id: 'content', name: "the content's fix" };
+export const DERIVATION: Arm = { id: 'derivation', name: 'derivation' };
 const ONE_TRY: Arm = {
+  id: 'one-try',
   name: 'the model in one try',
   model: true,
   limits: { rounds: 1, drafts_per_round: 1, reflections: 0 },
 };
-const RETRIES: Arm = { name: 'with retries', model: true, limits: { reflections: 0 } };
-export const REFLECTION: Arm = { name: 'with reflection', model: true };
-const LESSONS: Arm = { ...REFLECTION, name: 'with lessons', taught: true };
+const RETRIES: Arm = { id: 'retries', name: 'with retries', model: true, limits: { reflections: 0 } };
+export const REFLECTION: Arm = { id: 'reflection', name: 'with reflection', model: true };
+const LESSONS: Arm = { ...REFLECTION, id: 'lessons', name: 'with lessons', taught: true };
 export const ARMS = [CONTENT, DERIVATION, ONE_TRY, RETRIES, REFLECTION, LESSONS];
+
+/** One arm with one seed and one model. */
+export interface Turn {
+  arm: Arm;
+  seed: number;
+  modelName?: string;
+}
+
+/** A whole seed comes before the next, so that a benchmark that is cut short can compare its arms. */
+export function turnsOf(arms: Arm[], seeds: number[], modelName?: string): Turn[] {
+  return [
+    ...arms.filter(({ model }) => !model).map((arm) => ({ arm, seed: 0 })),
+    ...seeds.flatMap((seed) => arms.filter(({ model }) => model).map((arm) => ({ arm, seed, modelName }))),
+  ];
+}
 
 /** Many failures in one run are what a scenario is for, and must not close the gates. */
 const UNGATED = { gate_samples: 1_000_000 };

@@ -5,47 +5,64 @@ import { type Host, type Parts, Memory, Refusal, count, note, report, sha256 } f
 import { refuseUnfit } from '../bench.js';
 import type { BenchOptions } from '../command.js';
 import { type Sitting, withSitting } from '../model/sitting.js';
-import { ARMS, CONTENT, DERIVATION, REFLECTION, seededBy } from './arms.js';
-import { Pack } from './pack.js';
-import { LIBRARY, SETS, type Staged, packsOf, readScenarios, stage } from './scenario.js';
-import { type Played, type Results, rowsOf, tableOf } from './table.js';
+import { ARMS, type Arm, DERIVATION, REFLECTION, type Turn, seededBy, turnsOf } from './arms.js';
+import { Pack, memoryIn } from './pack.js';
+import { LIBRARY, SETS, type Scenario, type Staged, packsOf, readScenarios, stage } from './scenario.js';
+import { type Played, type Results, rowsOf, summaryOf, tableOf } from './table.js';
 
 interface Bench extends Sitting {
   /** Absent where no arm uses the model. */
   modelName?: string;
+  arms: Arm[];
   seeds: number[];
   /** The folders of the tuning set's packs, whose lessons the test set is given. */
-  teachers: string[];
+  tuning: string[];
 }
 
-function teach({ memory }: Parts, teachers: string[], seed: number): void {
-  for (const folder of teachers) {
-    const taught = new Memory(Pack.memoryIn(folder, REFLECTION, seed));
+/** The memories of the tuning packs that have been played with reflection, with this seed and model. */
+function teachersOf({ ledger, tuning }: Bench, turn: Turn): string[] {
+  const taught = { ...turn, arm: REFLECTION };
+  const played = tuning.filter((folder) => ledger.shelf('played').get(keyOf(folder, taught)));
+  return played.map((folder) => memoryIn(folder, taught));
+}
+
+function teach({ memory }: Parts, teachers: string[]): void {
+  for (const file of teachers) {
+    const taught = new Memory(file);
     memory.adopt(taught.lessons());
     taught.close();
   }
 }
 
+function keyOf(folder: string, { arm, seed, modelName }: Turn, teachers: string[] = []): unknown[] {
+  return arm.model ? [folder, arm.name, seed, modelName, ...teachers] : [folder, arm.name];
+}
+
 async function playPack(bench: Bench, folder: string, scenarios: Staged[]): Promise<[Played[], [string, string][]]> {
-  const { ledger, seeds, teachers, modelName } = bench;
+  const { ledger, modelName } = bench;
   const [done, unfit] = [ledger.shelf<Played>('played'), ledger.shelf<[string, string][]>('unfit')];
-  const arms = ARMS.filter(({ model, taught }) => model && (!taught || scenarios[0]?.set === 'test'));
-  const turns = [
-    ...[CONTENT, DERIVATION].map((arm) => ({ arm, seed: 0, key: [folder, arm.name] })),
-    ...seeds.flatMap((seed) => arms.map((arm) => ({ arm, seed, key: [folder, arm.name, seed, modelName] }))),
-  ];
+  const arms = bench.arms.filter(({ taught }) => !taught || scenarios[0]?.set === 'test');
+  const turns = turnsOf(arms, bench.seeds, modelName).flatMap((turn) => {
+    const teachers = turn.arm.taught ? teachersOf(bench, turn) : [];
+    if (!turn.arm.taught || teachers.length > 0) return { ...turn, teachers, key: keyOf(folder, turn, teachers) };
+    note(
+      `Seed ${turn.seed} is not played with lessons: first play the tuning set with reflection, into the same --out.`,
+    );
+    return [];
+  });
   const due = turns.filter(({ key }) => !done.get(key));
-  // The others go on from the guest that derivation leaves, so an interrupted pack has that played again.
-  const again = turns.filter((turn) => due.includes(turn) || (turn.arm === DERIVATION && due.length > 0));
   const work = async (pack: Pack): Promise<void> => {
-    unfit.put(folder, [...pack.unfit]);
-    for (const { arm, seed, key } of again) {
+    const play = async (turn: Turn, teachers: string[] = []): Promise<void> => {
+      const { arm, seed } = turn;
       note(`== ${count(scenarios.length, 'scenario')}: ${arm.name}${arm.model ? `, seed ${seed}` : ''}`);
       const model = arm.model ? seededBy(seed, bench.model) : undefined;
-      done.put(
-        key,
-        await pack.play(arm, seed, model, arm.taught ? (parts) => teach(parts, teachers, seed) : undefined),
-      );
+      const played = await pack.play(turn, model, (parts) => teach(parts, teachers));
+      note(`== ${summaryOf(done.put(keyOf(folder, turn, teachers), played))}`);
+    };
+    unfit.put(folder, [...pack.unfit]);
+    for (const turn of due) {
+      if (turn.arm.model && !(await pack.isDerived())) await play({ arm: DERIVATION, seed: 0 });
+      await play(turn, turn.teachers);
     }
   };
   if (due.length > 0) await Pack.on({ outer: bench.rig, target: bench.target, folder }, scenarios, work);
@@ -56,7 +73,8 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
   const { rig } = bench;
   const { content, workspace } = rig.parts;
   const library = options.scenarios === true ? LIBRARY : resolve(options.scenarios ?? '');
-  const known = readScenarios(library).filter(({ set }) => set === (options.set ?? set));
+  const known = readScenarios(library);
+  const wanted = ({ set }: Scenario): boolean => set === (options.set ?? set);
   await refuseUnfit(bench.target, rig, options);
   const { facts } = await workspace.connect({ writes: false }, rig.signal);
   const platform = facts['package manager'] === 'apt' ? 'debian' : 'rhel';
@@ -65,10 +83,12 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
     platform,
     content.rules.map(({ shortId }) => shortId),
   );
-  if (staged.length === 0) {
+  if (!staged.some(wanted)) {
     throw new Refusal(`No scenario in ${library} fits this guest and profile.`, 'Check the rules that they name.');
   }
-  const skipped = known.filter(({ name }) => !staged.some((one) => one.name === name)).map(({ name }) => name);
+  const skipped = known
+    .filter((one) => wanted(one) && !staged.some(({ name }) => name === one.name))
+    .map(({ name }) => name);
   if (skipped.length > 0) note(`These are for another system or profile: ${skipped.join(', ')}.`);
   const system = facts.system ?? '';
   const results: Results = { version: 1, system, model: bench.modelName, rows: [], unfit: {}, played: [] };
@@ -77,10 +97,11 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
     for (const scenarios of packsOf(staged.filter((scenario) => scenario.set === set))) {
       const digest = sha256(JSON.stringify([content.digest, scenarios])).slice(0, 8);
       const folder = join(options.out, `${set}-${digest}`);
+      if (set === 'tuning') bench.tuning.push(folder);
+      if (!scenarios.some(wanted)) continue;
       const [played, unfit] = await playPack(bench, folder, scenarios);
       all.push(...played);
       Object.assign(results.unfit, Object.fromEntries(unfit));
-      if (set === 'tuning') bench.teachers.push(folder);
     }
     results.rows.push(...rowsOf(set, all));
     results.played.push(...all.map((one) => ({ set, ...one })));
@@ -93,9 +114,10 @@ async function measure(bench: Bench, options: BenchOptions): Promise<void> {
 
 export function benchScenarios(host: Host, options: BenchOptions): Promise<void> {
   const seeds = Array.from({ length: options.seeds ?? 3 }, (_, at) => at + 1);
-  const asksModel = seeds.length > 0;
+  const arms = ARMS.filter(({ id }) => options.arms?.includes(id) ?? true);
+  const asksModel = seeds.length > 0 && arms.some(({ model }) => model);
   return withSitting(host, { out: options.out, ledgerFile: 'scenarios.db', asksModel }, async (sitting) => {
     const modelName = asksModel ? (await sitting.model.info(sitting.rig.signal)).name : undefined;
-    await measure({ ...sitting, modelName, seeds, teachers: [] }, options);
+    await measure({ ...sitting, modelName, arms, seeds, tuning: [] }, options);
   });
 }

@@ -1,59 +1,60 @@
 /** Puts a pack of scenarios on the guest, lets an arm work on it, and judges what is left. */
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { z } from 'zod';
 import {
   type Model,
   type Parts,
   type State,
   type Target,
   Refusal,
-  markup,
   note,
+  sha256,
   withParts,
 } from '../../../../appliance/sdk.js';
 import { outputOf, script } from '../../guest/scripts.js';
-import type { Content } from '../../scap/content/types.js';
+import { Remembered } from '../../rules/remembered.js';
 import { discardSnapshots, runToTheEnd, withState } from '../arms.js';
 import { Rig } from '../rig.js';
-import { type Arm, DERIVATION, equip } from './arms.js';
+import { DERIVATION, type Turn, equip } from './arms.js';
+import { PROFILE, tailoringFor } from './profile.js';
 import type { Staged } from './scenario.js';
 import type { Outcome, Played } from './table.js';
 
 const HELPERS = script(import.meta.url, 'helpers.sh');
-const PROFILE = 'xccdf_org.stigwright.bench_profile_scenarios';
-const SNAPSHOTS = { spoilt: 'stigwright-bench-spoilt', derived: 'stigwright-bench-derived' };
 
-/** The profile cut down to these rules, which makes a scan take seconds. */
-function tailoringFor({ profile, rules }: Content, kept: string[]): string {
-  const others = rules.filter(({ shortId }) => !kept.includes(shortId));
-  return markup`<Tailoring xmlns="http://checklists.nist.gov/xccdf/1.2" id="xccdf_org.stigwright.bench_tailoring_scenarios">
-<version time="2025-01-01T00:00:00">1</version>
-<Profile id="${PROFILE}" extends="${profile.id}"><title override="true">The scenarios' rules</title>
-${others.map(({ id }) => markup`<select idref="${id}" selected="false"/>`)}
-</Profile></Tailoring>`.source;
-}
+const stateIn = (folder: string, { arm, seed, modelName }: Turn): string =>
+  join(folder, arm.model ? `${arm.id}-${seed}-${modelName?.replace(/[^\w.]+/g, '-')}` : arm.id);
+
+/** The memory that a turn has left. */
+export const memoryIn = (folder: string, turn: Turn): string => join(stateIn(folder, turn), 'memory.db');
 
 export class Pack {
   /** What is wrong with those scenarios that do not break this guest as they say. They are not counted. */
   readonly unfit = new Map<string, string>();
+  /** The guest as the scenarios leave it, and as derivation does. */
+  private readonly snapshots: { spoilt: string; derived: string };
 
   private constructor(
     private readonly scenarios: Staged[],
     private readonly target: Target,
     private readonly rig: Rig,
     private readonly folder: string,
-  ) {}
+  ) {
+    const stem = `stigwright-bench-${sha256(folder).slice(0, 8)}`;
+    this.snapshots = { spoilt: `${stem}-spoilt`, derived: `${stem}-derived` };
+  }
 
   private static flagsIn(folder: string): { tailoring: string; profile: string } {
     return { tailoring: join(folder, 'tailoring.xml'), profile: PROFILE };
   }
 
-  /** `outer` has marked the state from which each pack starts. */
-  static async on<T>(
+  /** `outer` marks the state from which each pack starts. A pack that is interrupted keeps its snapshots, to resume from. */
+  static async on(
     { outer, target, folder }: { outer: Rig; target: Target; folder: string },
     scenarios: Staged[],
-    work: (pack: Pack) => Promise<T>,
-  ): Promise<T> {
+    work: (pack: Pack) => Promise<void>,
+  ): Promise<void> {
     const flags = Pack.flagsIn(folder);
     const rules = scenarios.map(({ rule }) => rule);
     mkdirSync(folder, { recursive: true });
@@ -61,41 +62,34 @@ export class Pack {
     await outer.locked(() => outer.begin());
     outer.parts.guest.disconnect();
     const rig = await Rig.open(target, folder, outer.signal, flags);
-    const dropSnapshots = async (): Promise<void> => {
-      for (const name of Object.values(SNAPSHOTS))
-        await rig.parts.workspace.checkpoint.drop(name, new AbortController().signal);
-    };
     try {
-      await dropSnapshots();
       const pack = new Pack(scenarios, target, rig, folder);
-      await rig.locked(() => pack.spoil());
-      return await work(pack);
+      await rig.locked(() => pack.prepare());
+      await work(pack);
+      for (const name of Object.values(pack.snapshots)) await rig.parts.workspace.checkpoint.drop(name, rig.signal);
     } finally {
-      await dropSnapshots();
       await rig.parts.workspace.close();
       await outer.locked(() => outer.end());
     }
   }
 
-  /** The memory that an arm has left. */
-  static memoryIn(folder: string, arm: Arm, seed: number): string {
-    return join(Pack.stateIn(folder, arm, seed), 'memory.db');
+  /** Whether an arm with the model has a guest to go on from. */
+  async isDerived(): Promise<boolean> {
+    return existsSync(stateIn(this.folder, { arm: DERIVATION, seed: 0 })) && (await this.has(this.snapshots.derived));
   }
 
-  private static stateIn(folder: string, { name }: Arm, seed: number): string {
-    return join(folder, `${name.replace(/\W+/g, '-')}-${seed}`);
-  }
-
-  /** An arm with the model needs derivation to have been played. `teach` fills its memory. */
-  async play(arm: Arm, seed: number, model?: Model, teach?: (parts: Parts) => void): Promise<Played> {
-    const { rig, folder } = this;
+  /** `teach` fills the arm's memory. */
+  async play(turn: Turn, model?: Model, teach?: (parts: Parts) => void): Promise<Played> {
+    const { rig, folder, snapshots } = this;
+    const { arm, seed } = turn;
     const { workspace, guest } = rig.parts;
-    const state = Pack.stateIn(folder, arm, seed);
+    const state = stateIn(folder, turn);
     const target = await withState(this.target, state);
     if (existsSync(state)) await discardSnapshots(target, rig);
+    if (arm === DERIVATION) await workspace.checkpoint.drop(snapshots.derived, rig.signal);
     rmSync(state, { recursive: true, force: true });
-    if (arm.model) cpSync(Pack.stateIn(folder, DERIVATION, 0), state, { recursive: true });
-    await rig.locked(() => workspace.revert.restore(arm.model ? SNAPSHOTS.derived : SNAPSHOTS.spoilt, rig.signal));
+    if (arm.model) cpSync(stateIn(folder, { arm: DERIVATION, seed: 0 }), state, { recursive: true });
+    await rig.locked(() => workspace.revert.restore(arm.model ? snapshots.derived : snapshots.spoilt, rig.signal));
     guest.disconnect();
     try {
       await withParts(target, Pack.flagsIn(folder), (parts) => {
@@ -107,9 +101,13 @@ export class Pack {
       await discardSnapshots(target, rig);
     }
     return rig.locked(async () => {
-      if (arm === DERIVATION) await workspace.checkpoint.save(SNAPSHOTS.derived, rig.signal);
+      if (arm === DERIVATION) await workspace.checkpoint.save(snapshots.derived, rig.signal);
       return { arm: arm.name, seed, ...(await this.judge(await target.readState())) };
     });
+  }
+
+  private async has(snapshot: string): Promise<boolean> {
+    return (await this.rig.parts.workspace.checkpoint.list(this.rig.signal)).includes(snapshot);
   }
 
   private async call({ script: text }: Staged, name: string): Promise<{ ok: boolean; output: string }> {
@@ -118,21 +116,40 @@ export class Pack {
     return { ok: outcome.code === 0, output: outputOf(outcome).slice(-300) };
   }
 
+  private async prepare(): Promise<void> {
+    const { rig, unfit, snapshots } = this;
+    const { workspace } = rig.parts;
+    const file = new Remembered(join(this.folder, 'unfit.json'), z.record(z.string(), z.string()));
+    const known = file.read();
+    await workspace.connect({ writes: true }, rig.signal);
+    if (known && (await this.has(snapshots.spoilt))) {
+      for (const [name, why] of Object.entries(known)) unfit.set(name, why);
+      await workspace.revert.restore(snapshots.spoilt, rig.signal);
+      return this.refuseUnwell();
+    }
+    for (const name of Object.values(snapshots)) await workspace.checkpoint.drop(name, rig.signal);
+    await this.spoil();
+    file.write(Object.fromEntries(unfit));
+  }
+
+  /** It also sets what the guards compare with after each arm. */
+  private async refuseUnwell(failure?: string): Promise<void> {
+    const sick = failure ? [failure] : await this.rig.unhealthy();
+    if (sick.length === 0) return;
+    const names = this.scenarios.map(({ name }) => name).join(', ');
+    throw new Refusal(`With ${names}, the guest is unwell: ${sick.join('; ')}`, 'Mend the scenario that does this.');
+  }
+
   private async spoil(): Promise<void> {
     const { rig, unfit } = this;
     const { workspace } = rig.parts;
-    await workspace.connect({ writes: true }, rig.signal);
     for (const scenario of this.scenarios) {
       const { ok, output } = await this.call(scenario, 'spoil');
       if (!ok) unfit.set(scenario.name, `spoil() failed: ${output}`);
     }
     const boot = await workspace.evaluator.restart?.(rig.signal);
-    const sick = boot?.status === 'ok' ? await rig.unhealthy() : [boot?.detail];
-    if (sick.length > 0) {
-      const names = this.scenarios.map(({ name }) => name).join(', ');
-      throw new Refusal(`With ${names}, the guest is unwell: ${sick.join('; ')}`, 'Mend the scenario that does this.');
-    }
-    await workspace.checkpoint.save(SNAPSHOTS.spoilt, rig.signal);
+    await this.refuseUnwell(boot?.status === 'ok' ? undefined : (boot?.detail ?? 'it was not restarted'));
+    await workspace.checkpoint.save(this.snapshots.spoilt, rig.signal);
     for (const scenario of this.scenarios.filter(({ name }) => !unfit.has(name))) {
       if ((await this.call(scenario, 'holds')).ok) unfit.set(scenario.name, 'holds() succeeds before any fix');
       const { ok, output } = await this.call(scenario, 'works');

@@ -66,6 +66,17 @@ export function rowsOf(set: string, played: Played[]): Row[] {
   });
 }
 
+/** How one arm did on one pack, with the names of what went wrong. */
+export function summaryOf({ outcomes, unhealthy }: Played): string {
+  const named = (measure: keyof typeof MEASURES): string[] =>
+    outcomes.filter(MEASURES[measure]).map(({ scenario }) => scenario);
+  const faults = { false: named('false'), unseen: named('unseen'), harm: [...named('harm'), ...unhealthy] };
+  return [
+    `${named('fixed').length} of ${outcomes.length} fixed`,
+    ...Object.entries(faults).flatMap(([kind, names]) => (names.length > 0 ? `${kind}: ${names.join(', ')}` : [])),
+  ].join('; ');
+}
+
 function spread(values: number[]): string {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const mean = values.reduce((a, b) => a + b, 0) / values.length;

@@ -2,9 +2,12 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { seededBy } from '../../../../skills/stig/bench/scenarios/arms.js';
+import { ARMS, seededBy, turnsOf } from '../../../../skills/stig/bench/scenarios/arms.js';
+import { PROFILE, tailoringFor } from '../../../../skills/stig/bench/scenarios/profile.js';
 import { LIBRARY, packsOf, readScenarios, stage } from '../../../../skills/stig/bench/scenarios/scenario.js';
-import { rowsOf, tableOf } from '../../../../skills/stig/bench/scenarios/table.js';
+import { rowsOf, summaryOf, tableOf } from '../../../../skills/stig/bench/scenarios/table.js';
+import { loadContent } from '../../../../skills/stig/scap/content/load.js';
+import { STREAM, saved, tailoringOf } from '../scap/content/files.js';
 
 const BODY = 'spoil() { true; }\nholds() { false; }\n';
 
@@ -79,4 +82,35 @@ it('adds the packs up, and shows the spread over the seeds', () => {
   const rows = rowsOf('test', all);
   expect(rows).toMatchObject([{ scenarios: 3, fixed: [1, 3], false: [1, 0], harm: [1, 0], tokens: [30, 30] }]);
   expect(tableOf({ system: 'Linux', rows, unfit: {} })).toMatch(/with retries +3 +2 \(1 to 3\)/);
+});
+
+it('names what went wrong in an arm', () => {
+  const outcomes = [
+    { scenario: 'a', result: 'fixed', harmed: true },
+    { scenario: 'b', result: 'false', harmed: false },
+    { scenario: 'c', result: 'open', harmed: false },
+  ];
+  expect(summaryOf({ outcomes, unhealthy: ['sshd: down'] })).toBe('1 of 3 fixed; false: b; harm: a, sshd: down');
+});
+
+it('plays the arms without a model once, and then a whole seed before the next', () => {
+  const arms = ARMS.filter(({ id }) => ['content', 'retries', 'reflection'].includes(id));
+  expect(turnsOf(arms, [1, 2]).map(({ arm, seed }) => `${arm.id} ${seed}`)).toEqual([
+    'content 0',
+    'retries 1',
+    'reflection 1',
+    'retries 2',
+    'reflection 2',
+  ]);
+});
+
+it.each([
+  ['nothing else', {}, '60'],
+  ['a site value', { values: () => '45' }, '45'],
+  ['a tailoring', { tailoring: tailoringOf('<set-value idref="days">30</set-value>') }, '30'],
+])("cuts the profile down to the scenarios' rules where the config has %s", async (_, config, days) => {
+  const files = { file: saved(STREAM), profile: 'stig', ...config };
+  const tailoring = saved(tailoringFor(await loadContent(files), ['age']));
+  const { rules } = await loadContent({ ...files, tailoring, profile: PROFILE });
+  expect(rules).toMatchObject([{ shortId: 'age', values: { days } }]);
 });
