@@ -183,6 +183,7 @@ export interface Brief {
 /** A change that was applied, and did not fix its item. */
 export interface Setback {
   origin: Origin;
+  change?: Change;
   applied: Applied;
   grade?: Grade;
   /** It passed at first, and not at the proof. */

@@ -77,9 +77,9 @@ export class Drafts {
     const { ctx } = this;
     const { queue } = ctx.workspace;
     const brief = await ctx.useBrief(item.id);
-    const setbacks = attempts.flatMap(({ digest, origin, applied, grade, failure }) =>
+    const setbacks = attempts.flatMap(({ digest, origin, change, applied, grade, failure }) =>
       applied && failure && budget.tried.has(digest)
-        ? { origin, applied, grade, late: failure.triage === 'failed_proof' }
+        ? { origin, change, applied, grade, late: failure.triage === 'failed_proof' }
         : [],
     );
     if (!queue.rebrief || setbacks.length === 0) return brief;

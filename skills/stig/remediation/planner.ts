@@ -16,14 +16,14 @@ import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
 import { isEditable, placesOf, textObjects } from './derive/places.js';
 import { routesOf } from './derive/routes.js';
-import { type Lead, describeLeads, findLeads, wordsToFind } from './leads/leads.js';
-import { questionOn, stepsOf } from './leads/question.js';
+import { describeLeads, findLeads, wordsToFind } from './leads/leads.js';
+import { Question } from './leads/question.js';
 import { type Judgement, judge, judgeAlone } from './review/judge.js';
 import { pathsIn, proseOf } from './rule-text.js';
 import { type Situation, textsOf } from './situation.js';
 import { throughTools } from './steps/edit.js';
 import type { Site } from './steps/site.js';
-import { type Step, changeOf } from './steps/steps.js';
+import { type Step, StepsBody, changeOf } from './steps/steps.js';
 
 export interface PlannerOptions {
   guest: Guest;
@@ -56,8 +56,8 @@ interface Briefed {
   needs: Need[];
   given: Step[];
   derived?: Json;
-  /** Where the model is asked only which of these defeats the known fix. */
-  leads?: Lead[];
+  /** Where the model is asked only what defeats the known fix. */
+  question?: Question;
   /** The files of the leads that were shown, where neither the rule nor its check names them. */
   foreign?: string[];
 }
@@ -123,7 +123,8 @@ export class Planner {
     const briefed = this.latest.get(rule.id) as Briefed;
     const { situation, needs, derived } = briefed;
     const { guest, hide = String } = this.options;
-    const found = await findLeads(guest, wordsToFind(needs, setbacks), signal);
+    const words = wordsToFind(needs, setbacks);
+    const found = await findLeads(guest, words, signal);
     // A line that had to be masked could not be found again by its words.
     const leads = found.leads.filter(({ line }) => hide(redact(line, this.secrets)) === line);
     briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
@@ -136,11 +137,14 @@ export class Planner {
 
     const read = await readFiles(guest, distinct(leads.map(({ path }) => path)), signal);
     const files = new Map([...situation.files, ...read.map((file) => [file.path, file] as const)]);
-    this.latest.set(rule.id, { situation: { ...situation, files }, needs, given: [], derived, leads });
+    const wider = { ...situation, files };
+    const failed = setbacks.flatMap(({ change }) => StepsBody.safeParse(change?.body).data?.steps ?? []);
+    const question = new Question(leads, textsOf(wider), words, failed);
+    this.latest.set(rule.id, { situation: wider, needs, given: [], derived, question });
     return {
       system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
       task: withLeads(fullTask(situation, needs, this.options.system(), false)),
-      plan: questionOn(leads),
+      plan: question.schema(),
     };
   }
 
@@ -149,11 +153,11 @@ export class Planner {
     rule: Rule,
     plan: Json,
   ): { steps: Step[]; derived: Step[] } | Extract<Review, { refused: string }> | undefined {
-    const { leads, situation, needs, derived } = this.latest.get(rule.id) ?? {};
-    if (!leads || !situation || !needs) return undefined;
+    const { question, situation, needs, derived } = this.latest.get(rule.id) ?? {};
+    if (!question || !situation || !needs) return undefined;
     this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
     const texts = textsOf(situation);
-    const steps = stepsOf(plan, leads, texts);
+    const steps = question.stepsOf(plan);
     const edit =
       typeof steps === 'string' ? { refused: 'invalid' as const, reason: steps } : judgeAlone(steps, situation);
     if ('refused' in edit) return { ...edit, reason: redact(edit.reason, this.secrets) };

@@ -54,8 +54,12 @@ function mayBeEdited({ path, line }: Lead): boolean {
   return !closed && line.length <= LONGEST_LINE && (VENDOR_DROP_IN.test(path) || !whyGenerated({ path, real: path }));
 }
 
+export function wholeWord(word: string): RegExp {
+  return new RegExp(`(?<!\\w)${word.replace(/\W/g, '\\$&')}(?![\\w/])`, 'i');
+}
+
 function naming(word: string): (lead: Lead) => boolean {
-  const whole = new RegExp(`(?<!\\w)${word.replace(/\W/g, '\\$&')}(?![\\w/])`, 'i');
+  const whole = wholeWord(word);
   const unit = word.replace(/^\//, '').replaceAll('/', '-');
   return ({ path, line }) => UNIT_FILE.exec(path)?.[1] === unit || whole.test(line);
 }

@@ -1,41 +1,86 @@
 /** Asks the model which line defeats a fix that is known. It may edit only one, so a wrong choice fails like the fix. */
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Json, Schema } from '../../../../appliance/sdk.js';
-import { splitLines, squeeze } from '../../subsystems/lines.js';
+import { assigned, splitLines, squeeze } from '../../subsystems/lines.js';
 import { among, text } from '../brief/grammar.js';
 import { editText } from '../steps/edit.js';
 import type { Step } from '../steps/steps.js';
-import { type Lead, VENDOR_DROP_IN } from './leads.js';
+import { type Lead, VENDOR_DROP_IN, wholeWord } from './leads.js';
+import { type Part, partsOf } from './parts.js';
 
-const answer = z.object({ line_against_the_rule: z.string(), rewrite_it_as: z.string().optional() });
+const answer = z.object({
+  line_against_the_rule: z.string(),
+  part_against_the_rule: z.string().optional(),
+  rewrite_it_as: z.string().optional(),
+});
 
-export function questionOn(leads: Lead[]): Schema {
-  const line = among(leads.map(({ line }) => line));
-  return {
-    oneOf: [
-      { type: 'object', properties: { line_against_the_rule: line, action: { const: 'delete the line' } } },
-      {
-        type: 'object',
-        properties: { line_against_the_rule: line, action: { const: 'keep a part of it' }, rewrite_it_as: text(240) },
-      },
-    ],
-  };
-}
+export class Question {
+  private readonly lines: string[];
 
-/** The steps that an answer comes to, or why it is of no use. `texts` holds the leads' files. */
-export function stepsOf(plan: Json, leads: Lead[], texts: Map<string, string>): Step[] | string {
-  const { data } = answer.safeParse(plan);
-  const chosen = leads.filter(({ line }) => line === data?.line_against_the_rule);
-  if (!data || chosen.length === 0) return 'Name one of the lines that were shown.';
-  const line = data.rewrite_it_as?.trim();
-  if (line !== undefined && squeeze(line) === data.line_against_the_rule) return `"${line}" is the line as it stands.`;
-  return chosen.map(({ path, line: present }): Step => {
-    const edit = line
-      ? ({ step: 'set_line', path, replace: present, line } as const)
-      : ({ step: 'remove_line', path, line: present } as const);
-    const override = VENDOR_DROP_IN.exec(path)?.[1];
-    if (!override) return edit;
-    const content = [`# This file takes the place of ${path}.`, ...splitLines(editText(texts.get(path), edit) ?? '')];
-    return { step: 'write_file', path: `/etc${override}`, content: `${content.join('\n')}\n`, mode: '0644' };
-  });
+  constructor(
+    private readonly leads: Lead[],
+    /** Of the leads' files. */
+    private readonly texts: Map<string, string>,
+    /** Those that the leads were found by. */
+    private readonly words: string[],
+    /** The steps of the changes that have failed. */
+    private readonly failed: Step[],
+  ) {
+    this.lines = [...new Set(leads.map(({ line }) => line))];
+  }
+
+  /** It offers no edit that has failed, and no deletion that would lose other work. */
+  schema(): Schema {
+    const isNew = (line: string, instead?: string): boolean =>
+      !this.edit(line, instead).every((step) => this.failed.some((one) => isDeepStrictEqual(one, step)));
+    const choice = (lines: string[], action: string, more: Record<string, Schema> = {}): Schema[] =>
+      lines.length > 0
+        ? [{ type: 'object', properties: { line_against_the_rule: among(lines), action: { const: action }, ...more } }]
+        : [];
+    const whole = this.lines.filter((line) => !this.whyLossy(line) && isNew(line));
+    const partly = this.lines.flatMap((line) => {
+      const parts = partsOf(line).filter(({ without }) => !this.whyLossy(line, without) && isNew(line, without));
+      const offered = this.whyLossy(line) && parts.length > 0 ? [line] : [];
+      return choice(offered, 'delete a part of it', { part_against_the_rule: among(parts.map((part) => part.text)) });
+    });
+    const rewritten = choice(this.lines, 'rewrite it', { rewrite_it_as: text(240) });
+    return { oneOf: [...choice(whole, 'delete the line'), ...partly, ...rewritten] };
+  }
+
+  /** The steps that an answer comes to, or why it is of no use. */
+  stepsOf(plan: Json): Step[] | string {
+    const { data } = answer.safeParse(plan);
+    if (!data || !this.lines.includes(data.line_against_the_rule)) return 'Name one of the lines that were shown.';
+    const { line_against_the_rule: line, part_against_the_rule: named } = data;
+    const part = partsOf(line).find((one) => one.text === named);
+    if (named !== undefined && !part) return `"${named}" is no part of that line.`;
+    const instead = part?.without ?? data.rewrite_it_as?.trim();
+    if (instead !== undefined && squeeze(instead) === line) return `"${instead}" is the line as it stands.`;
+    return this.whyLossy(line, instead) ?? this.edit(line, instead);
+  }
+
+  /** The parts that name the setting may go. Where none does, any one may. */
+  private whyLossy(line: string, instead = ''): string | undefined {
+    const names = (piece: string): boolean => this.words.some((word) => wholeWord(word).test(piece));
+    const parts: Part[] = names(assigned(line) ?? '') ? [] : partsOf(line);
+    const others = parts.map((part) => part.text).filter((part) => !names(part));
+    const lost = others.filter((part) => !wholeWord(part).test(instead));
+    if (lost.length <= (others.length === parts.length ? 1 : 0)) return undefined;
+    return `That line does other work too, and would lose: ${lost.join(', ')}`;
+  }
+
+  private edit(present: string, line?: string): Step[] {
+    const chosen = this.leads.filter((lead) => lead.line === present);
+    return chosen.map(({ path }): Step => {
+      const edit = line
+        ? ({ step: 'set_line', path, replace: present, line } as const)
+        : ({ step: 'remove_line', path, line: present } as const);
+      const override = VENDOR_DROP_IN.exec(path)?.[1];
+      if (!override) return edit;
+      const kept = splitLines(editText(this.texts.get(path), edit) ?? '');
+      const content = [`# This file takes the place of ${path}.`, ...kept];
+      return { step: 'write_file', path: `/etc${override}`, content: `${content.join('\n')}\n`, mode: '0644' };
+    });
+  }
 }

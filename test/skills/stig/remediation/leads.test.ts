@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { rank, wordsToFind } from '../../../../skills/stig/remediation/leads/leads.js';
+import { partsOf } from '../../../../skills/stig/remediation/leads/parts.js';
 import { Planner } from '../../../../skills/stig/remediation/planner.js';
 import { StigQueue } from '../../../../skills/stig/rules/queue.js';
 import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
@@ -23,7 +24,7 @@ async function rebriefed(files, options = {}) {
   const guest = { run: (command) => (command.script.includes('== lines') ? { stdout } : table.run(command)) };
   const planner = new Planner({ guest, siteValues: () => ({}), system: () => 'Linux', ...options });
   const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
-  const again = () => planner.rebrief(rule, evidence, [late], signal);
+  const again = (...more) => planner.rebrief(rule, evidence, [late, ...more], signal);
   const answer = (line, rewritten) => planner.clearing(rule, { line_against_the_rule: line, rewrite_it_as: rewritten });
   const review = (...steps) => planner.review(rule, { steps });
   return { brief: await again(), again, answer, review, planner, rule, evidence };
@@ -50,6 +51,30 @@ describe('the search for what else names a setting', () => {
   it("takes a unit's drop-in for the unit", () => {
     const lead = { path: '/etc/systemd/system/app.service.d/site.conf', line: 'ConditionPathExists=/x' };
     expect([rank([lead], ['app'], new Set()), rank([lead], ['other'], new Set())]).toEqual([[lead], []]);
+  });
+});
+
+describe('the parts of a line', () => {
+  it.each([
+    ['Options=dev,noatime', { dev: 'Options=noatime', noatime: 'Options=dev' }],
+    ['ARGS="-f /etc/a -q"', { '-f /etc/a': 'ARGS="-q"', '-q': 'ARGS="-f /etc/a"' }],
+    ['sysctl -w a.b=1 c.d=2', { 'a.b=1': 'sysctl -w c.d=2', 'c.d=2': 'sysctl -w a.b=1' }],
+    ['ExecStart=/bin/rm -f /a /b', { '/a': 'ExecStart=/bin/rm -f /b', '/b': 'ExecStart=/bin/rm -f /a' }],
+    ["sed 's/a;b/c/' f && start", { "sed 's/a;b/c/' f": 'start', start: "sed 's/a;b/c/' f" }],
+    ['stop; start', { stop: 'start', start: 'stop' }],
+  ])('are told apart in %s', (line, expected) => {
+    expect(Object.fromEntries(partsOf(line).map(({ text, without }) => [text, without]))).toEqual(expected);
+  });
+
+  it.each([
+    'ExecStartPre=+/sbin/sysctl -w a.b=0',
+    'ARGS="-f /etc/a"',
+    'Some::Option "false";',
+    '[ -e /a ] && chmod 777 /a',
+    'auth,authpriv.* stop',
+    RESET,
+  ])('are none in %s', (line) => {
+    expect(partsOf(line)).toEqual([]);
   });
 });
 
@@ -103,6 +128,34 @@ describe('where a known fix was defeated, the model', () => {
     expect(answer('retries=9').steps).toMatchObject([
       { step: 'write_file', path: '/etc/app.d/vendor.conf', content: expect.stringMatching(/^#.*\nsize=2\n$/) },
     ]);
+  });
+
+  it('may take only the setting out of a line that does other work', async () => {
+    const line = 'configure retries=9 size=2';
+    const { brief, answer, planner, rule } = await rebriefed({ [SCRIPT]: `#!/bin/sh\n${line}` });
+    expect(brief.plan.oneOf.map(({ properties }) => properties)).toMatchObject([
+      { action: { const: 'delete a part of it' }, part_against_the_rule: { const: 'retries=9' } },
+      { action: { const: 'rewrite it' } },
+    ]);
+    for (const refused of [answer(line), answer(line, 'configure retries=3')])
+      expect(refused).toMatchObject({ refused: 'invalid', reason: expect.stringMatching(/would lose: size=2$/) });
+    const { steps } = planner.clearing(rule, { line_against_the_rule: line, part_against_the_rule: 'retries=9' });
+    expect(steps).toEqual([{ step: 'set_line', path: SCRIPT, replace: line, line: 'configure size=2' }]);
+  });
+
+  it("may delete the setting's own line, however many values it has", async () => {
+    const { answer } = await rebriefed({ '/etc/other': 'retries=9 8 7' });
+    expect(answer('retries=9 8 7').steps).toMatchObject([{ step: 'remove_line' }]);
+  });
+
+  it('is not offered a deletion that has failed', async () => {
+    const { answer, again } = await rebriefed({ ...files, '/etc/other': 'retries=8' });
+    const change = { body: { kind: 'steps', steps: answer('retries=8').steps } };
+    const { plan } = await again({ ...late, origin: 'model', change });
+    expect(plan.oneOf[0].properties).toEqual({
+      line_against_the_rule: { const: RESET },
+      action: { const: 'delete the line' },
+    });
   });
 
   it('never sees a line that holds a secret', async () => {
