@@ -5,24 +5,26 @@ import type { ArmId } from '../command.js';
 export interface Arm {
   id: ArmId;
   name: string;
-  /** An arm with the model goes on from where derivation stopped, as a run does. */
   model?: boolean;
+  /** It goes on from where this one stopped, as a run does. */
+  after?: Arm;
   limits?: Partial<Limits>;
   /** It starts with the lessons that the tuning set taught. */
   taught?: boolean;
 }
 
-export const CONTENT: Arm = { id: 'content', name: "the content's fix" };
-export const DERIVATION: Arm = { id: 'derivation', name: 'derivation' };
+const CONTENT: Arm = { id: 'content', name: "the content's fix" };
+const DERIVATION: Arm = { id: 'derivation', name: 'derivation' };
 const ONE_TRY: Arm = {
   id: 'one-try',
   name: 'the model in one try',
   model: true,
+  after: DERIVATION,
   limits: { rounds: 1, drafts_per_round: 1, reflections: 0 },
 };
-const RETRIES: Arm = { id: 'retries', name: 'with retries', model: true, limits: { reflections: 0 } };
-export const REFLECTION: Arm = { id: 'reflection', name: 'with reflection', model: true };
-const LESSONS: Arm = { ...REFLECTION, id: 'lessons', name: 'with lessons', taught: true };
+const RETRIES: Arm = { id: 'retries', name: 'with retries', model: true, after: ONE_TRY, limits: { reflections: 0 } };
+export const REFLECTION: Arm = { id: 'reflection', name: 'with reflection', model: true, after: ONE_TRY };
+const LESSONS: Arm = { id: 'lessons', name: 'with lessons', model: true, after: DERIVATION, taught: true };
 export const ARMS = [CONTENT, DERIVATION, ONE_TRY, RETRIES, REFLECTION, LESSONS];
 
 /** One arm with one seed and one model. */
@@ -30,6 +32,10 @@ export interface Turn {
   arm: Arm;
   seed: number;
   modelName?: string;
+}
+
+export function turnBefore({ arm: { after }, seed, modelName }: Turn): Turn | undefined {
+  return after && (after.model ? { arm: after, seed, modelName } : { arm: after, seed: 0 });
 }
 
 /** A whole seed comes before the next, so that a benchmark that is cut short can compare its arms. */
@@ -70,5 +76,8 @@ export function seededBy(seed: number, model: Model): Model {
 export function equip(parts: Parts, arm: Arm, model: Model | undefined): void {
   parts.limits = { ...parts.limits, ...UNGATED, ...arm.limits };
   parts.model = model;
+  const spent = [...parts.journal.state.blockers.values()].filter(({ kind }) => kind === 'dead_letter');
+  for (const item of spent.flatMap(({ items }) => [...items]))
+    parts.journal.append({ type: 'woken', item, reason: 'This arm gives it more tries' });
   if (arm === CONTENT) parts.workspace.queue = withoutDerivation(parts.workspace.queue);
 }

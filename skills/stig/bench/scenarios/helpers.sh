@@ -48,11 +48,11 @@ refuses_password() {
 }
 # The field of /etc/shadow that a new account gets.
 new_account() { useradd -M scenario && getent shadow scenario | cut -d: -f"$1" && userdel scenario; }
-# Whether a user's change to the file is audited.
+# Whether opening the file for writing is audited.
 is_audited() {
   local before
   before=$(grep -cF "name=\"$1\"" /var/log/audit/audit.log)
-  touch -cr "$1" "$1" && sleep 3
+  : >>"$1" && sleep 3
   (($(grep -cF "name=\"$1\"" /var/log/audit/audit.log) > before))
 }
 is_logged() { logger -p "$1" "scenario $$" && sleep 5 && grep -qs "scenario $$" "${@:2}"; }

@@ -5,7 +5,7 @@ import { type Host, type Parts, Memory, Refusal, count, note, report, sha256 } f
 import { refuseUnfit } from '../bench.js';
 import type { BenchOptions } from '../command.js';
 import { type Sitting, withSitting } from '../model/sitting.js';
-import { ARMS, type Arm, DERIVATION, REFLECTION, type Turn, seededBy, turnsOf } from './arms.js';
+import { ARMS, type Arm, REFLECTION, type Turn, seededBy, turnBefore, turnsOf } from './arms.js';
 import { Pack, memoryIn } from './pack.js';
 import { LIBRARY, SETS, type Scenario, type Staged, packsOf, readScenarios, stage } from './scenario.js';
 import { type Played, type Results, rowsOf, summaryOf, tableOf } from './table.js';
@@ -54,16 +54,15 @@ async function playPack(bench: Bench, folder: string, scenarios: Staged[]): Prom
   const work = async (pack: Pack): Promise<void> => {
     const play = async (turn: Turn, teachers: string[] = []): Promise<void> => {
       const { arm, seed } = turn;
+      const before = turnBefore(turn);
+      if (before && !(await pack.isKept(before))) await play(before);
       note(`== ${count(scenarios.length, 'scenario')}: ${arm.name}${arm.model ? `, seed ${seed}` : ''}`);
       const model = arm.model ? seededBy(seed, bench.model) : undefined;
       const played = await pack.play(turn, model, (parts) => teach(parts, teachers));
       note(`== ${summaryOf(done.put(keyOf(folder, turn, teachers), played))}`);
     };
     unfit.put(folder, [...pack.unfit]);
-    for (const turn of due) {
-      if (turn.arm.model && !(await pack.isDerived())) await play({ arm: DERIVATION, seed: 0 });
-      await play(turn, turn.teachers);
-    }
+    for (const turn of due) await play(turn, turn.teachers);
   };
   if (due.length > 0) await Pack.on({ outer: bench.rig, target: bench.target, folder }, scenarios, work);
   return [turns.flatMap(({ key }) => done.get(key) ?? []), unfit.get(folder) ?? []];

@@ -1,6 +1,6 @@
 /** Puts a pack of scenarios on the guest, lets an arm work on it, and judges what is left. */
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import {
   type Model,
@@ -16,7 +16,7 @@ import { outputOf, script } from '../../guest/scripts.js';
 import { Remembered } from '../../rules/remembered.js';
 import { discardSnapshots, runToTheEnd, withState } from '../arms.js';
 import { Rig } from '../rig.js';
-import { DERIVATION, type Turn, equip } from './arms.js';
+import { ARMS, type Turn, equip, turnBefore } from './arms.js';
 import { PROFILE, tailoringFor } from './profile.js';
 import type { Staged } from './scenario.js';
 import type { Outcome, Played } from './table.js';
@@ -24,7 +24,7 @@ import type { Outcome, Played } from './table.js';
 const HELPERS = script(import.meta.url, 'helpers.sh');
 
 const stateIn = (folder: string, { arm, seed, modelName }: Turn): string =>
-  join(folder, arm.model ? `${arm.id}-${seed}-${modelName?.replace(/[^\w.]+/g, '-')}` : arm.id);
+  join(folder, arm.model ? `${arm.id}-${seed}-${modelName?.replace(/\W+/g, '-')}` : arm.id);
 
 /** The memory that a turn has left. */
 export const memoryIn = (folder: string, turn: Turn): string => join(stateIn(folder, turn), 'memory.db');
@@ -32,8 +32,8 @@ export const memoryIn = (folder: string, turn: Turn): string => join(stateIn(fol
 export class Pack {
   /** What is wrong with those scenarios that do not break this guest as they say. They are not counted. */
   readonly unfit = new Map<string, string>();
-  /** The guest as the scenarios leave it, and as derivation does. */
-  private readonly snapshots: { spoilt: string; derived: string };
+  /** Each of its snapshots' names begins so. */
+  private readonly stem: string;
 
   private constructor(
     private readonly scenarios: Staged[],
@@ -41,8 +41,7 @@ export class Pack {
     private readonly rig: Rig,
     private readonly folder: string,
   ) {
-    const stem = `stigwright-bench-${sha256(folder).slice(0, 8)}`;
-    this.snapshots = { spoilt: `${stem}-spoilt`, derived: `${stem}-derived` };
+    this.stem = `stigwright-bench-${sha256(folder).slice(0, 8)}-`;
   }
 
   private static flagsIn(folder: string): { tailoring: string; profile: string } {
@@ -66,30 +65,31 @@ export class Pack {
       const pack = new Pack(scenarios, target, rig, folder);
       await rig.locked(() => pack.prepare());
       await work(pack);
-      for (const name of Object.values(pack.snapshots)) await rig.parts.workspace.checkpoint.drop(name, rig.signal);
+      await pack.dropSnapshots();
     } finally {
       await rig.parts.workspace.close();
       await outer.locked(() => outer.end());
     }
   }
 
-  /** Whether an arm with the model has a guest to go on from. */
-  async isDerived(): Promise<boolean> {
-    return existsSync(stateIn(this.folder, { arm: DERIVATION, seed: 0 })) && (await this.has(this.snapshots.derived));
+  /** Whether another arm can go on from this turn. */
+  async isKept(turn: Turn): Promise<boolean> {
+    return existsSync(stateIn(this.folder, turn)) && (await this.has(this.snapshotAfter(turn)));
   }
 
   /** `teach` fills the arm's memory. */
   async play(turn: Turn, model?: Model, teach?: (parts: Parts) => void): Promise<Played> {
-    const { rig, folder, snapshots } = this;
+    const { rig, folder } = this;
     const { arm, seed } = turn;
+    const before = turnBefore(turn);
     const { workspace, guest } = rig.parts;
     const state = stateIn(folder, turn);
     const target = await withState(this.target, state);
     if (existsSync(state)) await discardSnapshots(target, rig);
-    if (arm === DERIVATION) await workspace.checkpoint.drop(snapshots.derived, rig.signal);
+    await workspace.checkpoint.drop(this.snapshotAfter(turn), rig.signal);
     rmSync(state, { recursive: true, force: true });
-    if (arm.model) cpSync(stateIn(folder, { arm: DERIVATION, seed: 0 }), state, { recursive: true });
-    await rig.locked(() => workspace.revert.restore(arm.model ? snapshots.derived : snapshots.spoilt, rig.signal));
+    if (before) cpSync(stateIn(folder, before), state, { recursive: true });
+    await rig.locked(() => workspace.revert.restore(this.snapshotAfter(before), rig.signal));
     guest.disconnect();
     try {
       await withParts(target, Pack.flagsIn(folder), (parts) => {
@@ -101,9 +101,22 @@ export class Pack {
       await discardSnapshots(target, rig);
     }
     return rig.locked(async () => {
-      if (arm === DERIVATION) await workspace.checkpoint.save(snapshots.derived, rig.signal);
+      if (ARMS.some(({ after }) => after === arm))
+        await workspace.checkpoint.save(this.snapshotAfter(turn), rig.signal);
       return { arm: arm.name, seed, ...(await this.judge(await target.readState())) };
     });
+  }
+
+  /** Before any turn, the guest is as the scenarios leave it. */
+  private snapshotAfter(turn?: Turn): string {
+    return this.stem + (turn ? basename(stateIn(this.folder, turn)) : 'spoilt');
+  }
+
+  private async dropSnapshots(): Promise<void> {
+    const { parts, signal } = this.rig;
+    const { checkpoint } = parts.workspace;
+    for (const name of await checkpoint.list(signal))
+      if (name.startsWith(this.stem)) await checkpoint.drop(name, signal);
   }
 
   private async has(snapshot: string): Promise<boolean> {
@@ -117,17 +130,17 @@ export class Pack {
   }
 
   private async prepare(): Promise<void> {
-    const { rig, unfit, snapshots } = this;
+    const { rig, unfit } = this;
     const { workspace } = rig.parts;
     const file = new Remembered(join(this.folder, 'unfit.json'), z.record(z.string(), z.string()));
     const known = file.read();
     await workspace.connect({ writes: true }, rig.signal);
-    if (known && (await this.has(snapshots.spoilt))) {
+    if (known && (await this.has(this.snapshotAfter()))) {
       for (const [name, why] of Object.entries(known)) unfit.set(name, why);
-      await workspace.revert.restore(snapshots.spoilt, rig.signal);
+      await workspace.revert.restore(this.snapshotAfter(), rig.signal);
       return this.refuseUnwell();
     }
-    for (const name of Object.values(snapshots)) await workspace.checkpoint.drop(name, rig.signal);
+    await this.dropSnapshots();
     await this.spoil();
     file.write(Object.fromEntries(unfit));
   }
@@ -149,7 +162,7 @@ export class Pack {
     }
     const boot = await workspace.evaluator.restart?.(rig.signal);
     await this.refuseUnwell(boot?.status === 'ok' ? undefined : (boot?.detail ?? 'it was not restarted'));
-    await workspace.checkpoint.save(this.snapshots.spoilt, rig.signal);
+    await workspace.checkpoint.save(this.snapshotAfter(), rig.signal);
     for (const scenario of this.scenarios.filter(({ name }) => !unfit.has(name))) {
       if ((await this.call(scenario, 'holds')).ok) unfit.set(scenario.name, 'holds() succeeds before any fix');
       const { ok, output } = await this.call(scenario, 'works');

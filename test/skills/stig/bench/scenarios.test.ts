@@ -114,3 +114,10 @@ it.each([
   const { rules } = await loadContent({ ...files, tailoring, profile: PROFILE });
   expect(rules).toMatchObject([{ shortId: 'age', values: { days } }]);
 });
+
+it("keeps the rules that a scenario's rule requires", async () => {
+  const files = { file: saved(STREAM), profile: 'stig' };
+  const tailoring = saved(tailoringFor(await loadContent(files), ['second']));
+  const { rules } = await loadContent({ ...files, tailoring, profile: PROFILE });
+  expect(rules.map(({ shortId }) => shortId)).toEqual(['first', 'second']);
+});
