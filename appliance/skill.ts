@@ -121,6 +121,8 @@ export interface Change {
   body: Json;
   /** It is written for something that only this target has, so it is never offered to others as a proven fix. */
   local?: boolean;
+  /** What it shows if it is proven. That is then kept as a lesson, for other items and targets. */
+  lesson?: string;
 }
 
 export interface Task {

@@ -10,8 +10,13 @@ export function learn(ctx: Context): void {
     for (const lesson of attempt.lessons ?? []) parts.memory.credit(lesson, source, won, limits.lesson_losses);
     // The other rungs are at hand anyway, and storing them would hide their true origin.
     if (!won || attempt.origin !== 'model' || state.items.get(attempt.item)?.fix !== attempt) continue;
-    if (attempt.change.local) continue;
-    parts.memory.addFix(ctx.subject.environment, recordOf(state, attempt.item).item, attempt.change, source);
+    const { environment } = ctx.subject;
+    const { item } = recordOf(state, attempt.item);
+    const { local, lesson: text } = attempt.change;
+    if (!local) parts.memory.addFix(environment, item, attempt.change, source);
+    if (!text) continue;
+    const shown = { ...source, environment, family: item.family, item: item.id, text, at: Math.round(attempt.at) };
+    parts.memory.credit(parts.memory.addLesson(shown), source, true, limits.lesson_losses);
   }
   ctx.learned = state.judged.length;
 }

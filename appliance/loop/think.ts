@@ -23,8 +23,9 @@ export async function think(ctx: Context, roles: Roles, record: ItemRecord, roun
   const { limits } = ctx;
   const { failed, tried } = record.budget;
   const reflected = record.attempts.filter(({ digest, lesson }) => tried.has(digest) && lesson !== undefined).length;
+  // Of another rung's fix, the model would only say again what the verdict says.
   if (
-    failed &&
+    failed?.origin === 'model' &&
     failed.lesson === undefined &&
     reflected < limits.reflections &&
     wanted(ctx, record) &&
@@ -112,6 +113,12 @@ function diffOf({ applied }: Attempt): string {
     .join('\n');
 }
 
+/** Without the lines that only echo the change. */
+function outputOf({ applied, change }: Attempt): string {
+  const own = new Set(change.text.split('\n'));
+  return (applied?.output.split('\n') ?? []).filter((line) => !own.has(line)).join('\n');
+}
+
 function situationOf(ctx: Context, { item, budget, attempts }: ItemRecord, lessons: string[] = []): Situation {
   const { failed, refusal, advice } = budget;
   const diff = failed && diffOf(failed);
@@ -119,12 +126,14 @@ function situationOf(ctx: Context, { item, budget, attempts }: ItemRecord, lesso
   return {
     title: item.title,
     lessons,
-    earlier: earlier.flatMap((attempt) => lessonOf(ctx, attempt) || (attempt.failure?.reason ?? [])).slice(-2),
+    earlier: [...new Set(earlier.map((attempt) => lessonOf(ctx, attempt) || attempt.failure?.reason))]
+      .flatMap((text) => (text && text !== failed?.failure?.reason ? text : []))
+      .slice(-2),
     failed: failed && {
-      // The content's script is long, and what it did says more.
-      change: failed.origin === 'upstream' && diff ? '' : failed.change.text,
+      // Of a fix that the model did not write, what it did says more than its words.
+      change: failed.origin !== 'model' && diff ? '' : failed.change.text,
       diff,
-      output: [failed.applied?.output, failed.failure?.diagnostics].filter(Boolean).join('\n'),
+      output: [outputOf(failed), failed.failure?.diagnostics].filter(Boolean).join('\n'),
       reason: failed.failure?.reason ?? '',
       lesson: lessonOf(ctx, failed),
     },

@@ -34,7 +34,7 @@ export interface Lesson extends Source {
   environment: string;
   family: string;
   item: string;
-  /** The model's words. */
+  /** The model's words on a failure, or the skill's on a change that was proven. */
   text: string;
   at: number;
   /** Attempts that had it in their prompt and were proven, or failed. */

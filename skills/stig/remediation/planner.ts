@@ -11,7 +11,7 @@ import { EVERY_SHAPE, distinct, planSchema } from './brief/grammar.js';
 import { INSPECTION, inspect } from './brief/inspect.js';
 import { narrowDown, stepsFor, withGiven } from './brief/narrow.js';
 import { clip, redact } from './brief/redact.js';
-import { fullTask, leadsTask, ruleTextTask } from './brief/task.js';
+import { defeatedTask, fullTask, leadsTask, ruleTextTask } from './brief/task.js';
 import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
 import { isEditable, placesOf, textObjects } from './derive/places.js';
@@ -49,6 +49,13 @@ export interface Evidence {
   notInEffect: Gap[];
   /** Of the rule and its counterparts, those that the scanner fails. */
   failing?: Rule[];
+}
+
+/** An edit that clears the way for a known fix. */
+export interface Clearing {
+  steps: Step[];
+  derived: Step[];
+  lesson: string;
 }
 
 interface Briefed {
@@ -124,7 +131,7 @@ export class Planner {
     const { situation, needs, derived } = briefed;
     const { guest, hide = String } = this.options;
     const words = wordsToFind(needs, setbacks);
-    const found = await findLeads(guest, words, signal);
+    const found = await findLeads(guest, words, signal, setbacks);
     // A line that had to be masked could not be found again by its words.
     const leads = found.leads.filter(({ line }) => hide(redact(line, this.secrets)) === line);
     briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
@@ -143,16 +150,13 @@ export class Planner {
     this.latest.set(rule.id, { situation: wider, needs, given: [], derived, question });
     return {
       system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
-      task: withLeads(fullTask(situation, needs, this.options.system(), false)),
+      task: withLeads(defeatedTask(situation, needs, this.options.system())),
       plan: question.schema(),
     };
   }
 
   /** Where the latest brief asked what defeats the known fix: the edit, and the derived plan if there is one. */
-  clearing(
-    rule: Rule,
-    plan: Json,
-  ): { steps: Step[]; derived: Step[] } | Extract<Review, { refused: string }> | undefined {
+  clearing(rule: Rule, plan: Json): Clearing | Extract<Review, { refused: string }> | undefined {
     const { question, situation, needs, derived } = this.latest.get(rule.id) ?? {};
     if (!question || !situation || !needs) return undefined;
     this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
@@ -165,6 +169,7 @@ export class Planner {
     return {
       steps: throughTools(edit.steps, texts),
       derived: fix && 'steps' in fix ? throughTools(fix.steps, texts) : [],
+      lesson: question.lessonOf(plan),
     };
   }
 

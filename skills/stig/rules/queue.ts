@@ -27,7 +27,7 @@ import { explain } from '../scap/oval/explain.js';
 import type { Decisions } from './decisions.js';
 import { upstreamFix } from '../remediation/fixes.js';
 import { isVerbatim } from '../remediation/review/faithful.js';
-import type { Planner } from '../remediation/planner.js';
+import type { Clearing, Planner } from '../remediation/planner.js';
 import { type Step, StepsBody, changeOf } from '../remediation/steps/steps.js';
 import type { Redactor } from '../guest/secrets.js';
 import { BARRED, NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
@@ -176,11 +176,11 @@ export class StigQueue implements WorkQueue {
     });
   }
 
-  private withKnownFix(rule: Rule, { steps, derived }: { steps: Step[]; derived: Step[] }): Review {
+  private withKnownFix(rule: Rule, { steps, derived, lesson }: Clearing): Review {
     const known = this.known.get(rule.id) ?? [];
     const fix = [...(this.lent.get(rule.id) ?? []), ...(known.length > 0 ? known : derived)];
     const change = this.changeOf(rule, [...steps, ...fix, ...this.parts.cures.of(rule.id)]);
-    return change ? { change: { ...change, local: true } } : ONLY_WAIVED;
+    return change ? { change: { ...change, local: true, lesson } } : ONLY_WAIVED;
   }
 
   private changeOf(rule: Rule, steps: Step[]): Change | undefined {

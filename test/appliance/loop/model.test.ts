@@ -21,6 +21,12 @@ describe('rounds', () => {
     expect(workerPrompts(w)[0]).toBe('Fix a.');
   });
 
+  test('the Reflector is not asked about a fix that the model did not write', async () => {
+    const w = world([{ id: 'a', upstream: wrong(1)[0], plans: [good('a')] }]);
+    await w.run();
+    expect(roles(w)).toEqual(['worker']);
+  });
+
   test("after a failure, the skill is told of it and may write the model's brief anew", async () => {
     const rebrief = (setbacks) => {
       const task = setbacks.map(({ origin, applied, late }) => `${origin}, ${applied.output}, late: ${late}`).join();
@@ -140,12 +146,12 @@ describe('sessions', () => {
   });
 
   test('under pressure on the context the history is distilled, and the lesson stays', async () => {
-    const w = world([{ id: 'a', upstream: change({ a: 'x'.repeat(5000) }), plans: [good('a')] }], {
+    const w = world([{ id: 'a', plans: [change({ a: 'x'.repeat(5000) }), good('a')] }], {
       reply_tokens: 100,
     });
     w.contextTokens = 330;
     expect((await w.run()).open).toBe(0);
-    const [prompt] = workerPrompts(w);
+    const [, prompt] = workerPrompts(w);
     expect(prompt.length / 4 + 100).toBeLessThan(0.8 * 330);
     expect(prompt).toMatch(/Lesson: .*Cure/);
   });
@@ -289,6 +295,18 @@ describe('memory', () => {
     const w = world([{ id: 'a', plans: [{ ...good('a'), local: true }] }]);
     await w.run();
     expect([story(w, 'a'), w.memory.fixes()]).toEqual([['model proven'], []]);
+  });
+
+  test('what a change has shown is a lesson for every family, once the change is proven', async () => {
+    const w = world([
+      { id: 'a', plans: [{ ...good('a'), local: true, lesson: 'A job undid it.' }] },
+      { id: 'b', plans: [{ ...good('b', { 'at-boot': 'b' }), local: true, lesson: 'Nothing shows this.' }] },
+    ]);
+    await w.run();
+    expect(w.memory.lessonsFor('simulation', 'another family', 9)).toMatchObject([
+      { text: 'A job undid it.', wins: 1 },
+    ]);
+    expect(w.memory.lessons().map(({ text }) => text)).not.toContain('Nothing shows this.');
   });
 
   test('a fix that fails its proof is not remembered', async () => {

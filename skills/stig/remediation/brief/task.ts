@@ -27,6 +27,12 @@ export function leadsTask(leads: string): string {
   return render('leads', { leads });
 }
 
+/** Told what the check lacks, a small model writes that fix again. So this leaves it out. */
+export function defeatedTask(situation: Situation, needs: Need[], system: string): string {
+  const keywords = needs.flatMap((need) => need.keywords);
+  return ruleText(situation, system, keywords, 400);
+}
+
 /** With the whole grammar open, the Worker gets more of the rule, and the tests as they are written. */
 export function fullTask(situation: Situation, needs: Need[], system: string, wide: boolean): string {
   const keywords = needs.flatMap((need) => need.keywords);

@@ -14,6 +14,8 @@ const MOST_WORDS = 40;
 const LONGEST_LINE = 240;
 /** A word that is on more lines than this is too common to point anywhere. */
 const COMMON = 14;
+/** A lead is weak if it has less than this share of the best one's score. */
+const STRONG = 0.5;
 /** Any setting can have these. */
 const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
@@ -24,6 +26,8 @@ export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
 export interface Lead {
   path: string;
   line: string;
+  /** A failed service has named it as an error. It is to be mended, and not deleted. */
+  faulty?: boolean;
 }
 
 export interface Found {
@@ -64,8 +68,21 @@ function naming(word: string): (lead: Lead) => boolean {
   return ({ path, line }) => UNIT_FILE.exec(path)?.[1] === unit || whole.test(line);
 }
 
+/** The known fix takes these lines out itself, so none of them is what defeats it. */
+function replacedBy(setbacks: Setback[]): (lead: Lead) => boolean {
+  const effects = setbacks.filter(({ origin }) => origin !== 'model').flatMap(({ applied }) => applied.effects);
+  const marked = (mark: string): Set<string> =>
+    new Set(
+      effects.flatMap(({ resource, diff = '' }) =>
+        diff.split('\n').flatMap((line) => (line.startsWith(mark) ? `${resource} ${squeeze(line.slice(1))}` : [])),
+      ),
+    );
+  const [removed, added] = [marked('-'), marked('+')];
+  return ({ path, line }) => removed.has(`file:${path} ${line}`) && !added.has(`file:${path} ${line}`);
+}
+
 /** The rarer a line's words are, the better. A file that no package brought counts double. */
-export function rank(lines: Lead[], words: string[], packaged: Set<string>): Lead[] {
+export function rank(lines: Lead[], words: string[], packaged: Set<string>, share = 0): Lead[] {
   const candidates = lines.filter(mayBeEdited);
   const scores = new Map<Lead, number>();
   for (const word of words) {
@@ -74,20 +91,35 @@ export function rank(lines: Lead[], words: string[], packaged: Set<string>): Lea
     const counted = hits.length <= COMMON ? hits : own.length <= COMMON ? own : [];
     for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (own.includes(lead) ? 2 : 1) / hits.length);
   }
-  return [...scores].sort(([, a], [, b]) => b - a).map(([lead]) => lead);
+  const ranked = [...scores].sort(([, a], [, b]) => b - a);
+  return ranked.filter(([, score]) => score >= share * (ranked[0]?.[1] ?? 0)).map(([lead]) => lead);
 }
 
-export async function findLeads(guest: Guest, words: string[], signal: AbortSignal): Promise<Found> {
+/** A weak lead misleads, so after `setbacks` it is held back until a plan of the model's has failed too. */
+export async function findLeads(
+  guest: Guest,
+  words: string[],
+  signal: AbortSignal,
+  setbacks?: Setback[],
+): Promise<Found> {
   if (words.length === 0) return { leads: [], complaints: [] };
   const { stdout } = await guest.run({ script: MENTIONS, args: words, seconds: 180, maxBytes: 4 << 20 }, signal);
   const parts = sectionsOf(stdout);
   const rows = (name: string): string[] => linesOf(parts.get(name) ?? '');
-  const lines = [...new Set(rows('lines'))].flatMap((row) => {
-    const [, path, line] = /^(\/[^:]+):(.*\S.*)/.exec(row) ?? [];
-    return path && line ? { path, line: squeeze(line) } : [];
-  });
-  const leads = rank(lines, words, new Set(rows('packaged'))).slice(0, MOST_LEADS);
-  return { leads, complaints: rows('complaints') };
+  const leadsIn = (name: string): Lead[] =>
+    [...new Set(rows(name))].flatMap((row) => {
+      const [, path, line] = /^(\/[^:]+):(.*\S.*)/.exec(row) ?? [];
+      return path && line ? { path, line: squeeze(line) } : [];
+    });
+  const isReplaced = replacedBy(setbacks ?? []);
+  const isFirst = setbacks?.every(({ origin }) => origin !== 'model');
+  const lines = leadsIn('lines').filter((lead) => !isReplaced(lead));
+  const faulty = leadsIn('faulty').filter(mayBeEdited);
+  const leads =
+    faulty.length > 0
+      ? faulty.map((lead) => ({ ...lead, faulty: true }))
+      : rank(lines, words, new Set(rows('packaged')), isFirst ? STRONG : 0);
+  return { leads: leads.slice(0, MOST_LEADS), complaints: rows('complaints') };
 }
 
 export function describeLeads({ leads, complaints }: Found): string {

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Prints the lines of settings and of the site's scripts that hold one of the arguments as a word, and all that units'
-# drop-ins say. Then which of those files a package owns, and the last words of each named unit that has failed.
+# drop-ins say. Then which of those files a package owns, what each named unit that has failed has logged, and the
+# lines that it blames by file and number.
 source ../../platform/platform.sh
 shopt -s nullglob
 exec 2>/dev/null
@@ -15,8 +16,14 @@ grep -vE '^[^:]*:\s*(#|;|//)' <<<"$found"
 echo '== packaged'
 mapfile -t files < <(cut -d : -f 1 <<<"$found" | sort -u)
 packaged_among "${files[@]}"
-echo '== complaints'
-for unit in $(systemctl list-units --failed --no-legend --plain | cut -d ' ' -f 1); do
-  for word; do [[ ${unit%.*} != "${word%.service}" ]] || journalctl -qb -u "$unit" -o cat | awk '!seen[$0]++' | head -n 4; done
+complaints=$(
+  for unit in $(systemctl list-units --failed --no-legend --plain | cut -d ' ' -f 1); do
+    for word; do [[ ${unit%.*} != "${word%.service}" ]] || journalctl -qb -u "$unit" -o cat | awk '!seen[$0]++' | head -n 4; done
+  done
+)
+printf '== complaints\n%s\n== faulty\n' "$complaints"
+# A parser often notices an error one line late.
+sed -nE 's#.*(/etc/[[:alnum:]_./@+-]*[[:alnum:]])(:|[^/]*\bline )([1-9][0-9]*).*#\3 \1#ip' <<<"$complaints" | while read -r at file; do
+  [[ ! -f $file ]] || head -n "$at" -- "$file" | tail -n 2 | grep -vE '^\s*(#|;|//)' | while IFS= read -r line; do echo "$file:$line"; done
 done
 echo '== end'

@@ -60,8 +60,17 @@ export class Question {
     return this.whyLossy(line, instead) ?? this.edit(line, instead);
   }
 
+  /** What an answer has shown, once the fix has held with it. */
+  lessonOf(plan: Json): string {
+    const { line_against_the_rule: line, part_against_the_rule: part, rewrite_it_as: instead } = answer.parse(plan);
+    const path = this.leads.find((lead) => lead.line === line)?.path;
+    const edit = part ? `without \`${part}\`` : instead ? `rewritten as \`${instead}\`` : 'deleted';
+    return `A correct fix was defeated by the line \`${line}\` in ${path}. With that line ${edit}, the fix held.`;
+  }
+
   /** The parts that name the setting may go. Where none does, any one may. */
   private whyLossy(line: string, instead = ''): string | undefined {
+    if (!instead && this.leads.some((lead) => lead.faulty && lead.line === line)) return 'Mend that line, and keep it.';
     const names = (piece: string): boolean => this.words.some((word) => wholeWord(word).test(piece));
     const parts: Part[] = names(assigned(line) ?? '') ? [] : partsOf(line);
     const others = parts.map((part) => part.text).filter((part) => !names(part));

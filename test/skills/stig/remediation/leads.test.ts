@@ -13,14 +13,16 @@ const RESET = `sed -i 's/^retries.*/retries=9/' ${CONF}`;
 const effects = [{ resource: `file:${CONF}`, diff: '--- a\n+++ b\n+# A comment\n+retries=3' }];
 const late = { origin: 'upstream', applied: { effects }, late: true };
 
-async function rebriefed(files, options = {}) {
+async function rebriefed(files, { faulty = '', ...options } = {}) {
   const rule = {
     ...{ id: 'r', title: 'A rule', description: 'Add:\nretries=3', fixText: '', values: {} },
     checks: [check(and('t'), ovalTest('t', 'textfilecontent54', lines(CONF, '^retries=3$')))],
   };
   const table = tableGuest({ [CONF]: 'other=1\n', ...files });
   const mentions = Object.entries(files).flatMap(([path, text]) => text.split('\n').map((line) => `${path}:${line}`));
-  const stdout = Buffer.from(`== lines\n${mentions.join('\n')}\n== packaged\n== complaints\n== end\n`);
+  const stdout = Buffer.from(
+    `== lines\n${mentions.join('\n')}\n== packaged\n== complaints\n== faulty\n${faulty}\n== end\n`,
+  );
   const guest = { run: (command) => (command.script.includes('== lines') ? { stdout } : table.run(command)) };
   const planner = new Planner({ guest, siteValues: () => ({}), system: () => 'Linux', ...options });
   const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
@@ -88,6 +90,7 @@ describe('where a known fix was defeated, the model', () => {
     expect(answer(RESET)).toEqual({
       steps: [{ step: 'remove_line', path: SCRIPT, line: RESET }],
       derived: [{ step: 'set_line', path: CONF, line: 'retries=3' }],
+      lesson: expect.stringContaining(`\`${RESET}\` in ${SCRIPT}. With that line deleted`),
     });
   });
 
@@ -148,9 +151,30 @@ describe('where a known fix was defeated, the model', () => {
     expect(answer('retries=9 8 7').steps).toMatchObject([{ step: 'remove_line' }]);
   });
 
+  it('is shown a weak lead only once a plan of its own has failed', async () => {
+    const { brief, again } = await rebriefed({ ...files, '/etc/other': 'retries=8' });
+    expect(brief.task).not.toContain('retries=8');
+    expect((await again({ ...late, origin: 'model' })).task).toContain('retries=8');
+  });
+
+  it('is not shown a line that the known fix replaces', async () => {
+    const { brief, again } = await rebriefed({ [CONF]: 'retries=8\nretries=9' });
+    const applied = { effects: [{ resource: `file:${CONF}`, diff: '--- a\n+++ b\n-retries=8\n+retries=3' }] };
+    expect(brief.task).toContain('retries=8');
+    expect((await again({ ...late, applied })).task).toMatch(/app.conf:\n {2}retries=9$/);
+  });
+
+  it('may mend, and not delete, a line that a failed service has blamed', async () => {
+    const broken = { ...files, '/etc/app.d/site': 'size 2' };
+    const { brief, answer } = await rebriefed(broken, { faulty: '/etc/app.d/site:size 2' });
+    expect(brief.plan.oneOf).toMatchObject([{ properties: { line_against_the_rule: { const: 'size 2' } } }]);
+    expect(answer('size 2')).toMatchObject({ refused: 'invalid' });
+    expect(answer('size 2', 'size=2').steps).toMatchObject([{ step: 'set_line', line: 'size=2' }]);
+  });
+
   it('is not offered a deletion that has failed', async () => {
-    const { answer, again } = await rebriefed({ ...files, '/etc/other': 'retries=8' });
-    const change = { body: { kind: 'steps', steps: answer('retries=8').steps } };
+    const { again } = await rebriefed({ ...files, '/etc/other': 'retries=8' });
+    const change = { body: { kind: 'steps', steps: [{ step: 'remove_line', path: '/etc/other', line: 'retries=8' }] } };
     const { plan } = await again({ ...late, origin: 'model', change });
     expect(plan.oneOf[0].properties).toEqual({
       line_against_the_rule: { const: RESET },
