@@ -4,6 +4,7 @@ import { digestOf } from '../journal/fold/attempts.js';
 import type { Attempt, ItemRecord } from '../journal/state.js';
 import type { Reply, Roles, Situation } from '../model/roles.js';
 import type { Brief, Change, Json } from '../skill.js';
+import { count } from '../support/text.js';
 import { deadLetter } from './blockers.js';
 import type { Context } from './context.js';
 import { block, propose } from './ladder.js';
@@ -38,7 +39,7 @@ export async function think(ctx: Context, roles: Roles, record: ItemRecord, roun
     const stalled = stalls >= limits.stalled_rounds;
     const spent =
       overspent(ctx, record) ??
-      (rounds >= limits.rounds ? `${rounds} rounds with the model did not fix it` : undefined) ??
+      (rounds >= limits.rounds ? `${count(rounds, 'round')} with the model did not fix it` : undefined) ??
       (advice?.advice === 'escalate'
         ? `The model passed it to a person, in its own unchecked words: "${advice.text}"`
         : undefined) ??
@@ -95,9 +96,9 @@ async function review(
 
 /** The family's best lessons by id, without the item's own latest, which the prompt carries anyway. */
 function lessonsFor(ctx: Context, { item, budget }: ItemRecord): Map<number, string> {
-  const count = ctx.options.noMemory ? 0 : ctx.limits.lessons_per_prompt;
-  const lessons = ctx.parts.memory.lessonsFor(ctx.subject.environment, item.family, count + 1);
-  const others = lessons.filter(({ id }) => id !== budget.failed?.lessonId).slice(0, count);
+  const most = ctx.options.noMemory ? 0 : ctx.limits.lessons_per_prompt;
+  const lessons = ctx.parts.memory.lessonsFor(ctx.subject.environment, item.family, most + 1);
+  const others = lessons.filter(({ id }) => id !== budget.failed?.lessonId).slice(0, most);
   return new Map(others.map(({ id, text }) => [id, text]));
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Brief, type Json, type Review, type Setback, asset } from '../../../appliance/sdk.js';
 import { type GuestFile, readFiles } from '../guest/files.js';
 import type { Guest } from '../guest/types.js';
@@ -146,12 +147,14 @@ export class Planner {
     const files = new Map([...situation.files, ...read.map((file) => [file.path, file] as const)]);
     const wider = { ...situation, files };
     const failed = setbacks.flatMap(({ change }) => StepsBody.safeParse(change?.body).data?.steps ?? []);
-    const question = new Question(leads, textsOf(wider), words, failed);
+    const isWorthTrying = (steps: Step[]): boolean =>
+      'steps' in judgeAlone(steps, wider) && !steps.every((step) => failed.some((one) => isDeepStrictEqual(one, step)));
+    const question = new Question(leads, textsOf(wider), words);
     this.latest.set(rule.id, { situation: wider, needs, given: [], derived, question });
     return {
       system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
       task: withLeads(defeatedTask(situation, needs, this.options.system())),
-      plan: question.schema(),
+      plan: question.schema(isWorthTrying),
     };
   }
 

@@ -62,8 +62,9 @@ export function everyOf<Key extends keyof Listed>(member: Key): Listed[Key][] {
 
 const FORMATS = everyOf('formats');
 
-export function formatOf(path: string): Format | undefined {
-  return FORMATS.find(({ files }) => files.test(path));
+/** By the file's name, or failing that by how its `text` begins. */
+export function formatOf(path: string, text = ''): Format | undefined {
+  return FORMATS.find(({ files }) => files.test(path)) ?? FORMATS.find(({ opening }) => opening?.test(text));
 }
 
 /** The scripts that these changed resources set off. */

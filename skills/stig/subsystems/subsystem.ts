@@ -78,6 +78,8 @@ export interface Trigger {
 /** How one kind of file is built, so that a value can be set in it by its structure. */
 export interface Format {
   files: RegExp;
+  /** How a file of this format begins, whatever its name. */
+  opening?: RegExp;
   /** Lines with one key set one thing. Undefined: the line stands for itself, beside any other. */
   key(line: string): string | undefined;
   /** From this line on, a new setting would be conditional or come too late. */

@@ -14,11 +14,12 @@ const MOST_WORDS = 40;
 const LONGEST_LINE = 240;
 /** A word that is on more lines than this is too common to point anywhere. */
 const COMMON = 14;
-/** A lead is weak if it has less than this share of the best one's score. */
+/** A lead is weak with less than this share of the best one's score, or in a package's file where the best is not. */
 const STRONG = 0.5;
 /** Any setting can have these. */
 const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
+const SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
 const UNIT_FILE = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/;
 /** systemd and modprobe skip a file of these folders where /etc has one of its name. */
 export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
@@ -38,7 +39,9 @@ export interface Found {
 
 /** What the check looks for, and what the failed changes wrote. */
 export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
-  const effects = setbacks.flatMap(({ applied }) => applied.effects.slice(0, 6));
+  // The kernel loads modules as it needs them.
+  const isTelling = ({ resource }: { resource: string }): boolean => !resource.startsWith('module:');
+  const effects = setbacks.flatMap(({ applied }) => applied.effects.filter(isTelling).slice(0, 6));
   const touched = effects.map(({ resource }) => resource.replace(/^\w+:/, '').replace(/\.service$/, ''));
   const added = effects.flatMap(({ diff = '' }) => diff.match(/^\+(?!\+\+).*/gm)?.slice(0, 3) ?? []);
   const written = added.flatMap((line) =>
@@ -81,18 +84,26 @@ function replacedBy(setbacks: Setback[]): (lead: Lead) => boolean {
   return ({ path, line }) => removed.has(`file:${path} ${line}`) && !added.has(`file:${path} ${line}`);
 }
 
-/** The rarer a line's words are, the better. A file that no package brought counts double. */
-export function rank(lines: Lead[], words: string[], packaged: Set<string>, share = 0): Lead[] {
+/**
+ * The rarer a line's words are, the better. A file that no package brought counts double. A common word counts only in
+ * those files, or failing that only in the site's scripts.
+ */
+export function rank(lines: Lead[], words: string[], packaged: Set<string>, onlyStrong = false): Lead[] {
   const candidates = lines.filter(mayBeEdited);
+  const isOwn = ({ path }: Lead): boolean => !packaged.has(path);
   const scores = new Map<Lead, number>();
   for (const word of words) {
     const hits = candidates.filter(naming(word));
-    const own = hits.filter(({ path }) => !packaged.has(path));
-    const counted = hits.length <= COMMON ? hits : own.length <= COMMON ? own : [];
-    for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (own.includes(lead) ? 2 : 1) / hits.length);
+    const own = hits.filter(isOwn);
+    const counted =
+      [hits, own, own.filter(({ path }) => SCRIPTS.test(path))].find(({ length }) => length <= COMMON) ?? [];
+    for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (isOwn(lead) ? 2 : 1) / counted.length);
   }
   const ranked = [...scores].sort(([, a], [, b]) => b - a);
-  return ranked.filter(([, score]) => score >= share * (ranked[0]?.[1] ?? 0)).map(([lead]) => lead);
+  const [first] = ranked;
+  const isStrong = ([lead, score]: [Lead, number]): boolean =>
+    first !== undefined && score >= STRONG * first[1] && (isOwn(lead) || !isOwn(first[0]));
+  return (onlyStrong ? ranked.filter(isStrong) : ranked).map(([lead]) => lead);
 }
 
 /** A weak lead misleads, so after `setbacks` it is held back until a plan of the model's has failed too. */
@@ -118,7 +129,7 @@ export async function findLeads(
   const leads =
     faulty.length > 0
       ? faulty.map((lead) => ({ ...lead, faulty: true }))
-      : rank(lines, words, new Set(rows('packaged')), isFirst ? STRONG : 0);
+      : rank(lines, words, new Set(rows('packaged')), isFirst);
   return { leads: leads.slice(0, MOST_LEADS), complaints: rows('complaints') };
 }
 

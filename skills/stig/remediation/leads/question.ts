@@ -1,5 +1,4 @@
 /** Asks the model which line defeats a fix that is known. It may edit only one, so a wrong choice fails like the fix. */
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { Json, Schema } from '../../../../appliance/sdk.js';
 import { assigned, splitLines, squeeze } from '../../subsystems/lines.js';
@@ -24,27 +23,28 @@ export class Question {
     private readonly texts: Map<string, string>,
     /** Those that the leads were found by. */
     private readonly words: string[],
-    /** The steps of the changes that have failed. */
-    private readonly failed: Step[],
   ) {
     this.lines = [...new Set(leads.map(({ line }) => line))];
   }
 
-  /** It offers no edit that has failed, and no deletion that would lose other work. */
-  schema(): Schema {
-    const isNew = (line: string, instead?: string): boolean =>
-      !this.edit(line, instead).every((step) => this.failed.some((one) => isDeepStrictEqual(one, step)));
+  /** It offers no deletion that would lose other work, or that `isWorthTrying` rules out. */
+  schema(isWorthTrying: (steps: Step[]) => boolean): Schema {
+    const isOpen = (line: string, instead?: string): boolean =>
+      !this.whyLossy(line, instead) && isWorthTrying(this.edit(line, instead));
     const choice = (lines: string[], action: string, more: Record<string, Schema> = {}): Schema[] =>
       lines.length > 0
         ? [{ type: 'object', properties: { line_against_the_rule: among(lines), action: { const: action }, ...more } }]
         : [];
-    const whole = this.lines.filter((line) => !this.whyLossy(line) && isNew(line));
+    const whole = this.lines.filter((line) => isOpen(line));
     const partly = this.lines.flatMap((line) => {
-      const parts = partsOf(line).filter(({ without }) => !this.whyLossy(line, without) && isNew(line, without));
+      const parts = partsOf(line).filter(({ without }) => isOpen(line, without));
       const offered = this.whyLossy(line) && parts.length > 0 ? [line] : [];
       return choice(offered, 'delete a part of it', { part_against_the_rule: among(parts.map((part) => part.text)) });
     });
-    const rewritten = choice(this.lines, 'rewrite it', { rewrite_it_as: text(240) });
+    // Offered a rewrite by that name, a small model takes it where deleting would do.
+    const rewritten = choice(this.lines, whole.length > 0 ? 'keep a part of it' : 'correct it', {
+      rewrite_it_as: text(240),
+    });
     return { oneOf: [...choice(whole, 'delete the line'), ...partly, ...rewritten] };
   }
 
@@ -71,12 +71,23 @@ export class Question {
   /** The parts that name the setting may go. Where none does, any one may. */
   private whyLossy(line: string, instead = ''): string | undefined {
     if (!instead && this.leads.some((lead) => lead.faulty && lead.line === line)) return 'Mend that line, and keep it.';
+    if (!instead && this.isContinued(line))
+      return 'That line is a part of a longer one, which deleting it would break.';
     const names = (piece: string): boolean => this.words.some((word) => wholeWord(word).test(piece));
     const parts: Part[] = names(assigned(line) ?? '') ? [] : partsOf(line);
     const others = parts.map((part) => part.text).filter((part) => !names(part));
     const lost = others.filter((part) => !wholeWord(part).test(instead));
     if (lost.length <= (others.length === parts.length ? 1 : 0)) return undefined;
     return `That line does other work too, and would lose: ${lost.join(', ')}`;
+  }
+
+  /** A line in the middle of a continued one can go. Its first and last cannot. */
+  private isContinued(line: string): boolean {
+    const goesOn = (one = ''): boolean => one.endsWith('\\');
+    const files = this.leads
+      .filter((lead) => lead.line === line)
+      .map(({ path }) => splitLines(this.texts.get(path) ?? ''));
+    return files.some((all) => all.some((one, at) => squeeze(one) === line && goesOn(one) !== goesOn(all[at - 1])));
   }
 
   private edit(present: string, line?: string): Step[] {

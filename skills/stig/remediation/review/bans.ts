@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { cronCommand } from '../../subsystems/cron/tables.js';
 import { words } from '../../subsystems/lines.js';
-import { SCRIPTS } from '../../subsystems/shell/parse.js';
+import { SCRIPTS, SHEBANG } from '../../subsystems/shell/parse.js';
 import { PLACEHOLDER } from '../steps/site.js';
 import type { Step } from '../steps/steps.js';
 import { type Ban, BANS, SECRET_FILES } from './ban-list.js';
@@ -14,9 +14,11 @@ const CHANGES_FILES = /^(rm|mv|tee|truncate|touch|unlink)$/;
 const CHANGES_LAST = /^(cp|ln|install|rsync)$/;
 const KEEPS_CONTENTS_PRIVATE = /^(chmod|chown|chgrp|stat|ls|test|\[|restorecon|find)$/;
 
-/** Why the step may not run, if it may not. */
-export function bannedBecause(step: Step): string | undefined {
-  const code = codeOf(step);
+/** Why the step may not run, if it may not. `present` is the text of the file that it edits, where that is known. */
+export function bannedBecause(step: Step, present = ''): string | undefined {
+  if (present.startsWith('#!') && !SHEBANG.test(present))
+    return 'That file is a program in another language than shell, so an edit to it cannot be checked.';
+  const code = codeOf(step, present);
   const script = parseScript(code?.replace(PLACEHOLDER, '$1') ?? '');
   // A line of a script need not parse on its own.
   const opaque = script.opaque.find((why) => step.step !== 'set_line' || !why.includes('valid shell'));
@@ -35,11 +37,11 @@ export function bannedBecause(step: Step): string | undefined {
 }
 
 /** The shell that a step runs, now or later. */
-function codeOf(step: Step): string | undefined {
+function codeOf(step: Step, present: string): string | undefined {
   if (step.step === 'shell') return step.script;
   if (step.step !== 'set_line' && step.step !== 'write_file') return undefined;
   const text = step.step === 'set_line' ? step.line : step.content;
-  if (SCRIPTS.test(step.path) || text.startsWith('#!')) return text;
+  if (SCRIPTS.test(step.path) || SHEBANG.test(present) || text.startsWith('#!')) return text;
   return text
     .split('\n')
     .map((line) => cronCommand(step.path, line) ?? /^\s*Exec\w+=[-+!@]*(.*)/.exec(line)?.[1] ?? '')

@@ -5,15 +5,20 @@ import { lineByLine, withCorrections, withFailingFiles, withSiblings } from './c
 import { whyHarmful, whyNotGenuine } from './genuine.js';
 import type { Need } from '../derive/need.js';
 import { rehearseSteps } from './rehearsal.js';
-import type { Situation } from '../situation.js';
-import { Plan, type Step } from '../steps/steps.js';
+import { type Situation, textsOf } from '../situation.js';
+import { Plan, type Step, editsFile } from '../steps/steps.js';
 
 export type Judgement = { steps: Step[]; foreseen: Verdict } | Extract<Review, { refused: string }>;
+
+function firstBan(steps: Step[], situation: Situation): string | undefined {
+  const texts = textsOf(situation);
+  return steps.map((step) => bannedBecause(step, editsFile(step) ? texts.get(step.path) : '')).find(Boolean);
+}
 
 /** For an edit that goes before a known fix, and so need not satisfy the check itself. */
 export function judgeAlone(steps: Step[], situation: Situation): Judgement {
   const { error } = Plan.safeParse({ steps });
-  const banned = error ? undefined : steps.map(bannedBecause).find(Boolean);
+  const banned = error ? undefined : firstBan(steps, situation);
   if (banned) return { refused: 'banned', reason: banned };
   const reason = error?.issues[0]?.message ?? whyHarmful(steps, situation);
   return reason ? { refused: 'invalid', reason } : { steps, foreseen: 'unknown' };
@@ -30,10 +35,8 @@ export function judge(plan: unknown, situation: Situation, needs: Need[]): Judge
     return { refused: 'invalid', reason: problems.join('; ') };
   }
   const steps = withSiblings(withCorrections(parsed.data.steps, situation), situation);
-  for (const step of steps) {
-    const reason = bannedBecause(step);
-    if (reason) return { refused: 'banned', reason };
-  }
+  const banned = firstBan(steps, situation);
+  if (banned) return { refused: 'banned', reason: banned };
   const reason = whyNotGenuine(steps, situation);
   if (reason) return { refused: 'invalid', reason };
   const { result, unmet } = rehearseSteps(steps, situation);

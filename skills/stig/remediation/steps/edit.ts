@@ -31,9 +31,9 @@ export function whyLossy({ path, content }: StepOf<'write_file'>, before = ''): 
 export function whyUnsafe(steps: FileStep[], texts: Map<string, string>): string | undefined {
   const after = new Map(texts);
   for (const step of steps) after.set(step.path, editText(after.get(step.path), step) ?? '');
-  for (const format of new Set(steps.map(({ path }) => formatOf(path)))) {
+  for (const format of new Set(steps.map(({ path }) => formatOf(path, after.get(path))))) {
     const own = (all: Map<string, string>): Map<string, string> =>
-      new Map([...all].filter(([path]) => formatOf(path) === format));
+      new Map([...all].filter(([path, text]) => formatOf(path, text) === format));
     const harm = format?.unsafe?.(own(texts), own(after));
     if (harm) return harm;
   }
@@ -67,12 +67,12 @@ function indexesOf(lines: string[], test: (present: string, index: number) => bo
 
 function removeLine(lines: string[], { path, line }: StepOf<'remove_line'>): string[] {
   const doomed = indexesOf(lines, (present) => squeeze(present) === squeeze(line));
-  return doomed.reduceRight((rest, at) => formatOf(path)?.remove?.(rest, at) ?? rest.toSpliced(at, 1), lines);
+  return doomed.reduceRight((rest, at) => formatOf(path, lines[0])?.remove?.(rest, at) ?? rest.toSpliced(at, 1), lines);
 }
 
 function setLine(lines: string[], step: StepOf<'set_line'>): string[] {
   const { path, line, section, replace } = step;
-  const format = formatOf(path);
+  const format = formatOf(path, lines[0]);
   const inPlace = (all: string[], at: number): string[] =>
     format?.set?.(all, line, at) ?? all.with(at, indentOf(all[at] ?? '') + line.trimStart());
   const named = indexesOf(lines, (present) => replace !== undefined && squeeze(present) === squeeze(replace));

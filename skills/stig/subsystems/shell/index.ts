@@ -1,7 +1,7 @@
 import { script } from '../../guest/scripts.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { brokenScript, removeStatement, setEvery, setStatement, shellKey } from './edit.js';
-import { SCRIPTS } from './parse.js';
+import { SCRIPTS, SHEBANG } from './parse.js';
 import { loginTimeout, loginUmask } from './trials.js';
 
 export const shell: Subsystem = {
@@ -11,7 +11,15 @@ export const shell: Subsystem = {
   dependsOn: /^file:\/etc\/(?:login\.defs|skel\/|pam\.d\/)/,
   keeps: ['/root/.*rc', '/root/.*profile', '/home/*/.*rc', '/home/*/.*profile'],
   formats: [
-    { files: SCRIPTS, key: shellKey, end: /^exit\b/, set: setStatement, remove: removeStatement, unsafe: brokenScript },
+    {
+      files: SCRIPTS,
+      opening: SHEBANG,
+      key: shellKey,
+      end: /^exit\b/,
+      set: setStatement,
+      remove: removeStatement,
+      unsafe: brokenScript,
+    },
     { files: /\.csh$|[/.]cshrc$/, key: shellKey, set: setEvery },
   ],
   validators: [

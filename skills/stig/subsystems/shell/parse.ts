@@ -3,6 +3,7 @@ import { Language, type Node, Parser } from 'web-tree-sitter';
 
 /** Files that a Bourne shell runs or sources. */
 export const SCRIPTS = /\.sh$|[/.](bashrc|profile|bash_profile|rc\.local)$|\/cron\.\w+ly\//;
+export const SHEBANG = /^#!.*[/ ](?:ba|da)?sh\b/;
 
 await Parser.init();
 const parser = new Parser().setLanguage(

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { rank, wordsToFind } from '../../../../skills/stig/remediation/leads/leads.js';
 import { partsOf } from '../../../../skills/stig/remediation/leads/parts.js';
 import { Planner } from '../../../../skills/stig/remediation/planner.js';
+import { editText } from '../../../../skills/stig/remediation/steps/edit.js';
 import { StigQueue } from '../../../../skills/stig/rules/queue.js';
 import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
 import { tableGuest } from './guest.js';
@@ -48,6 +49,15 @@ describe('the search for what else names a setting', () => {
     ];
     const ranked = rank(all, ['enable', 'retries'], new Set(['/etc/packaged']));
     expect(ranked.map(({ path }) => path)).toEqual(['/etc/own', '/etc/packaged']);
+  });
+
+  it("counts a common word in the site's scripts, and a package's file as weak beside the site's", () => {
+    const common = Array.from({ length: 20 }, (_, at) => ({ path: '/etc/app/rules', line: `app ${at}` }));
+    const script = { path: SCRIPT, line: 'app disable' };
+    expect(rank([...common, script], ['app'], new Set())).toEqual([script]);
+    const shipped = { path: '/etc/packaged', line: 'app start' };
+    const ranked = (onlyStrong) => rank([shipped, script], ['app'], new Set([shipped.path]), onlyStrong);
+    expect([ranked(false), ranked(true)]).toEqual([[script, shipped], [script]]);
   });
 
   it("takes a unit's drop-in for the unit", () => {
@@ -138,7 +148,7 @@ describe('where a known fix was defeated, the model', () => {
     const { brief, answer, planner, rule } = await rebriefed({ [SCRIPT]: `#!/bin/sh\n${line}` });
     expect(brief.plan.oneOf.map(({ properties }) => properties)).toMatchObject([
       { action: { const: 'delete a part of it' }, part_against_the_rule: { const: 'retries=9' } },
-      { action: { const: 'rewrite it' } },
+      { action: { const: 'correct it' } },
     ]);
     for (const refused of [answer(line), answer(line, 'configure retries=3')])
       expect(refused).toMatchObject({ refused: 'invalid', reason: expect.stringMatching(/would lose: size=2$/) });
@@ -170,6 +180,29 @@ describe('where a known fix was defeated, the model', () => {
     expect(brief.plan.oneOf).toMatchObject([{ properties: { line_against_the_rule: { const: 'size 2' } } }]);
     expect(answer('size 2')).toMatchObject({ refused: 'invalid' });
     expect(answer('size 2', 'size=2').steps).toMatchObject([{ step: 'set_line', line: 'size=2' }]);
+  });
+
+  it("leaves a site's script valid and harmless, whatever its name", async () => {
+    const script = `#!/bin/bash\nif [ -e /etc/small ]; then\n  ${RESET}\nfi\n`;
+    const { answer } = await rebriefed({ [SCRIPT]: script });
+    expect(editText(script, answer(RESET).steps[0])).toBe('#!/bin/bash\nif [ -e /etc/small ]; then\n  :\nfi\n');
+    expect(answer(RESET, 'fi')).toMatchObject({ reason: expect.stringContaining('would not be valid shell') });
+    expect(answer(RESET, 'systemctl stop sshd')).toMatchObject({ refused: 'banned' });
+  });
+
+  it.each([
+    ['a program in another language', '#!/usr/bin/python3\nretries = 9', 'retries = 9'],
+    ['the start of a continued line', '#!/bin/sh\ntune retries \\\n  9', 'tune retries \\'],
+    ['the end of a continued line', '#!/bin/sh\ntune \\\n  retries\nstart', 'retries'],
+  ])('may not delete a line from %s', async (_, script, line) => {
+    const { brief, answer } = await rebriefed({ [SCRIPT]: script });
+    expect(JSON.stringify(brief.plan)).not.toContain('delete');
+    expect(answer(line).reason).toMatch(/another language|longer one/);
+  });
+
+  it('is not offered a deletion that review would refuse', async () => {
+    const { brief } = await rebriefed({ '/etc/pam.d/app': 'auth required pam_unix.so retries=9' });
+    expect(brief.plan.oneOf).toMatchObject([{ properties: { action: { const: 'correct it' } } }]);
   });
 
   it('is not offered a deletion that has failed', async () => {
