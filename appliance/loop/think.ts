@@ -32,7 +32,7 @@ export async function think(ctx: Context, roles: Roles, record: ItemRecord, roun
     wanted(ctx, record) &&
     !overspent(ctx, record)
   ) {
-    await reflect(ctx, roles, record, failed);
+    await reflect(ctx, roles, record, failed, round.brief);
   }
   for (let draft = 1; wanted(ctx, record); draft++) {
     const { rounds, stalls, advice } = record.budget;
@@ -144,8 +144,14 @@ function situationOf(ctx: Context, { item, budget, attempts }: ItemRecord, lesso
   };
 }
 
-async function reflect(ctx: Context, roles: Roles, record: ItemRecord, { attempt }: Attempt): Promise<void> {
-  const text = await roles.reflect(situationOf(ctx, record));
+async function reflect(
+  ctx: Context,
+  roles: Roles,
+  record: ItemRecord,
+  { attempt }: Attempt,
+  { task }: Brief,
+): Promise<void> {
+  const text = await roles.reflect({ ...situationOf(ctx, record), task });
   const { id: item, family } = record.item;
   const source = { environment: ctx.subject.environment, family, item, journal: ctx.state.journal, attempt };
   const lesson = text ? ctx.parts.memory.addLesson({ ...source, text, at: Math.round(ctx.clock.now()) }) : undefined;

@@ -16,7 +16,7 @@ export function causesIn(failed: Situation['failed']): string[] {
   return [...new Set([...verdict, ...statementsIn(failed?.output).slice(verdict.length - MOST_CAUSES)])];
 }
 
-export function inventsPath(advice: string, { title, failed }: Situation): boolean {
-  const shown = [title, failed?.change, failed?.diff, failed?.output, failed?.reason].join('\n');
+export function inventsPath(advice: string, { title, task, failed }: Situation): boolean {
+  const shown = [title, task, failed?.change, failed?.diff, failed?.output, failed?.reason].join('\n');
   return (advice.match(/(?<!\w)\/[\w./-]*\w/g) ?? []).some((path) => !shown.includes(path));
 }

@@ -11,6 +11,8 @@ import { budgetsOf } from './profile.js';
 /** An item's episodic memory, and the lessons that apply to it. */
 export interface Situation {
   title: string;
+  /** What the Worker is to be told, for the Reflector. */
+  task?: string;
   lessons: string[];
   earlier: string[];
   failed?: { change: string; diff?: string; output: string; reason: string; lesson: string };
@@ -126,6 +128,7 @@ export class Roles {
     const reply = await this.ask('reflector', request, (room) =>
       fill(prompts.failure, {
         ...history({ ...situation, earlier: [], refusal: undefined }, room),
+        task: clip(situation.task, 2 * room),
         title: situation.title,
       }),
     );

@@ -19,6 +19,7 @@ describe('rounds', () => {
       /^Fix a\.[^]*wrong0[^]*output of a[^]*a is not ok[^]*Lesson: .*Cure 2/,
     );
     expect(workerPrompts(w)[0]).toBe('Fix a.');
+    expect(w.events('model_called')[1].request.prompt).toContain('The task was:\nFix a.');
   });
 
   test('the Reflector is not asked about a fix that the model did not write', async () => {
