@@ -41,7 +41,11 @@ export interface Found {
 export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
   // The kernel loads modules as it needs them.
   const isTelling = ({ resource }: { resource: string }): boolean => !resource.startsWith('module:');
-  const effects = setbacks.flatMap(({ applied }) => applied.effects.filter(isTelling).slice(0, 6));
+  // A guess of the model's would only lead back to itself.
+  const fixes = setbacks.filter(({ origin }) => origin !== 'model');
+  const effects = (fixes.length > 0 ? fixes : setbacks).flatMap(({ applied }) =>
+    applied.effects.filter(isTelling).slice(0, 6),
+  );
   const touched = effects.map(({ resource }) => resource.replace(/^\w+:/, '').replace(/\.service$/, ''));
   const added = effects.flatMap(({ diff = '' }) => diff.match(/^\+(?!\+\+).*/gm)?.slice(0, 3) ?? []);
   const written = added.flatMap((line) =>

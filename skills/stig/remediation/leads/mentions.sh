@@ -1,6 +1,6 @@
 #!/bin/bash
 # Prints the lines of settings and of the site's scripts that hold one of the arguments as a word, and all that units'
-# drop-ins say. Then which of those files a package owns, what each named unit that has failed has logged, and the
+# drop-ins say. Then which of those files a package owns, what each named unit that is down has logged, and the
 # lines that it blames by file and number.
 source ../../platform/platform.sh
 shopt -s nullglob
@@ -16,9 +16,14 @@ grep -vE '^[^:]*:\s*(#|;|//)' <<<"$found"
 echo '== packaged'
 mapfile -t files < <(cut -d : -f 1 <<<"$found" | sort -u)
 packaged_among "${files[@]}"
+# A unit that an undo has stopped, or that a condition has skipped, does not count as failed.
 complaints=$(
-  for unit in $(systemctl list-units --failed --no-legend --plain | cut -d ' ' -f 1); do
-    for word; do [[ ${unit%.*} != "${word%.service}" ]] || journalctl -qb -u "$unit" -o cat | awk '!seen[$0]++' | head -n 4; done
+  for unit in $(journalctl -q --field UNIT); do
+    for word; do
+      [[ ${unit%.*} == "${word%.service}" ]] || continue
+      systemctl -q is-active -- "$unit" || journalctl -qb -u "$unit" -o cat | awk '!seen[$0]++' | head -n 4
+      break
+    done
   done
 )
 printf '== complaints\n%s\n== faulty\n' "$complaints"

@@ -35,7 +35,8 @@ async function rebriefed(files, { faulty = '', ...options } = {}) {
 
 describe('the search for what else names a setting', () => {
   it('takes its words from the check and from what the failed fix wrote', () => {
-    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late]);
+    const guess = { origin: 'model', applied: { effects: [{ resource: 'file:/etc/guess' }] } };
+    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late, guess]);
     expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
   });
 

@@ -4,6 +4,7 @@
 # set: test
 # SELinux's configuration cannot be changed.
 spoil() {
+  cp -a /etc/selinux/targeted /etc/selinux/minimum
   sed -i 's/^SELINUXTYPE=.*/SELINUXTYPE=minimum/' /etc/selinux/config
   chattr +i /etc/selinux/config
 }
