@@ -3,7 +3,8 @@
 # only: rhel
 # A drop-in of sssd's cannot be changed.
 spoil() {
-  put /etc/sssd/conf.d/laptops.conf 600 '[pam]' 'offline_credentials_expiration = 30'
+  put /etc/sssd/conf.d/laptops.conf 600 '[domain/laptops]' 'cache_credentials = true' \
+    '[pam]' 'offline_credentials_expiration = 30'
   chattr +i /etc/sssd/conf.d/laptops.conf
 }
 holds() {
