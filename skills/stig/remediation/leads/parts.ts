@@ -14,6 +14,10 @@ const WORD = new RegExp(String.raw`(?:${QUOTED}|\S)+`, 'g');
 const MEMBER = new RegExp(String.raw`-\S+(?:\s+(?!-)(?:${QUOTED}|\S)+)?|[^\s,]+`, 'g');
 /** Its commands depend on each other. */
 const CONDITIONAL = /(?:^|\s)(?:\[\[?|test|if|for|while|case)\s/;
+/** Its arguments are the conditions of one rule, which would reach further without any of them. */
+const ONE_RULE = /\b(?:auditctl|ip6?tables|nft|ufw)\s/;
+/** It changes how a command works, and the command is the site's. */
+const OVERRIDE = new RegExp(String.raw`(?<=\s)-o\s*(?:${QUOTED}|[\w:.-]+=\S*)`, 'g');
 const TAKES_FILES = /\b(?:rm|chmod|chown|chgrp)\s/;
 
 type Span = [from: number, to: number];
@@ -22,25 +26,28 @@ function spans(pattern: RegExp, text: string, offset = 0): Span[] {
   return [...text.matchAll(pattern)].map(({ 0: found, index }) => [offset + index, offset + index + found.length]);
 }
 
+const several = (all: Span[]): Span[] => (all.length > 1 ? all : []);
+
 function spansOf(line: string): Span[] {
   if (CONDITIONAL.test(line)) return [];
   const commands = spans(COMMAND, line);
   if (commands.length > 1) return commands;
+  if (ONE_RULE.test(line)) return [];
   const [, head = '', quote = '', value = line] = (assigned(line) && /^([^=]*=\s*)(["']?)(.*)\2$/.exec(line)) || [];
   const offset = head.length + quote.length;
-  if (head && !/^Exec/.test(head)) return spans(MEMBER, value, offset);
+  if (head && !/^Exec/.test(head)) return several(spans(MEMBER, value, offset));
+  const overrides = spans(OVERRIDE, value, offset).filter(([from, to]) => line.slice(from, to).includes('='));
+  if (overrides.length > 0) return overrides;
   const operand = TAKES_FILES.test(value) ? /^\// : /^[\w./-]+=/;
-  return spans(WORD, value, offset).filter(([from, to], at) => at > 0 && operand.test(line.slice(from, to)));
+  return several(spans(WORD, value, offset).filter(([from, to], at) => at > 0 && operand.test(line.slice(from, to))));
 }
 
-/** The commands, options or values of a line that has several. */
+/** The commands, options or values that a line can do without, one at a time. */
 export function partsOf(line: string): Part[] {
-  const all = spansOf(line);
-  if (all.length < 2) return [];
-  return all.map(([from, to], at) => {
+  return spansOf(line).map(([from, to]) => {
     // One of the separators beside it goes too.
-    const before = at > 0 ? (/[\s,;&]*$/.exec(line.slice(0, from))?.[0].length ?? 0) : 0;
-    const after = at > 0 ? 0 : (/^[\s,;&]*/.exec(line.slice(to))?.[0].length ?? 0);
+    const before = /[\s,;&]*$/.exec(line.slice(0, from))?.[0].length ?? 0;
+    const after = before > 0 ? 0 : (/^[\s,;&]*/.exec(line.slice(to))?.[0].length ?? 0);
     return { text: line.slice(from, to), without: line.slice(0, from - before) + line.slice(to + after) };
   });
 }

@@ -75,6 +75,7 @@ export class Question {
       return 'That line is a part of a longer one, which deleting it would break.';
     const names = (piece: string): boolean => this.words.some((word) => wholeWord(word).test(piece));
     const parts: Part[] = names(assigned(line) ?? '') ? [] : partsOf(line);
+    if (!instead && parts.length === 1) return `That line does other work too: ${parts[0]?.without}`;
     const others = parts.map((part) => part.text).filter((part) => !names(part));
     const lost = others.filter((part) => !wholeWord(part).test(instead));
     if (lost.length <= (others.length === parts.length ? 1 : 0)) return undefined;

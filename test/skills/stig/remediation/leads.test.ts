@@ -74,6 +74,8 @@ describe('the parts of a line', () => {
     ['sysctl -w a.b=1 c.d=2', { 'a.b=1': 'sysctl -w c.d=2', 'c.d=2': 'sysctl -w a.b=1' }],
     ['ExecStart=/bin/rm -f /a /b', { '/a': 'ExecStart=/bin/rm -f /b', '/b': 'ExecStart=/bin/rm -f /a' }],
     ["sed 's/a;b/c/' f && start", { "sed 's/a;b/c/' f": 'start', start: "sed 's/a;b/c/' f" }],
+    ['ExecStart=/sbin/app -D -o Retries=9', { '-o Retries=9': 'ExecStart=/sbin/app -D' }],
+    ['app -oA=1 -o "B=2 3" -q', { '-oA=1': 'app -o "B=2 3" -q', '-o "B=2 3"': 'app -oA=1 -q' }],
     ['stop; start', { stop: 'start', start: 'stop' }],
   ])('are told apart in %s', (line, expected) => {
     expect(Object.fromEntries(partsOf(line).map(({ text, without }) => [text, without]))).toEqual(expected);
@@ -85,6 +87,8 @@ describe('the parts of a line', () => {
     'Some::Option "false";',
     '[ -e /a ] && chmod 777 /a',
     'auth,authpriv.* stop',
+    'auditctl -A never,exit -F path=/a -F perm=wa',
+    'sort -o "/a b" /c',
     RESET,
   ])('are none in %s', (line) => {
     expect(partsOf(line)).toEqual([]);
@@ -155,6 +159,13 @@ describe('where a known fix was defeated, the model', () => {
       expect(refused).toMatchObject({ refused: 'invalid', reason: expect.stringMatching(/would lose: size=2$/) });
     const { steps } = planner.clearing(rule, { line_against_the_rule: line, part_against_the_rule: 'retries=9' });
     expect(steps).toEqual([{ step: 'set_line', path: SCRIPT, replace: line, line: 'configure size=2' }]);
+  });
+
+  it('may take an option from a command, and not the command with it', async () => {
+    const line = 'ExecStart=/sbin/app -o retries=9';
+    const { brief, answer } = await rebriefed({ '/etc/systemd/system/app.service': `[Service]\n${line}` });
+    expect(brief.plan.oneOf[0].properties.part_against_the_rule).toMatchObject({ const: '-o retries=9' });
+    expect(answer(line)).toMatchObject({ refused: 'invalid' });
   });
 
   it("may delete the setting's own line, however many values it has", async () => {
