@@ -72,6 +72,11 @@ export function scriptStep(script: string, ...args: string[]): Step {
   return { step: 'shell', script: args.length > 0 ? `set -- ${args.map(quote).join(' ')}\n${script}` : script };
 }
 
+/** A cure for a program that reads another file than the check does. The last line wins, so no other need go. */
+export function appended(path: string, line: string): Step {
+  return scriptStep(String.raw`[ "$(tail -n 1 "$1")" = "$2" ] || printf '\n%s\n' "$2" >>"$1"`, path, line);
+}
+
 export function textsOf(files: Files, pattern: RegExp): Map<string, string> {
   return new Map(files.paths(pattern).map((path) => [path, files.text(path) ?? '']));
 }

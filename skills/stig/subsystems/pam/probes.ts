@@ -1,6 +1,6 @@
 import { linesOf } from '../../guest/scripts.js';
 import type { TestView } from '../../scap/oval/types.js';
-import { type Gap, type Probe, type View, NoAnswer, evidenceLines, subjectOf } from '../evidence.js';
+import { type Gap, type Probe, type View, NoAnswer, appended, evidenceLines, subjectOf } from '../evidence.js';
 import { keyword } from '../lines.js';
 import type { Prerequisite } from '../subsystem.js';
 import { withArgument } from './cures.js';
@@ -55,11 +55,12 @@ export const settingsRead: Probe = (tests, view, demand) => {
     const calls = modulesOf(view.files, service, type).filter((entry) => entry.module === module);
     if (calls.length === 0)
       return [{ text: `the PAM stack of ${service} does not call ${module}, which reads ${path}` }];
-    const [other] = calls.flatMap(({ args }) =>
-      args.filter((arg) => arg.startsWith('conf=') && arg !== `conf=${path}`),
-    );
-    if (other && !linesOf(view.files.text(other.slice('conf='.length)) ?? '').includes(line))
-      return [{ text: `the PAM stack of ${service} calls ${module} with ${other}, so it does not read ${path}` }];
+    const named = calls.flatMap(({ args }) => args.flatMap((arg) => /^conf=(.+)/.exec(arg)?.[1] ?? []));
+    const other = named.find((file) => file !== path);
+    if (other && !linesOf(view.files.text(other) ?? '').includes(line)) {
+      const text = `the PAM stack of ${service} calls ${module} with conf=${other}, so it does not read ${path}`;
+      return [{ text, cure: [appended(other, line)] }];
+    }
     const key = keyword(line);
     const instead = (arg: string): string =>
       view.files.text(path)?.replaceAll(line, () => arg.replace('=', ' = ')) ?? '';

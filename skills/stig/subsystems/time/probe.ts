@@ -1,7 +1,16 @@
 import { linesOf, script } from '../../guest/scripts.js';
 import { placeholder } from '../../remediation/steps/site.js';
 import type { Step } from '../../remediation/steps/steps.js';
-import { type Gap, type Probe, askParts, evidenceLines, linesIn, scriptStep, subjectOf } from '../evidence.js';
+import {
+  type Gap,
+  type Probe,
+  appended,
+  askParts,
+  evidenceLines,
+  linesIn,
+  scriptStep,
+  subjectOf,
+} from '../evidence.js';
 import type { Remedy } from '../subsystem.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { keyword, squeeze, words } from '../lines.js';
@@ -63,8 +72,11 @@ export const sourcesInUse: Probe = async (tests, view) => {
   if (part('sources').includes('no daemon')) return { asked, gaps: [{ text: 'chronyd does not run' }] };
 
   const gaps = evidence.flatMap(({ path, line }): Gap[] => {
-    if (!read.some((one) => one.line === squeeze(line)))
-      return [{ text: `chrony does not read ${path}`, paths: [path] }];
+    if (!read.some((one) => one.line === squeeze(line))) {
+      // Which servers a site's own file names is the site's choice.
+      const cure = read[0] && !SOURCE.test(line) ? [appended(read[0].path, line)] : [];
+      return [{ text: `chrony does not read ${path}`, paths: [path], cure }];
+    }
     const last = read.findLast((one) => keyword(one.line) === keyword(line));
     if (SOURCE.test(line) || !last || last.line === squeeze(line)) return [];
     const cure: Step[] = [{ step: 'set_line', path: last.path, replace: last.line, line }];

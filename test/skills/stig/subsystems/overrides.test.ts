@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { appended } from '../../../../skills/stig/subsystems/evidence.js';
 import { settingsRead } from '../../../../skills/stig/subsystems/pam/probes.js';
 import { managerSettings } from '../../../../skills/stig/subsystems/services/probe.js';
 import { effectiveSettings } from '../../../../skills/stig/subsystems/sshd/probe.js';
 import { filesRead } from '../../../../skills/stig/subsystems/sudo/probe.js';
+import { sourcesInUse } from '../../../../skills/stig/subsystems/time/probe.js';
 import { DEMAND, passed, viewWith } from './view.js';
 
 const textsOf = async (found) => (await found).gaps.map(({ text }) => text);
@@ -43,13 +45,25 @@ describe('a setting that the scanner passes is not in effect', () => {
 
   it('where a PAM module is told to read another file', async () => {
     const [path, line] = ['/etc/security/limits.conf', '* hard maxlogins 10'];
-    const ofPam = (other) => {
+    const ofPam = async (other) => {
       const stack = 'session required pam_limits.so conf=/etc/other\n';
       const texts = { [path]: line, '/etc/other': other, '/etc/pam.d/sshd': stack };
-      return textsOf(settingsRead([passed(path, line)], viewWith({ texts }), DEMAND));
+      return (await settingsRead([passed(path, line)], viewWith({ texts }), DEMAND)).gaps;
     };
-    expect(await ofPam('')).toEqual([expect.stringContaining('with conf=/etc/other')]);
+    expect(await ofPam('')).toEqual([
+      { text: expect.stringContaining('with conf=/etc/other'), cure: [appended('/etc/other', line)] },
+    ]);
     expect(await ofPam(line)).toEqual([]);
+  });
+
+  it.each([
+    ['makestep 1 1', [appended('/etc/site.conf', 'makestep 1 1')]],
+    ['server a.example', []],
+  ])('where chrony is told to read another file, for %s', async (line, cure) => {
+    const path = '/etc/chrony.conf';
+    const answers = { directives: '== directives\n/etc/site.conf makestep 10 3\n== sources\n== end' };
+    const { gaps } = await sourcesInUse([passed(path, line)], viewWith({ texts: { [path]: line }, answers }), DEMAND);
+    expect(gaps).toMatchObject([{ text: `chrony does not read ${path}`, cure }]);
   });
 
   it('where sudo includes another default from elsewhere', async () => {
