@@ -190,6 +190,8 @@ export interface Setback {
   grade?: Grade;
   /** It passed at first, and not at the proof. */
   late: boolean;
+  /** It failed a health check. */
+  harmful?: boolean;
 }
 
 /** `futile`: rehearsal shows that it cannot pass. `reason` is for the Worker to read. */

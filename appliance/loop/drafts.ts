@@ -79,7 +79,14 @@ export class Drafts {
     const brief = await ctx.useBrief(item.id);
     const setbacks = attempts.flatMap(({ digest, origin, change, applied, grade, failure }) =>
       applied && failure && budget.tried.has(digest)
-        ? { origin, change, applied, grade, late: failure.triage === 'failed_proof' }
+        ? {
+            origin,
+            change,
+            applied,
+            grade,
+            late: failure.triage === 'failed_proof',
+            harmful: Boolean(failure.checks?.length),
+          }
         : [],
     );
     if (!queue.rebrief || setbacks.length === 0) return brief;

@@ -17,7 +17,7 @@ import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
 import { isEditable, placesOf, textObjects } from './derive/places.js';
 import { routesOf } from './derive/routes.js';
-import { describeLeads, findLeads, wordsToFind } from './leads/leads.js';
+import { describeLeads, findLeads, wasDefeated, wordsToFind } from './leads/leads.js';
 import { Question } from './leads/question.js';
 import { type Judgement, judge, judgeAlone } from './review/judge.js';
 import { pathsIn, proseOf } from './rule-text.js';
@@ -128,6 +128,8 @@ export class Planner {
    */
   async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
     const brief = await this.brief(rule, evidence, signal);
+    // Nothing defeated a fix that was taken back for its harm, so every lead would be a bystander.
+    if (setbacks.findLast(({ origin }) => origin !== 'model')?.harmful) return { ...brief, inspection: INSPECTION };
     const briefed = this.latest.get(rule.id) as Briefed;
     const { situation, needs, derived } = briefed;
     const { guest, hide = String } = this.options;
@@ -139,7 +141,7 @@ export class Planner {
     const shown = describeLeads({ ...found, leads });
     if (!shown) return { ...brief, inspection: INSPECTION };
     const withLeads = (task: string): string => redact(`${task}\n\n${leadsTask(shown)}`, this.secrets);
-    const fixIsKnown = derived ?? setbacks.some(({ late, grade }) => late || (grade?.proof ?? 'scanner') !== 'scanner');
+    const fixIsKnown = derived ?? setbacks.some(wasDefeated);
     if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
       return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
 

@@ -32,6 +32,7 @@ import { type Step, StepsBody, changeOf } from '../remediation/steps/steps.js';
 import type { Redactor } from '../guest/secrets.js';
 import { BARRED, NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
 import type { Abilities } from '../scap/scan/abilities.js';
+import { wasDefeated } from '../remediation/leads/leads.js';
 import type { Cures } from '../grading/cures.js';
 import type { Grader } from '../grading/grader.js';
 
@@ -62,7 +63,7 @@ export class StigQueue implements WorkQueue {
   /** A plan is written for the first content's check. The fixes of the counterparts that fail go before it. */
   private readonly lent = new Map<string, Step[]>();
 
-  /** The content's fix, where it has been tried. It follows an edit that clears its way. */
+  /** The fix that follows an edit that clears its way: the first that satisfied the scanner, or else the content's. */
   private readonly known = new Map<string, Step[]>();
 
   constructor(private readonly parts: Parts) {}
@@ -142,8 +143,10 @@ export class StigQueue implements WorkQueue {
     const rule = catalogue.rule(item);
     const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
     await inventory.refresh('configuration', signal);
-    const hadUpstream = setbacks.some(({ origin }) => origin === 'upstream');
-    this.known.set(item, hadUpstream && !this.withholds(rule) ? lentBy([rule], inventory) : []);
+    const fixes = setbacks.filter(({ origin }) => origin !== 'model');
+    const known = fixes.find(wasDefeated) ?? fixes.find(({ origin }) => origin === 'upstream');
+    const upstream = known?.origin === 'upstream' && !this.withholds(rule) ? lentBy([rule], inventory) : undefined;
+    this.known.set(item, upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps ?? []);
     return { ...brief, task: redactor.text(brief.task) };
   }
 

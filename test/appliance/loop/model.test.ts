@@ -28,14 +28,20 @@ describe('rounds', () => {
     expect(roles(w)).toEqual(['worker']);
   });
 
-  test("after a failure, the skill is told of it and may write the model's brief anew", async () => {
+  test.each([
+    [wrong(1)[0], false],
+    [good('a', { service: 'down' }), true],
+  ])("after a failure, the skill is told of it and may write the model's brief anew", async (upstream, harmful) => {
+    const told = [];
     const rebrief = (setbacks) => {
+      told.push(...setbacks);
       const task = setbacks.map(({ origin, applied, late }) => `${origin}, ${applied.output}, late: ${late}`).join();
       return { system: 'Write a plan.', task, plan: { type: 'string' } };
     };
-    const w = world([{ id: 'a', upstream: wrong(1)[0], plans: [good('a')], rebrief }]);
+    const w = world([{ id: 'a', upstream, plans: [good('a')], rebrief }]);
     await w.run();
     expect(workerPrompts(w)).toEqual([expect.stringMatching(/^upstream, output of a, late: false/)]);
+    expect(told).toMatchObject([{ harmful }]);
   });
 
   test.each([0, 1])('no more than %i lessons are drawn from one item where that is the limit', async (reflections) => {

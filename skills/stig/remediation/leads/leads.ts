@@ -37,6 +37,9 @@ export interface Found {
   complaints: string[];
 }
 
+/** It satisfied the scanner, and did not take effect or did not last. */
+export const wasDefeated = ({ late, grade }: Setback): boolean => late || (grade?.proof ?? 'scanner') !== 'scanner';
+
 /** What the check looks for, and what the failed changes wrote. */
 export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
   // The kernel loads modules as it needs them.

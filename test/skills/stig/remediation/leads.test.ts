@@ -3,6 +3,7 @@ import { rank, wordsToFind } from '../../../../skills/stig/remediation/leads/lea
 import { partsOf } from '../../../../skills/stig/remediation/leads/parts.js';
 import { Planner } from '../../../../skills/stig/remediation/planner.js';
 import { editText } from '../../../../skills/stig/remediation/steps/edit.js';
+import { changeOf } from '../../../../skills/stig/remediation/steps/steps.js';
 import { StigQueue } from '../../../../skills/stig/rules/queue.js';
 import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
 import { tableGuest } from './guest.js';
@@ -12,6 +13,7 @@ const CONF = '/etc/app.conf';
 const SCRIPT = '/usr/local/sbin/start';
 const RESET = `sed -i 's/^retries.*/retries=9/' ${CONF}`;
 const effects = [{ resource: `file:${CONF}`, diff: '--- a\n+++ b\n+# A comment\n+retries=3' }];
+const OTHER = { step: 'set_line', path: '/etc/app.d/own.conf', line: 'retries=3' };
 const late = { origin: 'upstream', applied: { effects }, late: true };
 
 async function rebriefed(files, { faulty = '', ...options } = {}) {
@@ -110,9 +112,17 @@ describe('where a known fix was defeated, the model', () => {
   });
 
   it.each([
-    ['upstream', { step: 'shell', script: expect.stringContaining('the_known_fix') }],
-    ['derived', { step: 'set_line', line: 'retries=3' }],
-  ])('has its edit followed by the %s fix, in a change for this host alone', async (origin, fix) => {
+    ["the content's fix", [late], { step: 'shell', script: expect.stringContaining('the_known_fix') }],
+    ['the derived fix', [{ ...late, origin: 'derived' }], { step: 'set_line', line: 'retries=3' }],
+    [
+      'the fix that satisfied the scanner',
+      [
+        { ...late, late: false },
+        { ...late, origin: 'derived', change: changeOf([OTHER]) },
+      ],
+      OTHER,
+    ],
+  ])('has its edit followed by %s, in a change for this host alone', async (_, setbacks, fix) => {
     const { planner, rule, evidence } = await rebriefed(files);
     const queue = new StigQueue({
       planner,
@@ -123,7 +133,7 @@ describe('where a known fix was defeated, the model', () => {
       inventory: { refresh: async () => {}, text: () => undefined, paths: () => [] },
       redactor: { text: (plain) => plain },
     });
-    await queue.rebrief('r', [{ ...late, origin }], signal);
+    await queue.rebrief('r', setbacks, signal);
     const { change } = await queue.review('r', { line_against_the_rule: RESET });
     expect(change).toMatchObject({ local: true, body: { steps: [{ step: 'remove_line', line: RESET }, fix] } });
   });
@@ -177,6 +187,11 @@ describe('where a known fix was defeated, the model', () => {
     const { brief, again } = await rebriefed({ ...files, '/etc/other': 'retries=8' });
     expect(brief.task).not.toContain('retries=8');
     expect((await again({ ...late, origin: 'model' })).task).toContain('retries=8');
+  });
+
+  it('is shown no lead where the fix was taken back for its harm', async () => {
+    const { again } = await rebriefed(files);
+    expect((await again({ ...late, origin: 'derived', harmful: true })).task).not.toContain(SCRIPT);
   });
 
   it('is not shown a line that the known fix replaces', async () => {
