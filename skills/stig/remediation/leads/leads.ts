@@ -20,6 +20,8 @@ const STRONG = 0.5;
 const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
 const SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
+/** In a unit, these name others and change nothing about them. */
+const INERT = /^(?:After|Before|Description|Documentation)=/;
 const UNIT_FILE = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/;
 /** systemd and modprobe skip a file of these folders where /etc has one of its name. */
 export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
@@ -42,8 +44,8 @@ export const wasDefeated = ({ late, grade }: Setback): boolean => late || (grade
 
 /** What the check looks for, and what the failed changes wrote. */
 export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
-  // The kernel loads modules as it needs them.
-  const isTelling = ({ resource }: { resource: string }): boolean => !resource.startsWith('module:');
+  // A service loads modules and sets parameters as it starts. Those that a fix is about are also in the files that it wrote.
+  const isTelling = ({ resource }: { resource: string }): boolean => !/^(?:module|sysctl):/.test(resource);
   // A guess of the model's would only lead back to itself.
   const fixes = setbacks.filter(({ origin }) => origin !== 'model');
   const effects = (fixes.length > 0 ? fixes : setbacks).flatMap(({ applied }) =>
@@ -96,7 +98,7 @@ function replacedBy(setbacks: Setback[]): (lead: Lead) => boolean {
  * those files, or failing that only in the site's scripts.
  */
 export function rank(lines: Lead[], words: string[], packaged: Set<string>, onlyStrong = false): Lead[] {
-  const candidates = lines.filter(mayBeEdited);
+  const candidates = lines.filter((lead) => mayBeEdited(lead) && !INERT.test(lead.line));
   const isOwn = ({ path }: Lead): boolean => !packaged.has(path);
   const scores = new Map<Lead, number>();
   for (const word of words) {

@@ -38,7 +38,11 @@ async function rebriefed(files, { faulty = '', ...options } = {}) {
 describe('the search for what else names a setting', () => {
   it('takes its words from the check and from what the failed fix wrote', () => {
     const guess = { origin: 'model', applied: { effects: [{ resource: 'file:/etc/guess' }] } };
-    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late, guess]);
+    const sideEffects = {
+      origin: 'derived',
+      applied: { effects: [{ resource: 'module:a' }, { resource: 'sysctl:b.c' }] },
+    };
+    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late, guess, sideEffects]);
     expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
   });
 
@@ -57,7 +61,8 @@ describe('the search for what else names a setting', () => {
   it("counts a common word in the site's scripts, and a package's file as weak beside the site's", () => {
     const common = Array.from({ length: 20 }, (_, at) => ({ path: '/etc/app/rules', line: `app ${at}` }));
     const script = { path: SCRIPT, line: 'app disable' };
-    expect(rank([...common, script], ['app'], new Set())).toEqual([script]);
+    const ordering = { path: '/etc/systemd/system/other.service', line: 'After=app.service' };
+    expect(rank([...common, script, ordering], ['app'], new Set())).toEqual([script]);
     const shipped = { path: '/etc/packaged', line: 'app start' };
     const ranked = (onlyStrong) => rank([shipped, script], ['app'], new Set([shipped.path]), onlyStrong);
     expect([ranked(false), ranked(true)]).toEqual([[script, shipped], [script]]);
