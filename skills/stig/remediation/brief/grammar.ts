@@ -25,13 +25,14 @@ export const NAME = text(60);
 export const PACKAGE_STATE = among(['installed', 'removed']);
 export const SERVICE_STATE = among(['enabled', 'disabled', 'masked', 'restarted']);
 const PATH = text(200);
+const FILE_MODE = among(['0644', '0640', '0600', '0444', '0440', '0400', '0755', '0750', '0700']);
 
 export const EVERY_SHAPE: Schema[] = [
   shape('set_line', { path: PATH, line: LINE }),
   shape('set_line', { path: PATH, section: NAME, line: LINE }),
   shape('set_line', { path: PATH, replace: LINE, line: LINE }),
   shape('remove_line', { path: PATH, line: LINE }),
-  shape('write_file', { path: PATH, content: CONTENT, mode: text(4) }),
+  shape('write_file', { path: PATH, content: CONTENT, mode: FILE_MODE }),
   ...['mode', 'owner', 'group'].map((field) => shape('permissions', { paths: list(PATH, 1, 20), [field]: NAME })),
   shape('package', { name: NAME, state: PACKAGE_STATE }),
   shape('service', { name: NAME, state: SERVICE_STATE }),

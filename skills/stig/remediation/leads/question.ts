@@ -70,11 +70,14 @@ export class Question {
 
   /** The parts that name the setting may go. Where none does, any one may. */
   private whyLossy(line: string, instead = ''): string | undefined {
-    if (!instead && this.leads.some((lead) => lead.faulty && lead.line === line)) return 'Mend that line, and keep it.';
+    const isFaulty = this.leads.some((lead) => lead.faulty && lead.line === line);
+    if (!instead && isFaulty) return 'Mend that line, and keep it.';
+    const key = assigned(line);
+    if (instead && key && !isFaulty && assigned(instead) !== key) return `That line sets ${key}, and must still do so.`;
     if (!instead && this.isContinued(line))
       return 'That line is a part of a longer one, which deleting it would break.';
     const names = (piece: string): boolean => this.words.some((word) => wholeWord(word).test(piece));
-    const parts: Part[] = names(assigned(line) ?? '') ? [] : partsOf(line);
+    const parts: Part[] = names(key ?? '') ? [] : partsOf(line);
     if (!instead && parts.length === 1) return `That line does other work too: ${parts[0]?.without}`;
     const others = parts.map((part) => part.text).filter((part) => !names(part));
     const lost = others.filter((part) => !wholeWord(part).test(instead));

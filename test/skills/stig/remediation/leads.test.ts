@@ -180,7 +180,8 @@ describe('where a known fix was defeated, the model', () => {
     const line = 'ExecStart=/sbin/app -o retries=9';
     const { brief, answer } = await rebriefed({ '/etc/systemd/system/app.service': `[Service]\n${line}` });
     expect(brief.plan.oneOf[0].properties.part_against_the_rule).toMatchObject({ const: '-o retries=9' });
-    expect(answer(line)).toMatchObject({ refused: 'invalid' });
+    for (const refused of [answer(line), answer(line, 'retries=3')])
+      expect(refused).toMatchObject({ refused: 'invalid' });
   });
 
   it("may delete the setting's own line, however many values it has", async () => {
