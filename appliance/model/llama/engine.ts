@@ -7,6 +7,7 @@ import { toGrammar } from './grammar.js';
 import { describe, loadContext } from './load.js';
 import { Slots, rewind } from './prefix.js';
 import type { Loaded, Loading } from './protocol.js';
+import { spell } from './spelling.js';
 import { type Layout, layoutOf, plainTokens } from './template.js';
 import { ThreadGovernor } from './threads.js';
 
@@ -147,7 +148,7 @@ export class Engine {
     for await (const token of sequence.evaluate(unread, { grammarEvaluationState, temperature, seed: seed >>> 0 })) {
       firstTokenAt ??= now();
       tokens.push(token);
-      text = model.detokenize(tokens, true);
+      text = spell(model, tokens);
       if (isWhole(text)) break;
       if (isRepeating(text)) return reply('repeating');
       if (tokens.length >= maxTokens) return reply('length');
