@@ -2,6 +2,7 @@ import { script } from '../../guest/scripts.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { brokenScript, removeStatement, setEvery, setStatement, shellKey } from './edit.js';
 import { SCRIPTS, SHEBANG } from './parse.js';
+import { defaultsRead } from './probe.js';
 import { loginTimeout, loginUmask } from './trials.js';
 
 export const shell: Subsystem = {
@@ -27,5 +28,6 @@ export const shell: Subsystem = {
       command: script(import.meta.url, 'parse.sh'),
     }),
   ],
+  probes: [defaultsRead],
   trials: [loginUmask, loginTimeout],
 };

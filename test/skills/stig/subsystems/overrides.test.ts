@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { appended } from '../../../../skills/stig/subsystems/evidence.js';
 import { settingsRead } from '../../../../skills/stig/subsystems/pam/probes.js';
 import { managerSettings } from '../../../../skills/stig/subsystems/services/probe.js';
+import { defaultsRead } from '../../../../skills/stig/subsystems/shell/probe.js';
 import { effectiveSettings } from '../../../../skills/stig/subsystems/sshd/probe.js';
 import { filesRead } from '../../../../skills/stig/subsystems/sudo/probe.js';
 import { sourcesInUse } from '../../../../skills/stig/subsystems/time/probe.js';
@@ -64,6 +65,19 @@ describe('a setting that the scanner passes is not in effect', () => {
     const answers = { directives: '== directives\n/etc/site.conf makestep 10 3\n== sources\n== end' };
     const { gaps } = await sourcesInUse([passed(path, line)], viewWith({ texts: { [path]: line }, answers }), DEMAND);
     expect(gaps).toMatchObject([{ text: `chrony does not read ${path}`, cure }]);
+  });
+
+  it("where a shell that reads a program's defaults ends with another value", async () => {
+    const path = '/etc/default/app';
+    const wouldFail = ({ files }) => !/^QUIET=(no|0)$/.test(files[path].text);
+    const ofShell = (whole) => {
+      const answers = { setpriv: `== alone\n=no\n== whole\n${whole}\n== end` };
+      const view = viewWith({ texts: { [path]: 'QUIET=no' }, answers });
+      return textsOf(defaultsRead([passed(path, 'QUIET=no')], view, { wouldFail }));
+    };
+    expect(await ofShell('=yes')).toEqual([expect.stringContaining('ends with QUIET=yes')]);
+    expect([await ofShell('=no'), await ofShell('=0')]).toEqual([[], []]);
+    await expect(ofShell('')).rejects.toThrow('did not get through');
   });
 
   it('where sudo includes another default from elsewhere', async () => {
