@@ -18,6 +18,8 @@ const COMMON = 14;
 const STRONG = 0.5;
 /** Any setting can have these. */
 const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
+/** These join a setting to its file or its PAM stack, and say nothing of which it is. */
+const JOINING = /^(?:include|session|optional|required|requisite|sufficient)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
 const SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
 /** In a unit, these name others and change nothing about them. */
@@ -61,7 +63,7 @@ export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
   const spellings = (word: string): string[] =>
     /^[a-z]+(?:\.\w+)+$/.test(word) ? [word, word.replaceAll('.', '/')] : [word];
   return [...new Set([...wanted, ...written, ...touched].flatMap(spellings))]
-    .filter((word) => !VALUE.test(word))
+    .filter((word) => !VALUE.test(word) && !JOINING.test(word))
     .slice(0, MOST_WORDS);
 }
 

@@ -42,7 +42,7 @@ describe('the search for what else names a setting', () => {
       origin: 'derived',
       applied: { effects: [{ resource: 'module:a' }, { resource: 'sysctl:b.c' }] },
     };
-    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes'] }], [late, guess, sideEffects]);
+    const words = wordsToFind([{ keywords: ['kernel.some_flag', 'yes', 'Include'] }], [late, guess, sideEffects]);
     expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
   });
 
