@@ -95,7 +95,7 @@ export class Planner {
     this.readings.clear();
   }
 
-  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal): Promise<Brief> {
+  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal, wide = false): Promise<Brief> {
     const situation = await this.survey(rule, evidence, signal);
     const routes = routesOf(situation);
     const way = findWay(routes, situation);
@@ -103,7 +103,7 @@ export class Planner {
     const { briefing = 'full', derive = true } = this.options;
     const plans = derive && briefing === 'full' ? way.plans : [];
     const derived = plans.length === 1 ? { steps: plans[0] as Json } : undefined;
-    const tries = this.tries.get(rule.id) ?? 0;
+    const tries = wide ? NARROW_PLANS : (this.tries.get(rule.id) ?? 0);
     const narrow =
       briefing === 'full' && tries < NARROW_PLANS ? narrowDown(way, derive && tries < ASSISTED_PLANS) : undefined;
     this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [], derived });
@@ -127,7 +127,9 @@ export class Planner {
    * it, writing another is of no use, so the model is first asked what defeats it.
    */
   async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
-    const brief = await this.brief(rule, evidence, signal);
+    const defeated = setbacks.some(wasDefeated);
+    // The narrow grammar admits only the check's own files, and the cause of a defeat lies outside them.
+    const brief = await this.brief(rule, evidence, signal, defeated);
     // Nothing defeated a fix that was taken back for its harm, so every lead would be a bystander.
     if (setbacks.findLast(({ origin }) => origin !== 'model')?.harmful) return { ...brief, inspection: INSPECTION };
     const briefed = this.latest.get(rule.id) as Briefed;
@@ -141,7 +143,7 @@ export class Planner {
     const shown = describeLeads({ ...found, leads });
     if (!shown) return { ...brief, inspection: INSPECTION };
     const withLeads = (task: string): string => redact(`${task}\n\n${leadsTask(shown)}`, this.secrets);
-    const fixIsKnown = derived ?? setbacks.some(wasDefeated);
+    const fixIsKnown = derived ?? defeated;
     if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
       return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
 

@@ -195,6 +195,12 @@ describe('where a known fix was defeated, the model', () => {
     expect((await again({ ...late, origin: 'model' })).task).toContain('retries=8');
   });
 
+  it('may write any step where there is no lead', async () => {
+    const { brief, planner, rule, evidence } = await rebriefed({});
+    expect(JSON.stringify((await planner.brief(rule, evidence, signal)).plan)).not.toContain('shell');
+    expect(JSON.stringify(brief.plan)).toContain('shell');
+  });
+
   it('is shown no lead where the fix was taken back for its harm', async () => {
     const { again } = await rebriefed(files);
     expect((await again({ ...late, origin: 'derived', harmful: true })).task).not.toContain(SCRIPT);
