@@ -53,7 +53,7 @@ function harmDone({ budget }: ItemRecord, said = ''): string {
 
 export function deadLetter(record: ItemRecord, why: string): Blocker {
   const { ban, failed, refusal } = record.budget;
-  const last = refusal?.reason ?? failed?.failure?.reason;
+  const last = (refusal?.reason ?? failed?.failure?.reason)?.replace(/\.$/, '');
   const reason = ban ? `${why}. A plan was banned: ${ban}` : `${why}${last ? `. The last failure: ${last}` : ''}`;
   return {
     ...forOperator,

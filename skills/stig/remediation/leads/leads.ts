@@ -24,6 +24,8 @@ const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|uc
 const SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
 /** In a unit, these name others and change nothing about them. */
 const INERT = /^(?:After|Before|Description|Documentation)=/;
+/** Without it, all else that the included files say would be lost too. */
+const INCLUDES = /^(?:[@$]?include\w*|source|\.)[\s(]/i;
 const UNIT_FILE = /^\/etc\/systemd\/system\/([^/]+)\.(?:\w+\.d\/|mount$)/;
 /** systemd and modprobe skip a file of these folders where /etc has one of its name. */
 export const VENDOR_DROP_IN = /^\/usr\/lib(\/(?:systemd\/)?[\w.]+\.d\/[^/]+)$/;
@@ -68,7 +70,7 @@ export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
 }
 
 function mayBeEdited({ path, line }: Lead): boolean {
-  const closed = SECRET_FILES.test(path) || ACCOUNTS.test(path) || COPIES.test(path);
+  const closed = SECRET_FILES.test(path) || ACCOUNTS.test(path) || COPIES.test(path) || INCLUDES.test(line);
   return !closed && line.length <= LONGEST_LINE && (VENDOR_DROP_IN.test(path) || !whyGenerated({ path, real: path }));
 }
 

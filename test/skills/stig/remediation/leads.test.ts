@@ -46,13 +46,13 @@ describe('the search for what else names a setting', () => {
     expect(words).toEqual(['kernel.some_flag', 'kernel/some_flag', 'retries', CONF]);
   });
 
-  it("puts the site's own files first, and leaves out common words, copies and secrets", () => {
+  it("puts the site's own files first, and leaves out common words, includes, copies and secrets", () => {
     const common = Array.from({ length: 20 }, (_, at) => ({ path: `/etc/${at}`, line: 'enable yes' }));
     const found = ['/etc/packaged', '/etc/own', '/etc/own.rpmsave', '/etc/private/own', '/usr/lib/program/own'];
     const all = [
       ...common,
       ...found.map((path) => ({ path, line: 'retries 9' })),
-      { path: '/etc/x', line: 'retries2' },
+      ...['retries2', 'Include /etc/retries', '. /etc/retries'].map((line) => ({ path: '/etc/x', line })),
     ];
     const ranked = rank(all, ['enable', 'retries'], new Set(['/etc/packaged']));
     expect(ranked.map(({ path }) => path)).toEqual(['/etc/own', '/etc/packaged']);
