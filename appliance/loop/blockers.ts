@@ -53,14 +53,15 @@ function harmDone({ budget }: ItemRecord, said = ''): string {
 
 export function deadLetter(record: ItemRecord, why: string): Blocker {
   const { ban, failed, refusal } = record.budget;
-  const last = (refusal?.reason ?? failed?.failure?.reason)?.replace(/\.$/, '');
+  const last = refusal?.reason ?? failed?.failure?.reason;
   const reason = ban ? `${why}. A plan was banned: ${ban}` : `${why}${last ? `. The last failure: ${last}` : ''}`;
+  const also = harmDone(record, reason);
   return {
     ...forOperator,
     key: `dead:${record.item.id}`,
     kind: 'dead_letter',
     state: ban ? 'BLOCKED_POLICY' : 'WAITING_FOR_OPERATOR',
-    reason: reason + harmDone(record, reason),
+    reason: also ? reason.replace(/\.$/, '') + also : reason,
     wake: choicesFor(record),
   };
 }
