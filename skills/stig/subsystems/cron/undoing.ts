@@ -3,7 +3,6 @@ import { parseScript } from '../../remediation/review/shell.js';
 import type { World } from '../../scap/oval/types.js';
 import { type Files, type Gap, type Probe, type View, satisfied, subjectOf, textsOf } from '../evidence.js';
 import { isComment, splitLines, squeeze } from '../lines.js';
-import { SHEBANG } from '../shell/parse.js';
 import { cronCommand, cronTable, isPeriodicJob } from './tables.js';
 
 const JOBS = /^\/(?:etc\/cron(?:tab$|\.\w+\/[^/]+$)|var\/spool\/cron\/)/;
@@ -27,7 +26,8 @@ function scheduled(files: Files): JobLine[] {
     return cronTable(path) ? lines.map((one) => ({ ...one, code: cronCommand(path, one.code) ?? '' })) : [];
   });
   const called = new Set(own.flatMap(({ code }) => /^\s*(\/\S+)/.exec(code)?.[1] ?? []));
-  const scripts = [...called].filter((path) => SHEBANG.test(files.text(path) ?? ''));
+  // Any shell's script can undo a setting, also one that stigwright would not edit.
+  const scripts = [...called].filter((path) => /^#!.*sh\b/.test(files.text(path) ?? ''));
   return [...own, ...scripts.flatMap((path) => linesOfScript(path, files.text(path) ?? ''))];
 }
 

@@ -34,9 +34,12 @@ describe('a scheduled job', () => {
     expect(await gapsWith({ [JOB]: `chmod 666 ${CONF}\n` }, '644')).toBeUndefined();
   });
 
-  it('is followed from a table into its script', async () => {
+  it.each(['bash', 'ksh', 'zsh'])('is followed from a table into its %s script', async (shell) => {
     const script = '/usr/local/sbin/tidy';
-    const texts = { '/etc/cron.d/tidy': `0 3 * * * root ${script} -q\n`, [script]: `#!/bin/bash\nchmod 666 ${CONF}\n` };
+    const texts = {
+      '/etc/cron.d/tidy': `0 3 * * * root ${script} -q\n`,
+      [script]: `#!/bin/${shell}\nchmod 666 ${CONF}\n`,
+    };
     expect(await gapsWith(texts)).toMatchObject([{ paths: [script] }]);
   });
 });
