@@ -17,7 +17,7 @@ import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
 import { isEditable, placesOf, textObjects } from './derive/places.js';
 import { routesOf } from './derive/routes.js';
-import { describeLeads, findLeads, wasDefeated, wordsToFind } from './leads/leads.js';
+import { describeLeads, findLeads, isReadyMade, wasDefeated, wordsToFind } from './leads/leads.js';
 import { Question } from './leads/question.js';
 import { type Judgement, judge, judgeAlone } from './review/judge.js';
 import { pathsIn, proseOf } from './rule-text.js';
@@ -131,7 +131,7 @@ export class Planner {
     // The narrow grammar admits only the check's own files, and the cause of a defeat lies outside them.
     const brief = await this.brief(rule, evidence, signal, defeated);
     // Nothing defeated a fix that was taken back for its harm, so every lead would be a bystander.
-    if (setbacks.findLast(({ origin }) => origin !== 'model')?.harmful) return { ...brief, inspection: INSPECTION };
+    if (setbacks.findLast(isReadyMade)?.harmful) return { ...brief, inspection: INSPECTION };
     const briefed = this.latest.get(rule.id) as Briefed;
     const { situation, needs, derived } = briefed;
     const { guest, hide = String } = this.options;

@@ -32,7 +32,7 @@ import { type Step, StepsBody, changeOf } from '../remediation/steps/steps.js';
 import type { Redactor } from '../guest/secrets.js';
 import { BARRED, NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
 import type { Abilities } from '../scap/scan/abilities.js';
-import { wasDefeated } from '../remediation/leads/leads.js';
+import { isReadyMade, wasDefeated } from '../remediation/leads/leads.js';
 import type { Cures } from '../grading/cures.js';
 import type { Grader } from '../grading/grader.js';
 
@@ -143,7 +143,7 @@ export class StigQueue implements WorkQueue {
     const rule = catalogue.rule(item);
     const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
     await inventory.refresh('configuration', signal);
-    const fixes = setbacks.filter(({ origin }) => origin !== 'model');
+    const fixes = setbacks.filter(isReadyMade);
     const known = fixes.find(wasDefeated) ?? fixes.find(({ origin }) => origin === 'upstream');
     const upstream = known?.origin === 'upstream' && !this.withholds(rule) ? lentBy([rule], inventory) : undefined;
     this.known.set(item, upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps ?? []);

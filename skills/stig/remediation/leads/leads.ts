@@ -21,7 +21,7 @@ const VALUE = /^(?:|yes|no|true|false|on|off|none|always|never)$/i;
 /** These join a setting to its file or its PAM stack, and say nothing of which it is. */
 const JOINING = /^(?:include|session|optional|required|requisite|sufficient)$/i;
 const COPIES = /\/README[^/]*$|(?:[-~]|\.(?:bak|old|orig|prev|rpm\w+|dpkg-\w+|ucf-\w+))$/;
-const SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
+const SITE_SCRIPTS = /^\/(?:usr\/local\/s?bin|opt|var\/spool\/cron|etc\/(?:cron|rc\.|systemd\/system))/;
 /** In a unit, these name others and change nothing about them. */
 const INERT = /^(?:After|Before|Description|Documentation)=/;
 /** Without it, all else that the included files say would be lost too. */
@@ -43,6 +43,8 @@ export interface Found {
   complaints: string[];
 }
 
+export const isReadyMade = ({ origin }: Setback): boolean => origin !== 'model';
+
 /** It satisfied the scanner, and did not take effect or did not last. */
 export const wasDefeated = ({ late, grade }: Setback): boolean => late || (grade?.proof ?? 'scanner') !== 'scanner';
 
@@ -51,7 +53,7 @@ export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
   // A service loads modules and sets parameters as it starts. Those that a fix is about are also in the files that it wrote.
   const isTelling = ({ resource }: { resource: string }): boolean => !/^(?:module|sysctl):/.test(resource);
   // A guess of the model's would only lead back to itself.
-  const fixes = setbacks.filter(({ origin }) => origin !== 'model');
+  const fixes = setbacks.filter(isReadyMade);
   const effects = (fixes.length > 0 ? fixes : setbacks).flatMap(({ applied }) =>
     applied.effects.filter(isTelling).slice(0, 6),
   );
@@ -86,7 +88,7 @@ function naming(word: string): (lead: Lead) => boolean {
 
 /** The known fix takes these lines out itself, so none of them is what defeats it. */
 function replacedBy(setbacks: Setback[]): (lead: Lead) => boolean {
-  const effects = setbacks.filter(({ origin }) => origin !== 'model').flatMap(({ applied }) => applied.effects);
+  const effects = setbacks.filter(isReadyMade).flatMap(({ applied }) => applied.effects);
   const marked = (mark: string): Set<string> =>
     new Set(
       effects.flatMap(({ resource, diff = '' }) =>
@@ -109,7 +111,7 @@ export function rank(lines: Lead[], words: string[], packaged: Set<string>, only
     const hits = candidates.filter(naming(word));
     const own = hits.filter(isOwn);
     const counted =
-      [hits, own, own.filter(({ path }) => SCRIPTS.test(path))].find(({ length }) => length <= COMMON) ?? [];
+      [hits, own, own.filter(({ path }) => SITE_SCRIPTS.test(path))].find(({ length }) => length <= COMMON) ?? [];
     for (const lead of counted) scores.set(lead, (scores.get(lead) ?? 0) + (isOwn(lead) ? 2 : 1) / counted.length);
   }
   const ranked = [...scores].sort(([, a], [, b]) => b - a);
@@ -136,7 +138,7 @@ export async function findLeads(
       return path && line ? { path, line: squeeze(line) } : [];
     });
   const isReplaced = replacedBy(setbacks ?? []);
-  const isFirst = setbacks?.every(({ origin }) => origin !== 'model');
+  const isFirst = setbacks?.every(isReadyMade);
   const lines = leadsIn('lines').filter((lead) => !isReplaced(lead));
   const faulty = leadsIn('faulty').filter(mayBeEdited);
   const leads =
