@@ -19,6 +19,7 @@ export const sshd: Subsystem = {
   name: 'sshd',
   owns: FILES,
   affects: 'People and jobs that use SSH, from their next connection',
+  dependsOn: /^file:\/etc\/(?:systemd\/system\/sshd?\.service|default\/ssh$|sysconfig\/sshd$)/,
   keeps: ['/root/.ssh', '/home/*/.ssh'],
   stages: { access: /\/etc\/ssh/ },
   formats: [{ ...config, files: /\/sshd_config\.d\//, mode: '0600' }, config],

@@ -12,6 +12,7 @@ export interface Override {
   /** Completes "sshd has ...". */
   where: string;
   path?: string;
+  untilReboot?: boolean;
 }
 
 /** The lines in `Match` blocks of this file and of all that it includes. A block ends with its file. */
@@ -29,11 +30,25 @@ export function matchedLines(files: Files, path = '/etc/ssh/sshd_config', within
   });
 }
 
+function optionsIn(text: string): string[] {
+  return [...text.matchAll(/[\s'"=]-o\s*(\w+)[= ]([^\s'"]+)/g)].map(([, key, value]) => `${key} ${value}`);
+}
+
+/** Those in its unit, and in the files that the unit takes variables from. */
+async function optionsAtNextStart(view: View): Promise<string[]> {
+  const unit = await view.ask('systemctl show -p Id,ExecStart,Environment,EnvironmentFiles sshd.service ssh.service');
+  const files = [...unit.matchAll(/^EnvironmentFiles?=(\S+)/gm)].map(([, path = '']) => view.files.text(path) ?? '');
+  return [unit, ...files].flatMap(linesOf).flatMap((line) => (isComment(line) ? [] : optionsIn(line)));
+}
+
 /** The listener is the oldest sshd. One that a socket starts for each connection has none. */
 export async function optionsInUse(view: View): Promise<Override[]> {
-  const started = await view.ask('pgrep -aox sshd; (($? < 2)) && echo . || exit 127');
-  return [...started.matchAll(/\s-o\s*(\w+)[= ](\S+)/g)].map(([, key, value]) => ({
-    line: `${key} ${value}`,
+  const now = optionsIn(await view.ask('pgrep -aox sshd; (($? < 2)) && echo . || exit 127'));
+  const next = now.length > 0 ? await optionsAtNextStart(view) : [];
+  return now.map((line) => ({
+    line,
     where: 'among the options that it was started with',
+    // A reload keeps the command line.
+    untilReboot: !next.includes(line),
   }));
 }

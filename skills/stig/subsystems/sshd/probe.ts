@@ -82,9 +82,9 @@ export const effectiveSettings: Probe = async (tests, view) => {
     const accepted = evidence.map(({ line }) => line).filter((line) => settingOf(line).key === key);
     const general = valueIn(dumps[0] ?? '', key);
     // The scanner has judged the lines of its own files, and the policy's options are in the dump.
-    for (const { line, where, path } of overrides.filter((one) => settingOf(one.line).key === key)) {
+    for (const { line, where, path, untilReboot } of overrides.filter((one) => settingOf(one.line).key === key)) {
       if (general === undefined || WITH_POLICY.test(path ?? '') || (await agrees(line, general, view))) continue;
-      gaps.push({ text: `sshd has "${line}" ${where}`, paths: path ? [path] : [] });
+      gaps.push({ text: `sshd has "${line}" ${where}`, paths: path ? [path] : [], untilReboot });
     }
     for (const effective of new Set(dumps.map((dump) => valueIn(dump, key)))) {
       if (effective === undefined) continue;

@@ -12,15 +12,30 @@ const textsOf = async (found) => (await found).gaps.map(({ text }) => text);
 
 describe('a setting that the scanner passes is not in effect', () => {
   const SSHD = '/etc/ssh/sshd_config';
-  const ofSshd = (more, listener) => {
-    const texts = { [SSHD]: 'X11Forwarding no\nInclude site/*\n', '/etc/ssh/site/more': more };
+  const askSshd = (more, listener, unit = listener, defaults = '') => {
+    const texts = {
+      [SSHD]: 'X11Forwarding no\nInclude site/*\n',
+      '/etc/ssh/site/more': more,
+      '/etc/sysconfig/sshd': defaults,
+    };
     const answers = {
+      'systemctl show': `ExecStart={ argv[]=/usr/sbin/sshd -D ${unit} ; }\nEnvironmentFiles=/etc/sysconfig/sshd (ignore_errors=yes)`,
       pgrep: `7 sshd: /usr/sbin/sshd -D ${listener} [listener]`,
       '-o "$1"': ([line]) => line.toLowerCase(),
       'sshd -T': 'port 22\nx11forwarding no',
     };
-    return textsOf(effectiveSettings([passed(SSHD, 'X11Forwarding no')], viewWith({ texts, answers }), DEMAND));
+    return effectiveSettings([passed(SSHD, 'X11Forwarding no')], viewWith({ texts, answers }), DEMAND);
   };
+  const ofSshd = (more, listener) => textsOf(askSshd(more, listener));
+
+  it.each([
+    ['-o X11Forwarding=yes', '', false],
+    ['$OPTIONS', `OPTIONS='-oX11Forwarding=yes'`, false],
+    ['$OPTIONS', `# OPTIONS='-oX11Forwarding=yes'`, true],
+    ['$OPTIONS', `OPTIONS="-o X11Forwarding=no"`, true],
+  ])('until a reboot, only where sshd would not get its option again: %s, %s', async (unit, defaults, untilReboot) => {
+    expect((await askSshd('', '-o X11Forwarding=yes', unit, defaults)).gaps).toMatchObject([{ untilReboot }]);
+  });
 
   it("where an included Match block or an option of sshd's says otherwise", async () => {
     expect(await ofSshd('Match User kiosk\n X11Forwarding yes\n', '-oX11Forwarding=yes')).toEqual([
