@@ -5,7 +5,7 @@ import type { Situation } from '../situation.js';
 import { entity, type Need } from './need.js';
 import { permissionsNeed } from './permissions.js';
 import { placesOf, textObjects } from './places.js';
-import { packageNeed, serviceNeed, sysctlNeed } from './system.js';
+import { maskNeed, packageNeed, serviceNeed, sysctlNeed } from './system.js';
 import { textNeed } from './text.js';
 
 const MAX_ROUTES = 24;
@@ -68,6 +68,7 @@ function onlyAsksForFile(test: TestView, route: TestView[]): boolean {
 function typedNeed(test: TestView, situation: Situation): Need | undefined {
   if (isPackage(test)) return packageNeed(test);
   if (isUnit(test)) return serviceNeed(test, situation.tests.filter(isUnit));
+  if (test.type === 'symlink') return maskNeed(test);
   if (test.type === 'file') return permissionsNeed(test);
   const parameter = test.type === 'sysctl' ? test : runtimeTwin(test, situation.tests);
   return parameter ? sysctlNeed(parameter) : textNeed(test, situation);

@@ -1,5 +1,6 @@
 /** Needs that name a package, a unit or a kernel parameter. */
 import type { TestView } from '../../scap/oval/types.js';
+import { LOCAL_UNIT } from '../../subsystems/services/units.js';
 import { among, PACKAGE_STATE, SERVICE_STATE, shape, text } from '../brief/grammar.js';
 import { OPEN } from './sketch.js';
 import type { StepOf } from '../steps/steps.js';
@@ -38,7 +39,18 @@ export function serviceNeed(test: TestView, all: TestView[]): Need | undefined {
   if (!wanted) return undefined;
   const { name } = wanted;
   const alsoMasked = all.map(unitWanted).some((other) => other?.name === name && other.state === 'masked');
-  const state = wanted.state === 'disabled' && alsoMasked ? 'masked' : wanted.state;
+  return unitNeed(name, wanted.state === 'disabled' && alsoMasked ? 'masked' : wanted.state);
+}
+
+/** A check may look for the link that a mask is. */
+export function maskNeed(test: TestView): Need | undefined {
+  const [path = ''] = examples(entity(test.objects[0], 'filepath'));
+  const name = LOCAL_UNIT.exec(path)?.[1];
+  const isMask = examples(entity(test.states[0], 'canonical_path')).includes('/dev/null');
+  return name && isMask && test.wanted && !name.includes(OPEN) ? unitNeed(name, 'masked') : undefined;
+}
+
+function unitNeed(name: string, state: StepOf<'service'>['state']): Need {
   return {
     say: `The service ${name} must be ${state}.`,
     shapes: [shape('service', { name: among([name]), state: SERVICE_STATE })],

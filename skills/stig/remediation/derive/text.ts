@@ -45,7 +45,7 @@ export function textNeed(test: TestView, situation: Situation): Need | undefined
     .filter(([path]) => reads(path))
     .map(([path, text]): Subject['present'][0] => [path, splitLines(text).filter((line) => !isComment(line))]);
   const named = pathsIn(proseOf(situation.rule));
-  const holder = present.find(([, lines]) => lines.some((line) => finds(pattern, line)))?.[0];
+  const holder = present.find(([, lines]) => [...lines, lines.join('\n')].some((text) => finds(pattern, text)))?.[0];
   const isFolder = (path: string): boolean =>
     situation.files.get(path)?.kind === 'other' || named.some((other) => other.startsWith(`${path}/`));
   const path = holder ?? named.find((name) => reads(name) && !isFolder(name)) ?? newFileAt(places[0]);

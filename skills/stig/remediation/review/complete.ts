@@ -12,7 +12,7 @@ import { wantsNone } from '../derive/system.js';
 import { patternOf } from '../derive/text.js';
 import { quotedLines } from '../rule-text.js';
 import { type Situation, textsOf } from '../situation.js';
-import { keyOf, standsAlone } from '../steps/edit.js';
+import { keyOf, linesInReach, standsAlone } from '../steps/edit.js';
 import { fillText } from '../steps/site.js';
 import type { Step, StepOf } from '../steps/steps.js';
 import { worldAfter } from './rehearsal.js';
@@ -47,9 +47,15 @@ export function withCorrections(steps: Step[], situation: Situation): Step[] {
   const corrections = settings.flatMap((step) =>
     [...situation.files.values()].flatMap((file) => {
       if (whyGenerated(file)) return [];
-      return splitLines(after[file.path]?.text ?? file.bytes.toString())
+      return linesInReach(after[file.path]?.text ?? file.bytes.toString(), step)
         .filter((line) => !intended.includes(squeeze(line)) && contradicts(file.path, line, step, situation))
-        .map((line): Step => ({ step: 'set_line', path: file.path, replace: squeeze(line), line: step.line }));
+        .map((line): Step => ({
+          step: 'set_line',
+          path: file.path,
+          // A line that is named would be replaced in every section.
+          ...(step.section === undefined ? { replace: squeeze(line) } : { section: step.section }),
+          line: step.line,
+        }));
     }),
   );
   return distinct([...unique, ...corrections]);
@@ -89,10 +95,11 @@ function inHouseStyle(step: StepOf<'set_line'>, situation: Situation): Step {
 
 function contradicts(path: string, line: string, step: StepOf<'set_line'>, situation: Situation): boolean {
   const key = keyOf(step.path, step.line);
-  if (key === undefined || keyOf(path, line) !== key || isPamStack(path) || step.section !== undefined) return false;
+  if (key === undefined || keyOf(path, line) !== key || isPamStack(path)) return false;
   if (redact(line, situation.site) !== line) return false;
   if (situation.notInEffect.some(({ paths }) => paths?.includes(path))) return true;
+  const text = step.section === undefined ? line : `\n[${step.section}]\n${line}\n`;
   return situation.tests.some(
-    (test) => test.unmet && test.check === 'all' && readsFile(test, path) && finds(patternOf(test), line),
+    (test) => test.unmet && test.check === 'all' && readsFile(test, path) && finds(patternOf(test), text),
   );
 }

@@ -61,6 +61,12 @@ export function standsAlone(step: Step): step is StepOf<'set_line'> {
   return !isPamStack(step.path) && keyOf(step.path, step.line) === undefined;
 }
 
+/** The lines of a text among which the step would look for its setting. */
+export function linesInReach(text: string, { section }: StepOf<'set_line'>): string[] {
+  const lines = splitLines(text);
+  return section === undefined ? lines : lines.slice(...(sectionRange(lines, section) ?? [0, 0]));
+}
+
 function indexesOf(lines: string[], test: (present: string, index: number) => boolean): number[] {
   return lines.flatMap((present, index) => (test(present, index) ? [index] : []));
 }

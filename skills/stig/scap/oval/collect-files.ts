@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { selects } from './compare.js';
 import { entityNamed, type Query } from './document.js';
 import { filtered, UNKNOWN } from './evaluation.js';
-import { generatedFrom, linksTo, readsWithin, spellings } from './influence.js';
+import { generatedFrom, influences, linksTo, readsWithin, spellings } from './influence.js';
 import { covers, isLiteral, isWithin, literalPaths, patternFlags, tidy } from './location.js';
 import { modeEntities } from './mode.js';
 import { findAll } from './pcre.js';
@@ -94,6 +94,9 @@ function changesByPath({ query, before }: FileScan, world: World): Map<string, F
 /** What an object that reads files would collect; undefined where the world leaves it as it was. */
 export function collectFiles(scan: FileScan, world: World): Collection | undefined {
   const { query, before, moved } = scan;
+  // A unit is enabled or masked by links.
+  const relinked = Object.keys(world.units ?? {}).some((name) => influences(`unit:${name}`, query));
+  if (relinked && query.type === 'symlink') return UNKNOWN;
   const changes = changesByPath(scan, world);
   const fresh = new Map<string, Collection>();
   const removed: string[] = [];

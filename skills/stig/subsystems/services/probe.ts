@@ -3,7 +3,7 @@ import type { Step } from '../../remediation/steps/steps.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Gap, type Probe, NoAnswer, evidenceLines, namesTested, satisfied } from '../evidence.js';
 import { assigned } from '../lines.js';
-import { isLooping, unitsOf } from './units.js';
+import { LOCAL_UNIT, isLooping, unitsOf } from './units.js';
 
 function activeUnits(tests: TestView[]): string[] {
   return satisfied(tests)
@@ -16,7 +16,7 @@ function activeUnits(tests: TestView[]): string[] {
 export const unitStates: Probe = async (tests, view) => {
   const masked = namesTested(satisfied(tests), ['symlink'], 'filepath')
     .filter((path) => view.files.file(path)?.link === '/dev/null')
-    .flatMap((path) => /^\/etc\/systemd\/system\/([^/]+)$/.exec(path)?.[1] ?? []);
+    .flatMap((path) => LOCAL_UNIT.exec(path)?.[1] ?? []);
   const names = [...masked, ...new Set(activeUnits(tests))];
   if (names.length === 0) return undefined;
   const gaps = (await unitsOf(view, names)).flatMap((unit, at): Gap[] => {

@@ -8,7 +8,13 @@ case $state in
     systemctl enable --now -- "$name"
     ;;
   disabled) systemctl disable --now -- "$name" ;;
-  masked) systemctl mask --now -- "$name" ;;
+  masked)
+    # systemctl does not put its link over a file or another link. It reads no file with this ending.
+    for file in "/etc/systemd/system/$name"{,.service}; do
+      [[ ! -f $file ]] || mv --backup=numbered -vT -- "$file" "$file.before-mask"
+    done
+    systemctl mask --now -- "$name"
+    ;;
   # RHEL's auditd refuses a restart through systemctl.
   restarted) systemctl restart -- "$name" || service "${name%.service}" restart ;;
 esac

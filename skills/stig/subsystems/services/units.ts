@@ -1,6 +1,9 @@
 import { linesOf } from '../../guest/scripts.js';
 import { type View, NoAnswer } from '../evidence.js';
 
+/** Where a mask goes, or a unit of the site's own. */
+export const LOCAL_UNIT = /^\/etc\/systemd\/system\/([^/]+)$/;
+
 const PROPERTIES = [
   'Id',
   'LoadState',

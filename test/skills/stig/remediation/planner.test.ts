@@ -35,6 +35,56 @@ async function briefed(
   return { brief: await again(), again, review, planner, rule };
 }
 
+describe('a setting in a section, which drop-ins may hold too', () => {
+  const everywhere = '<filepath operation="pattern match">^/etc/app/(app|conf\\.d/.+)\\.conf$</filepath>';
+  const expiry = ovalTest(
+    't',
+    'textfilecontent54',
+    lines(everywhere, '^\\s*\\[login](?:[^\\n\\[]*\\n+)+?\\s*expiry\\s*=\\s*(\\d+)$'),
+    '<subexpression>1</subexpression>',
+    'check="all"',
+  );
+  const off = ovalTest(
+    'off',
+    'textfilecontent54',
+    lines(everywhere, '^cache\\s*=\\s*(\\w+)$'),
+    '<subexpression>no</subexpression>',
+  );
+  const text = 'Nothing is needed where cache is off. In /etc/app/app.conf:\n[login]\nexpiry = 1';
+  const OWN = '[cache]\nexpiry = 30\ncache = yes\n[login]\nexpiry = 30\n';
+
+  it.each([[['a']], [['a', 'b']]])(
+    'is corrected in that section of %j, and nothing is turned off instead',
+    async (names) => {
+      const paths = names.map((name) => `/etc/app/conf.d/${name}.conf`);
+      const found = (subexpression) => paths.map((filepath) => ({ filepath, subexpression }));
+      const { brief, review } = await briefed(
+        {
+          check: check(or('t', 'off'), expiry + off),
+          results: results(false, { t: false, off: false }, { 't.o': found('30'), 'off.o': found('yes') }),
+        },
+        text,
+        { files: Object.fromEntries(paths.map((path) => [path, OWN])) },
+      );
+      const { change } = await review(...brief.derived.steps);
+      expect(change.body.steps).toEqual(paths.map((path) => ({ ...setLine('expiry = 1', path), section: 'login' })));
+    },
+  );
+});
+
+it.each([
+  ['/etc/systemd/system/old.target', '/dev/null', [{ step: 'service', name: 'old.target', state: 'masked' }]],
+  ['/etc/systemd/system/default.target', '/usr/lib/systemd/system/multi-user.target', undefined],
+  ['/etc/app.conf', '/dev/null', undefined],
+])('derives a mask only from a link that is one: %s to %s', async (path, target, steps) => {
+  const link = ovalTest('t', 'symlink', `<filepath>${path}</filepath>`, `<canonical_path>${target}</canonical_path>`);
+  const { brief } = await briefed(
+    { check: check(and('t'), link), results: results(false, { t: false }, { 't.o': [] }) },
+    '',
+  );
+  expect(brief.derived?.steps).toEqual(steps);
+});
+
 describe('a check that accepts more than its rule means', () => {
   const idle = missing(
     CONF,
