@@ -49,6 +49,15 @@ test('a kernel parameter is set at once and for the next boot', async () => {
   expect(await output('sysctl -n kernel.panic; grep -rh panic /etc/sysctl.d')).toBe('77\nkernel.panic = 77');
 });
 
+test('a mask stops a unit whose own file lies in its place, and keeps that file', async () => {
+  await output(String.raw`printf '[Service]\nExecStart=/bin/sleep 1d\n' >/etc/systemd/system/old.service
+    systemctl daemon-reload; systemctl start old`);
+  const mask = { step: 'service', name: 'old', state: 'masked' };
+  expect(await apply(mask, mask)).toMatchObject({ code: 0 });
+  const look = 'systemctl is-enabled old; systemctl is-active old; grep -h Exec /etc/systemd/system/old.service.*';
+  expect(await output(look)).toBe('masked\ninactive\nExecStart=/bin/sleep 1d');
+});
+
 test('a shell step has no input to wait for, and stops at its first failure', async () => {
   const outcome = await apply({ step: 'shell', script: 'read -r a || echo "no"" input"\n(exit 7)\necho "went"" on"' });
   expect(outcome).toMatchObject({ code: 7, output: expect.stringContaining('no input') });

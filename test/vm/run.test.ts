@@ -6,8 +6,8 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { LAB_NAME, Lab } from './lab.js';
 import { byHand, itemsOf, night, story } from './night.js';
 
-const LESSON = 'accounts_tmout';
-const BY_MODEL = [LESSON, 'aide_periodic_cron_checking'];
+const MISFIXED = 'accounts_tmout';
+const BY_MODEL = [MISFIXED, 'aide_periodic_cron_checking'];
 const BY_CONTENT = [
   'accounts_maximum_age_login_defs',
   'accounts_minimum_age_login_defs',
@@ -78,18 +78,20 @@ describe('a night', () => {
     expect([stdout, snapshots()]).toEqual([expect.stringContaining('PASS_MAX_DAYS'), 'pristine']);
   });
 
-  it("fixes a rule by the model's own plan, and carries a failure's lesson into the next prompt", async () => {
+  it("fixes a rule by the model's own plan, and shows it what a failed fix did and why it failed", async () => {
     lab.write('wrong.sh', "echo 'TMOUT=99999' >/etc/profile.d/timeout.sh\n");
-    execFileSync('install', ['-D', 'wrong.sh', `fixes/${LESSON}.sh`], { cwd: lab.folder });
+    execFileSync('install', ['-D', 'wrong.sh', `fixes/${MISFIXED}.sh`], { cwd: lab.folder });
     lab.editConfig((config) => (config.limits = { rounds: 1, drafts_per_round: 2 }));
     const items = await night(lab, '--no-upstream', '--rule', ...BY_MODEL);
     expect(Object.values(items)).toContainEqual(expect.objectContaining({ state: 'FIXED', origin: 'model' }));
 
-    const { attempts, calls } = await story(lab, LESSON);
+    const { attempts, calls } = await story(lab, MISFIXED);
     expect(attempts[0]).toMatchObject({ origin: 'operator', outcome: 'failed', reverted: 'undo' });
-    expect(attempts[0].lesson.length).toBeGreaterThan(10);
-    expect(calls.find(({ role }) => role === 'worker').request.prompt).toContain(attempts[0].lesson);
-    expect(await lab.must(['explain', LESSON])).toContain(attempts[0].lesson.slice(0, 10));
+    const [{ role, request }] = calls;
+    expect(role).toBe('worker');
+    expect(request.prompt).toContain('+TMOUT=99999');
+    expect(request.prompt).toContain(attempts[0].failure.reason.slice(0, 60));
+    expect(await lab.must(['explain', MISFIXED])).toContain('+TMOUT=99999');
   });
 
   it("fixes the rest by the content's scripts, rules that begin to apply among them", async () => {
