@@ -33,7 +33,8 @@ is_barred() { modprobe --show-depends "$1" | tail -n 1 | grep -qE '^install \S*/
 is_mounted() { findmnt -no OPTIONS "$1" | grep -qw "$2"; }
 # last_value FILE KEY: for a file in which the last line wins.
 last_value() { sed -nE "s/^\s*$2[ \t=]+//Ip" "$1" | tail -n 1; }
-in_login() { runuser -l engineer -c "$1" 2>/dev/null; }
+# runuser would skip the session modules that a login runs.
+in_login() { su -l engineer -c "$1" 2>/dev/null; }
 password_stack() { either /etc/pam.d/common-password /etc/pam.d/system-auth; }
 need_pwquality() { on_rhel || need libpam-pwquality; }
 need_audit() { on_rhel || need auditd; }
