@@ -75,6 +75,15 @@ test('a file that its own parser rejects is not written', async () => {
   expect(await output('cat /etc/ssh/sshd_config; ls -A /etc/ssh /etc/sudoers.d')).toBe(before);
 });
 
+test('a script of any name stays valid, though only bash can read it', async () => {
+  const [path, line] = ['/etc/plan-hook', 'mask=$(cat /etc/mask)'];
+  const content = `#!/bin/sh\nif true; then\n${line}\nmode=$(printf "%o" $((0777 & ~\${mask:-022})))\nfi\n`;
+  await guest.run({ script: `cat >${path}`, input: content, seconds: 120 }, signal);
+  const outcome = await apply({ step: 'set_line', path, replace: line, line: 'mask=$(cat' });
+  expect(outcome).toMatchObject({ code: 1, output: expect.stringContaining('its own parser rejects') });
+  expect(await output(`cat ${path}`)).toBe(content.trim());
+});
+
 test('a umask set in both branches of a profile leaves a login that works', async () => {
   await output(
     String.raw`printf 'if [ "$UID" = 0 ]; then\n umask 002\nelse\n umask 022\nfi\n' >/etc/profile.d/mask.sh`,

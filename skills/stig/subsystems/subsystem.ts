@@ -103,6 +103,8 @@ export interface Validator {
   name: string;
   /** On the paths that make it worth asking. */
   reads: RegExp;
+  /** How a file begins that it must accept before it is written, whatever its name. */
+  opening?: RegExp;
   program: string;
   /** Bash. Its arguments are the changed files, where they are known. */
   command: string;

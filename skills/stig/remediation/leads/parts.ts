@@ -7,11 +7,12 @@ export interface Part {
   without: string;
 }
 
-const QUOTED = String.raw`'[^']*'|"[^"]*"`;
+const SUBSTITUTION = String.raw`\$\((?:'[^']*'|[^()'])*\)`;
+const QUOTED = String.raw`'[^']*'|"[^"]*"|${SUBSTITUTION}`;
 const COMMAND = new RegExp(String.raw`(?![\s&])(?:${QUOTED}|(?!\s*(?:;|&&)).)+`, 'g');
 const WORD = new RegExp(String.raw`(?:${QUOTED}|\S)+`, 'g');
 /** An option with its argument, or one member of a list. */
-const MEMBER = new RegExp(String.raw`-\S+(?:\s+(?!-)(?:${QUOTED}|\S)+)?|[^\s,]+`, 'g');
+const MEMBER = new RegExp(String.raw`-\S+(?:\s+(?!-)(?:${QUOTED}|\S)+)?|(?:${SUBSTITUTION}|[^\s,])+`, 'g');
 /** Its commands depend on each other. */
 const CONDITIONAL = /(?:^|\s)(?:\[\[?|test|if|for|while|case)\s/;
 /** Its arguments are the conditions of one rule, which would reach further without any of them. */

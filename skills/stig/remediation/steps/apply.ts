@@ -128,7 +128,8 @@ class Application {
     const after = inBytes.reduce(editText, before);
     const mode = steps.findLast((step) => step.step === 'write_file')?.mode ?? '';
     if (after === undefined || (after === before && !mode)) return;
-    const args = [file.real, mode || (before === undefined && formatOf(file.path)?.mode) || '', parsersFor(file.path)];
+    const parsers = parsersFor(file.path, after);
+    const args = [file.real, mode || (before === undefined && formatOf(file.path)?.mode) || '', parsers];
     await this.script(STEP_SCRIPTS.write, args, Buffer.from(after, 'latin1'));
     this.written.push(`file:${file.path}`);
   }

@@ -14,9 +14,9 @@ export const STEP_SCRIPTS = {
 };
 
 /** Bash that fails where a program that reads this file rejects it. It takes the path as its argument. */
-export function parsersFor(path: string): string {
+export function parsersFor(path: string, text = ''): string {
   return everyOf('validators')
-    .filter(({ reads, afterwards }) => !afterwards && reads.test(path))
+    .filter(({ reads, opening, afterwards }) => !afterwards && (reads.test(path) || opening?.test(text)))
     .map(({ program, command }) => `if command -v ${program} >/dev/null; then (\n${command}\n) || exit; fi`)
     .join('\n');
 }

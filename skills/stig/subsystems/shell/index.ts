@@ -26,6 +26,8 @@ export const shell: Subsystem = {
   validators: [
     validator('bash -n', new RegExp(`^/(?:etc|root|home)/.*(?:${SCRIPTS.source})`), {
       command: script(import.meta.url, 'parse.sh'),
+      // The appliance's own parser cannot read every valid script, and then has nothing to say of an edit.
+      opening: SHEBANG,
     }),
   ],
   probes: [defaultsRead],

@@ -84,6 +84,7 @@ describe('the parts of a line', () => {
     ['ExecStart=/sbin/app -D -o Retries=9', { '-o Retries=9': 'ExecStart=/sbin/app -D' }],
     ['app -oA=1 -o "B=2 3" -q', { '-oA=1': 'app -o "B=2 3" -q', '-o "B=2 3"': 'app -oA=1 -q' }],
     ['stop; start', { stop: 'start', start: 'stop' }],
+    ['ARGS="q $(cat /a /b)"', { q: 'ARGS="$(cat /a /b)"', '$(cat /a /b)': 'ARGS="q"' }],
   ])('are told apart in %s', (line, expected) => {
     expect(Object.fromEntries(partsOf(line).map(({ text, without }) => [text, without]))).toEqual(expected);
   });
@@ -96,6 +97,7 @@ describe('the parts of a line', () => {
     'auth,authpriv.* stop',
     'auditctl -A never,exit -F path=/a -F perm=wa',
     'sort -o "/a b" /c',
+    `mask=$(sed -n 's/(a); b/c/p' /etc/a)`,
     RESET,
   ])('are none in %s', (line) => {
     expect(partsOf(line)).toEqual([]);
