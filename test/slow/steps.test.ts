@@ -75,9 +75,9 @@ test('a file that its own parser rejects is not written', async () => {
   expect(await output('cat /etc/ssh/sshd_config; ls -A /etc/ssh /etc/sudoers.d')).toBe(before);
 });
 
-test('a script of any name stays valid, though only bash can read it', async () => {
-  const [path, line] = ['/etc/plan-hook', 'mask=$(cat /etc/mask)'];
-  const content = `#!/bin/sh\nif true; then\n${line}\nmode=$(printf "%o" $((0777 & ~\${mask:-022})))\nfi\n`;
+test('a script stays valid, though it lies among files of another format', async () => {
+  const [path, line] = ['/etc/security/plan-hook', 'mask=$(cat /etc/mask)'];
+  const content = `#!/bin/sh\nif true; then\n${line}\nfi\n`;
   await guest.run({ script: `cat >${path}`, input: content, seconds: 120 }, signal);
   const outcome = await apply({ step: 'set_line', path, replace: line, line: 'mask=$(cat' });
   expect(outcome).toMatchObject({ code: 1, output: expect.stringContaining('its own parser rejects') });

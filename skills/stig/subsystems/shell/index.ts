@@ -26,7 +26,7 @@ export const shell: Subsystem = {
   validators: [
     validator('bash -n', new RegExp(`^/(?:etc|root|home)/.*(?:${SCRIPTS.source})`), {
       command: script(import.meta.url, 'parse.sh'),
-      // The appliance's own parser cannot read every valid script, and then has nothing to say of an edit.
+      // A script may lie among another format's files, and review then does not read it as shell.
       opening: SHEBANG,
     }),
   ],
