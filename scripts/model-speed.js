@@ -1,7 +1,9 @@
 // Compares the appliance's generation speed with llama-bench's, on the same file and threads, in alternating rounds.
-// Both are timed by the processor time that they use, which other programs on the machine do not stretch.
-// Usage: node scripts/model-speed.js [GGUF] [--threads N] [--rounds N] [--llama-bench PROGRAM]
-// Without --llama-bench it compiles one (g++, about half a minute) against the very library that the appliance loads.
+// On a CPU both are timed by their processor time, which other programs do not stretch; with --gpu, by the clock.
+// With --sequences, the appliance writes that many replies at once, and llama-bench still one.
+// Usage: node scripts/model-speed.js [GGUF] [--threads N] [--rounds N] [--sequences N] [--gpu] [--llama-bench PROGRAM]
+// Without --llama-bench it compiles one (g++, about half a minute) against the very CPU library that the appliance
+// loads, so --gpu needs one that is built for the card.
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -19,10 +21,14 @@ const { values, positionals } = parseArgs({
   options: {
     threads: { type: 'string', default: '1' },
     rounds: { type: 'string', default: '5' },
+    sequences: { type: 'string', default: '1' },
+    gpu: { type: 'boolean' },
     'llama-bench': { type: 'string' },
   },
 });
 const threads = Number(values.threads);
+const sequences = Number(values.sequences);
+if (values.gpu && !values['llama-bench']) throw new Error('--gpu needs --llama-bench, built for the card.');
 const libraries = dirname(libllama());
 
 async function compileLlamaBench() {
@@ -46,22 +52,39 @@ const program = given ?? (await compileLlamaBench());
 
 const ticksPerSecond = Number(execFileSync('getconf', ['CLK_TCK']));
 
-function processorSeconds(pid) {
+function seconds(pid) {
+  if (values.gpu) return performance.now() / 1000;
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ').slice(11);
   return (Number(user) + Number(system)) / ticksPerSecond;
 }
 
 /** Times the first of two runs, between its progress line and the next. `depth` is the length of our own prompt. */
 async function llamaBench(depth) {
-  const args = ['-m', path, '-t', threads, '-ngl', 0, '-p', 0, '-n', TOKENS, '-d', depth, '-r', 2, '--progress'];
+  const args = [
+    '-m',
+    path,
+    '-t',
+    threads,
+    '-ngl',
+    values.gpu ? 999 : 0,
+    '-p',
+    0,
+    '-n',
+    TOKENS,
+    '-d',
+    depth,
+    '-r',
+    2,
+    '--progress',
+  ];
   // The compiled one finds its CPU back ends in the folder that it runs in.
   const where = given ? {} : { cwd: libraries, env: { ...process.env, LD_LIBRARY_PATH: libraries } };
   const child = spawn(program, args.map(String), { ...where, stdio: ['ignore', 'ignore', 'pipe'] });
   let began, last;
   try {
     for await (last of createInterface({ input: child.stderr })) {
-      if (last.includes('generation run 1/')) began = processorSeconds(child.pid);
-      else if (last.includes(' run 2/')) return TOKENS / (processorSeconds(child.pid) - began);
+      if (last.includes('generation run 1/')) began = seconds(child.pid);
+      else if (last.includes(' run 2/')) return TOKENS / (seconds(child.pid) - began);
     }
     throw new Error(`${program} ended early: ${last}`);
   } finally {
@@ -69,7 +92,7 @@ async function llamaBench(depth) {
   }
 }
 
-const model = openModel({ file: path, threads, gpu: 'cpu' }, '.');
+const model = openModel({ file: path, threads, sequences, gpu: values.gpu ? 'auto' : 'cpu' }, '.');
 const request = {
   system: 'Answer in JSON.',
   prompt: 'Explain at length why a server should not let root log in over the network.',
@@ -80,12 +103,18 @@ const request = {
 };
 const ratios = [];
 for (let seed = 1; seed <= Number(values.rounds); seed++) {
-  const reply = await model.complete({ ...request, seed }, new AbortController().signal);
-  const ours = ((reply.completionTokens - 1) * 1000) / reply.processorMs.completion;
-  const theirs = await llamaBench(reply.promptTokens);
+  const ask = (_, at) => model.complete({ ...request, seed: seed * 100 + at }, new AbortController().signal);
+  const replies = await Promise.all(Array.from({ length: sequences }, ask));
+  const tokens = replies.reduce((sum, { completionTokens }) => sum + completionTokens - 1, 0);
+  const ms = Math.max(...replies.map((reply) => (values.gpu ? reply.completionMs : reply.processorMs.completion)));
+  const ours = (tokens * 1000) / ms;
+  const theirs = await llamaBench(replies[0].promptTokens);
   ratios.push(ours / theirs);
-  console.log(`appliance ${ours.toFixed(1)}, llama-bench ${theirs.toFixed(1)} tokens a processor second`);
+  console.log(
+    `appliance ${ours.toFixed(1)}, llama-bench ${theirs.toFixed(1)} tokens a ${values.gpu ? '' : 'processor '}second`,
+  );
 }
+const { device } = await model.info(new AbortController().signal);
 await model.close();
 const median = ratios.sort((a, b) => a - b)[(ratios.length - 1) >> 1];
-console.log(`Median ratio ${median.toFixed(2)}; threads: ${threads}; ${path}`);
+console.log(`Median ratio ${median.toFixed(2)}; ${device}; sequences: ${sequences}; ${path}`);

@@ -89,26 +89,38 @@ function budgetsInWords({ profile, replyTokens, historyCharacters, thinkingToken
   return `${profile}: replies of ${replyTokens} tokens, ${thinking}, history in pieces of ${historyCharacters} characters`;
 }
 
-function checkInWords({ memory, budgets = budgetsOf(), ...checked }: Checked): string {
+function checkInWords({ memory, warning, budgets = budgetsOf(), ...checked }: Checked): string {
+  const { sequences, tokensPerSecondInAll: inAll } = checked;
+  const together = inAll === undefined ? '' : `, and ${inAll} with all ${sequences} sequences writing`;
   return columns([
     ['Model', checked.name],
     ['Device', checked.device],
+    ...(warning ? [['WARNING', `${warning.reason} ${warning.cure}`]] : []),
     ['Memory', memory ? `${gigabytes(memory.ram)} RAM, ${gigabytes(memory.vram)} GPU` : 'not told by the endpoint'],
-    ['Context', `${checked.contextTokens} tokens`],
+    ['Context', `${checked.contextTokens} tokens${sequences > 1 ? ` for each of ${sequences} sequences` : ''}`],
     ['Profile', budgetsInWords(budgets)],
     ['Start', `${checked.loadSeconds} s`],
-    ['Speed', `reads ${checked.promptTokensPerSecond} and writes ${checked.tokensPerSecond} tokens a second`],
+    [
+      'Speed',
+      `reads ${checked.promptTokensPerSecond} and writes ${checked.tokensPerSecond} tokens a second${together}`,
+    ],
+    [
+      'Shell',
+      checked.shellIntact
+        ? 'arrives byte for byte'
+        : `ALTERED. ${checked.shellFault} Update the server, or use another.`,
+    ],
     ['Plan', checked.validPlan ? 'valid' : `NOT VALID (stopped: ${checked.stop})`],
     ['Reply', checked.reply],
   ]);
 }
 
 async function check({ config, baseDir }: Settings, name: string | undefined, options: Reporting): Promise<void> {
-  const { folder, gpu, threads } = config;
-  const model = openModel(name === undefined ? config : { name, folder, gpu, threads }, baseDir);
+  const { folder, gpu, threads, cache_bits } = config;
+  const model = openModel(name === undefined ? config : { name, folder, gpu, threads, cache_bits }, baseDir);
   const checked = await checkModel(model, new AbortController().signal).finally(() => model.close());
   report(options, checked, checkInWords);
-  if (!checked.validPlan) process.exitCode = EXIT.error;
+  if (!checked.validPlan || !checked.shellIntact) process.exitCode = EXIT.error;
 }
 
 export function registerModel(program: Command, host: Host): void {
@@ -129,6 +141,6 @@ export function registerModel(program: Command, host: Host): void {
   reporting(
     model,
     'check [name]',
-    "report the model's device, memory and speed, and whether it returns a valid plan",
+    "report the model's device, memory and speed, and whether its plans and shell text arrive intact",
   ).action(async (name: string | undefined, options: Reporting) => check(await settings(), name, options));
 }

@@ -95,8 +95,9 @@ export function runOptionsOf(options: Options, target: Target): RunOptions {
 async function announce(model: Model, options: Options, signal: AbortSignal): Promise<void> {
   const say = options.json ? note : print;
   try {
-    const { name, device, contextTokens } = await model.info(signal);
+    const { name, device, contextTokens, warning } = await model.info(signal);
     say(`Model: ${name} on ${device}, with a context of ${contextTokens} tokens`);
+    if (warning) note(`WARNING: ${warning.reason} ${warning.cure}`);
   } catch (error) {
     if (!(error instanceof Outage)) throw error;
     say(

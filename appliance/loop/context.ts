@@ -5,7 +5,7 @@ import type { State } from '../journal/state.js';
 import type { Brief, Subject, Workspace } from '../skill.js';
 import type { Limits } from './limits.js';
 import type { Parts } from './parts.js';
-import { Semaphore } from './semaphore.js';
+import { Semaphore } from '../support/semaphore.js';
 
 /** What one process needs for its actions. Whatever must outlive the process is in the journal instead. */
 export class Context {

@@ -11,7 +11,7 @@ import type { Context } from './context.js';
 import { block } from './ladder.js';
 import { minute } from './limits.js';
 import { closeBreakers, trip } from './recovery.js';
-import { Semaphore } from './semaphore.js';
+import { Semaphore } from '../support/semaphore.js';
 import { think } from './think.js';
 
 /** The model cannot be used at all: its weights are missing, say. */
@@ -152,6 +152,9 @@ export class Drafts {
       info: async (signal) => {
         const info = await guard(signal, (s) => model.info(s));
         this.slots.capacity = Math.max(1, info.sequences);
+        const detail = info.warning && `${info.warning.reason} ${info.warning.cure}`;
+        if (detail && !ctx.state.run?.warnings.has('model device'))
+          ctx.append({ type: 'warned', check: { name: 'model device', status: 'warning', detail } });
         return info;
       },
       countTokens: (text, signal) => guard(signal, (s) => model.countTokens(text, s)),

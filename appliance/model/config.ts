@@ -8,8 +8,8 @@ const endpoint = z.url({ protocol: /^https?$/, abort: true }).refine((value) => 
   return username + password + search === '';
 }, 'an address holds no password and no query; put the key in the file that api_key_file names');
 
-const LOCAL_ONLY = ['file', 'gpu', 'threads'] as const;
-const ENDPOINT_ONLY = ['api_key_file', 'sequences'] as const;
+const LOCAL_ONLY = ['file', 'gpu', 'threads', 'cache_bits'] as const;
+const ENDPOINT_ONLY = ['api_key_file'] as const;
 
 /** The `[model]` table of the config. */
 export const modelConfig = z
@@ -20,6 +20,8 @@ export const modelConfig = z
     folder: text.optional(),
     gpu: z.enum(['auto', 'cuda', 'vulkan', 'metal', 'cpu']).optional(),
     threads: count.optional(),
+    /** Of each value in the attention cache. */
+    cache_bits: z.literal([16, 8]).optional(),
     context_tokens: count.min(512).optional(),
     /** The known model whose budgets a file or an endpoint gets, where its name does not tell. */
     profile: text.optional(),

@@ -2,12 +2,13 @@ import { z } from 'zod';
 import type { Schema } from './model.js';
 
 /** Spells out what `Schema` takes for granted, in the strict form that OpenAI-compatible servers expect. */
-export function toJsonSchema(schema: Schema): Record<string, unknown> {
-  if ('oneOf' in schema) return { anyOf: schema.oneOf.map(toJsonSchema) };
+function toJsonSchema(schema: Schema, bounded: boolean): Record<string, unknown> {
+  const inner = (part: Schema): Record<string, unknown> => toJsonSchema(part, bounded);
+  if ('oneOf' in schema) return { anyOf: schema.oneOf.map(inner) };
   if (!('type' in schema)) return schema;
-  if (schema.type === 'array') return { ...schema, items: toJsonSchema(schema.items) };
-  if (schema.type !== 'object') return schema;
-  const members = Object.entries(schema.properties).map(([key, value]) => [key, toJsonSchema(value)] as const);
+  if (schema.type === 'array') return { ...schema, items: inner(schema.items) };
+  if (schema.type !== 'object') return bounded ? schema : { type: schema.type };
+  const members = Object.entries(schema.properties).map(([key, value]) => [key, inner(value)] as const);
   return {
     type: 'object',
     properties: Object.fromEntries(members),
@@ -16,6 +17,12 @@ export function toJsonSchema(schema: Schema): Record<string, unknown> {
   };
 }
 
+/**
+ * Without the bounds on strings, which `fits` checks afterwards. In a bounded string, vLLM's xgrammar forbids quotes and
+ * line breaks, and many builds of llama-server answer a long bound with 400.
+ */
+export const forEndpoint = (schema: Schema): Record<string, unknown> => toJsonSchema(schema, false);
+
 export function fits(schema: Schema, text: string): boolean {
   let value: unknown;
   try {
@@ -23,5 +30,5 @@ export function fits(schema: Schema, text: string): boolean {
   } catch {
     return false;
   }
-  return z.fromJSONSchema(toJsonSchema(schema)).safeParse(value).success;
+  return z.fromJSONSchema(toJsonSchema(schema, true)).safeParse(value).success;
 }

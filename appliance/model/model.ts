@@ -18,11 +18,19 @@ export interface Budgets {
   thinkingTokens: number;
 }
 
+/** Why a model serves worse than it could. */
+export interface ModelWarning {
+  reason: string;
+  cure: string;
+  /** It could take a night over a few rules. */
+  tooSlow?: boolean;
+}
+
 export interface ModelInfo {
   name: string;
   /** SHA-256 of the weights; an endpoint does not tell it. */
   digest?: string;
-  /** What computes, in words: "CUDA: NVIDIA RTX 4090", "CPU, 2 threads", "endpoint at ...". */
+  /** What computes, in words: "CUDA 13: NVIDIA RTX 4090, 61 of 61 layers", "CPU, 2 threads", "endpoint at ...". */
   device: string;
   contextTokens: number;
   /** Without them, a model gets the modest ones. */
@@ -31,6 +39,7 @@ export interface ModelInfo {
   sequences: number;
   /** Bytes that the weights and the context take; an endpoint does not tell them. */
   memory?: { ram: number; vram: number };
+  warning?: ModelWarning;
 }
 
 /** One fresh session: nothing is remembered from one request to the next. */
@@ -56,7 +65,7 @@ export interface Completion {
   /** Time spent reading the prompt, and writing the reply. */
   promptMs: number;
   completionMs: number;
-  /** The same two in processor time, which other programs do not stretch. An endpoint does not tell it. */
+  /** The same two in processor time, which other programs do not stretch, though other requests do. An endpoint does not tell it. */
   processorMs?: { prompt: number; completion: number };
 }
 

@@ -29,3 +29,11 @@ export function budgetsOf({ name, ...profile }: Profile & { name: string } = { .
     thinkingTokens: profile.thinking?.tokens ?? 0,
   };
 }
+
+/** A brief with some history. */
+const USUAL_PROMPT_TOKENS = 4096;
+
+/** The smallest context in which a model has its whole reply and its whole thought. */
+export function roomToThink({ reply_tokens: reply, thinking }: Profile): number {
+  return USUAL_PROMPT_TOKENS + reply + (thinking?.tokens ?? 0);
+}

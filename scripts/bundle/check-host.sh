@@ -52,21 +52,11 @@ check_llama() {
   esac
 }
 
-# There is a build for each of two CUDA releases, and either will do.
 check_cuda() {
-  local build lacks wanted=''
-  while read -r build; do
-    lacks=$(lacking "$build")
-    [[ -n $lacks ]] || { ok 'CUDA has its driver and libraries. "stigwright model check" tries the GPU.' && return; }
-    wanted+="${wanted:+; or }$lacks"
-  done < <(find "$bundle/program/node_modules/@node-llama-cpp" -name libggml-cuda.so | sort)
-  if [[ -z $wanted || $wanted == *libcuda.so* ]]; then
-    warn "$([[ -z $wanted ]] && echo 'The bundle has no CUDA binaries.' || echo 'There is no NVIDIA driver.')" \
-      'A large model on the CPU is too slow for one night. "stigwright model check" says which device is used.'
-  else
-    fail "There is an NVIDIA driver, but the model would not use CUDA, which needs $wanted." \
-      "Install CUDA's runtime and cuBLAS, or make the bundle with --library for each. Or add --no-gpu."
-  fi
+  local verdict=fail found='The CUDA check does not run.' cure='Mend what is marked FAIL above, or add --no-gpu.' lines
+  mapfile -t lines < <(with_libraries "$bundle"/program/{runtime/bin/node,dist/appliance/model/llama/cuda/report.js})
+  ((${#lines[@]} == 0)) || verdict=${lines[0]} found=${lines[1]} cure=${lines[2]-}
+  "$verdict" "$found" "$cure"
 }
 
 existing() { if [[ -e $1 ]]; then echo "$1"; else existing "$(dirname "$1")"; fi; }

@@ -83,7 +83,7 @@ describe('the installer', () => {
     const { code, output } = await box.try(`LD_LIBRARY_PATH=/root/old ${INSTALL}`);
     const bringsItsOwn = (await box.try('ls stigwright-*/program/runtime/lib/libstdc++.so.6')).code === 0;
     expect(output).toMatch(bringsItsOwn ? /ok +llama.cpp has/ : /FAIL +llama.cpp needs GLIBCXX_3.4.30\.\n.*--library/);
-    expect(output).toMatch(/FAIL +There is an NVIDIA driver.*libcublas.so.1\d libcudart.so.1\d; or /);
+    expect(output).toMatch(/FAIL +There is an NVIDIA driver.*\n.*libcublas.so.1\d, libcudart.so.1\d\); or /);
     expect([code, await box.sh('ls /opt; getent passwd stigwright || true')]).toEqual([1, '']);
   });
 

@@ -4,7 +4,7 @@ import type { Completion, Request } from '../model.js';
 import { isRepeating } from '../repetition.js';
 import { defuse, mostTokens } from '../request.js';
 import { type Http, ServerFault } from './http.js';
-import { fits, toJsonSchema } from '../json-schema.js';
+import { fits, forEndpoint } from '../json-schema.js';
 
 /** No tokenizer's tokens are this long on average. It bounds a server that sends many at once. */
 const CHARACTERS_PER_TOKEN = 16;
@@ -24,20 +24,26 @@ const chunk = z.object({
 export interface Heading {
   model: string;
   reasoning_effort?: 'none';
+  /** Whether the server takes vLLM's limit on a thought. */
+  limitsThought?: boolean;
 }
 
-function bodyOf(heading: Heading, request: Request): object {
+function bodyOf({ limitsThought, ...heading }: Heading, request: Request): object {
   const { thinkingTokens = 0 } = request;
+  // The first limit is llama-server's, which other servers ignore.
+  const limits = {
+    thinking_budget_tokens: thinkingTokens,
+    ...(limitsThought && { thinking_token_budget: thinkingTokens }),
+  };
   return {
-    // Of the servers known, only llama-server can be told how long to think.
-    ...(thinkingTokens > 0 ? { model: heading.model, thinking_budget_tokens: thinkingTokens } : heading),
+    ...(thinkingTokens > 0 ? { model: heading.model, ...limits } : heading),
     messages: [
       { role: 'system', content: defuse(request.system) },
       { role: 'user', content: defuse(request.prompt) },
     ],
     response_format: {
       type: 'json_schema',
-      json_schema: { name: 'reply', strict: true, schema: toJsonSchema(request.schema) },
+      json_schema: { name: 'reply', strict: true, schema: forEndpoint(request.schema) },
     },
     max_tokens: mostTokens(request),
     temperature: request.temperature,
@@ -82,7 +88,8 @@ export async function chat(
       thought += thinks ?? '';
       usage.completion_tokens++;
     }
-    usage = event.usage ?? usage;
+    // Some gateways fill the count in with zeros.
+    if (event.usage?.prompt_tokens) usage = event.usage;
     // Not every server enforces all of a schema, so a reply that it calls finished may still not fit.
     if (choice?.finish_reason)
       stop = fits(request.schema, text) ? 'done' : choice.finish_reason === 'length' ? 'length' : 'misshapen';

@@ -3,10 +3,11 @@ import { Declined, Outage, Refusal } from '../../errors.js';
 import { untilAborted } from '../../support/abort.js';
 import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
-import { budgetsOf, profileOf } from '../profile.js';
-import { defuse, refuseOverflow } from '../request.js';
-import { type Heading, chat, chatToTheEnd } from './chat.js';
+import { budgetsOf, profileOf, roomToThink } from '../profile.js';
+import { defuse, mostTokens, refuseOverflow } from '../request.js';
+import { type Heading, chatToTheEnd } from './chat.js';
 import { Http, ServerFault, apiKey } from './http.js';
+import { headingFor, proveContext, refuseCut } from './probes.js';
 
 /** `max_model_len` is vLLM's. */
 const modelList = z.object({ data: z.array(z.object({ id: z.string(), max_model_len: z.number().nullish() })) });
@@ -18,16 +19,8 @@ const tokenized = z.object({ tokens: z.array(z.unknown()) });
 
 /** For a server that cannot count: fewer than real text has, so that the estimate errs toward room to spare. */
 const BYTES_PER_TOKEN = 2.5;
-
-/** No model gives this answer unless the server makes it. */
-const PROBE: Request = {
-  system: 'Answer briefly.',
-  prompt: 'Say hello.',
-  schema: { type: 'object', properties: { q: { const: 7 } } },
-  maxTokens: 48,
-  temperature: 0,
-  seed: 0,
-};
+/** A chat template may trim the messages, and a tokenizer join words. */
+const FEWEST_SHARE = 0.9;
 
 /** A request that fails this often, on a server that serves the probe between the tries, is itself at fault. */
 const TRIES = 3;
@@ -36,6 +29,8 @@ interface Server {
   http: Http;
   heading: Heading;
   info: ModelInfo;
+  /** The tokens that its context is known to hold. */
+  proven: number;
 }
 
 /** Takes a bare host, the API's root, or the address of its chat route. */
@@ -48,6 +43,20 @@ function apiRoot(endpoint: string): string {
 function absent(error: unknown): undefined {
   if (!(error instanceof Refusal)) throw error;
   return undefined;
+}
+
+/** The tokens of a text: an estimate that errs toward room to spare, and the fewest that a server can count in it. */
+async function measure(
+  { http, info }: Server,
+  text: string,
+  signal: AbortSignal,
+): Promise<{ estimate: number; fewest: number }> {
+  // llama-server reads `content`, and vLLM `prompt`.
+  const body = { model: info.name, content: defuse(text), prompt: defuse(text), add_special_tokens: false };
+  const counted = tokenized.safeParse(await http.json('../tokenize', body, signal).catch(absent)).data?.tokens.length;
+  const estimate = counted ?? Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  const words = text.match(/\w+/g)?.length ?? 0;
+  return { estimate, fewest: Math.floor(FEWEST_SHARE * (counted ?? Math.min(words, estimate))) };
 }
 
 /** A model behind an OpenAI-compatible server, such as vLLM or llama-server. The server queues the requests. */
@@ -67,21 +76,20 @@ export class EndpointModel implements Model {
   }
 
   countTokens(text: string, signal: AbortSignal): Promise<number> {
-    return this.withServer(signal, async ({ http, info }) => {
-      // llama-server reads `content`, and vLLM `prompt`.
-      const body = { model: info.name, content: defuse(text), prompt: defuse(text), add_special_tokens: false };
-      const answer = tokenized.safeParse(await http.json('../tokenize', body, signal).catch(absent));
-      return answer.data?.tokens.length ?? Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-    });
+    return this.withServer(signal, async (server) => (await measure(server, text, signal)).estimate);
   }
 
   async complete(request: Request, signal: AbortSignal): Promise<Completion> {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.withServer(signal, async ({ http, heading, info }) => {
-          const promptTokens = await this.countTokens(`${request.system}\n${request.prompt}`, signal);
-          refuseOverflow(promptTokens, request, info.contextTokens);
-          return chatToTheEnd(http, heading, request, promptTokens, signal);
+        return await this.withServer(signal, async (server) => {
+          const { http, heading, info } = server;
+          const { estimate, fewest } = await measure(server, `${request.system}\n${request.prompt}`, signal);
+          refuseOverflow(estimate, request, info.contextTokens);
+          await this.requireRoom(server, estimate + mostTokens(request), signal);
+          const completion = await chatToTheEnd(http, heading, request, estimate, signal);
+          refuseCut(http, fewest, completion.promptTokens);
+          return completion;
         });
       } catch (error) {
         if (!(error instanceof ServerFault)) throw error;
@@ -128,23 +136,28 @@ export class EndpointModel implements Model {
     if (contextTokens === Infinity) {
       throw new Refusal(`${http.base} does not tell the size of its context.`, 'Set context_tokens under [model].');
     }
-    // Ollama stops thinking only for this, and some servers refuse it.
-    const heading: Heading = { model: served.id, reasoning_effort: 'none' };
-    const probe = await chat(http, heading, PROBE, 0, signal).catch((error: unknown) => {
-      if (!(error instanceof Declined)) throw error;
-      delete heading.reasoning_effort;
-      return chat(http, heading, PROBE, 0, signal);
-    });
-    if (probe.stop !== 'done') {
-      throw new Refusal(
-        `${http.base} does not hold its replies to a JSON schema.`,
-        'Use a server that supports response_format json_schema, such as vLLM or llama-server, with thinking off.',
-      );
-    }
+    const profile = profileOf(this.config, served.id);
+    const budgets = budgetsOf(profile);
+    const heading = await headingFor(http, served.id, budgets.thinkingTokens > 0, signal);
     const sequences = this.config.sequences ?? props?.total_slots ?? 1;
-    const budgets = budgetsOf(profileOf(this.config, served.id));
     const device = `endpoint at ${http.base}`;
-    return { http, heading, info: { name: served.id, device, contextTokens, sequences, budgets } };
+    const info: ModelInfo = { name: served.id, device, contextTokens, sequences, budgets };
+    const server = { http, heading, info, proven: served.max_model_len || props ? contextTokens : 0 };
+    await this.requireRoom(server, Math.min(roomToThink(profile), contextTokens), signal);
+    return server;
+  }
+
+  private async requireRoom(server: Server, tokens: number, signal: AbortSignal): Promise<void> {
+    const { http, heading, info, proven } = server;
+    if (tokens <= proven || info.warning) return;
+    const tried = Math.min(Math.max(tokens, 2 * proven), info.contextTokens);
+    if (await proveContext(http, heading, tried, signal)) server.proven = tried;
+    else {
+      info.warning = {
+        reason: `${http.base} tells neither its context nor its count of tokens, so a prompt that it cuts would not be noticed.`,
+        cure: `See that its context holds ${info.contextTokens} tokens, or use a server that reports usage.`,
+      };
+    }
   }
 
   private async chooseModel(http: Http, signal: AbortSignal): Promise<z.output<typeof modelList>['data'][number]> {

@@ -2,11 +2,12 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { packagePath } from '../../support/assets.js';
-import { Outage, Refusal } from '../../errors.js';
+import { Declined, Outage, Refusal } from '../../errors.js';
 import { untilAborted } from '../../support/abort.js';
+import { MOST_SEQUENCES } from './fit.js';
 import type { Answer, Calls } from './protocol.js';
 
-/** A process that answers nothing for this long after a cancellation hangs, and is replaced. */
+/** A process that leaves a cancellation unanswered for this long hangs, and is replaced. */
 const HANG_MS = 60_000;
 const KEPT_LOG_CHARACTERS = 600;
 
@@ -14,18 +15,19 @@ export class Channel {
   readonly ended: Promise<void>;
   private readonly child: ChildProcess;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
-  /** The completions that the child has not answered, oldest first, and whether each is cancelled. */
-  private readonly turns = new Map<number, boolean>();
-  private hangTimer: NodeJS.Timeout | undefined;
+  /** For each cancelled call that the child has not answered. */
+  private readonly hangTimers = new Map<number, NodeJS.Timeout>();
   private nextId = 0;
   private log = '';
   private death: string | undefined;
 
-  constructor() {
+  constructor(environment: NodeJS.ProcessEnv) {
     // Detached, so that Ctrl-C reaches only the appliance, which then winds down in order.
     this.child = fork(packagePath('dist/appliance/model/llama/child.js'), {
       detached: true,
       execArgv: [],
+      // A stack would push the cause of an abort out of the log. Each sequence draws its token in a thread of the pool.
+      env: { ...process.env, GGML_NO_BACKTRACE: '1', UV_THREADPOOL_SIZE: String(MOST_SEQUENCES), ...environment },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     this.child.stderr?.on('data', (data) => (this.log = (this.log + String(data)).slice(-KEPT_LOG_CHARACTERS)));
@@ -43,6 +45,11 @@ export class Channel {
     return this.death === undefined && !this.child.killed;
   }
 
+  /** Whether the process ended by its own fault, and was not killed. */
+  get crashed(): boolean {
+    return ['SIGABRT', 'SIGILL', 'SIGSEGV'].includes(this.child.signalCode ?? '');
+  }
+
   async call<Name extends keyof Calls>(
     name: Name,
     input: Calls[Name]['input'],
@@ -52,7 +59,6 @@ export class Channel {
     if (this.death !== undefined) throw new Outage('model', this.death);
     const id = this.nextId++;
     const answered = new Promise<Answer>((resolve) => this.waiting.set(id, resolve));
-    if (name === 'complete') this.turns.set(id, false);
     this.holdOpen(true);
     this.send({ id, name, input });
     const answer = await untilAborted(answered, signal).catch((error: unknown) => {
@@ -60,7 +66,7 @@ export class Channel {
       throw error;
     });
     if ('output' in answer) return answer.output as Calls[Name]['output'];
-    if (answer.cure !== undefined) throw new Refusal(answer.failure, answer.cure);
+    if (answer.cure !== undefined) throw new (answer.declined ? Declined : Refusal)(answer.failure, answer.cure);
     // After a failure inside llama.cpp its state is unknown.
     await this.kill();
     throw new Outage('model', answer.failure);
@@ -77,26 +83,16 @@ export class Channel {
   }
 
   private cancel(id: number): void {
-    if (this.turns.has(id)) this.turns.set(id, true);
     this.send({ id, name: 'cancel' });
-    this.watchForHang();
+    if (this.waiting.has(id)) this.hangTimers.set(id, setTimeout(() => this.child.kill('SIGKILL'), HANG_MS).unref());
   }
 
   private settle(answer: Answer): void {
     this.waiting.get(answer.id)?.(answer);
     this.waiting.delete(answer.id);
-    if (this.turns.delete(answer.id)) {
-      clearTimeout(this.hangTimer);
-      this.hangTimer = undefined;
-      this.watchForHang();
-    }
+    clearTimeout(this.hangTimers.get(answer.id));
+    this.hangTimers.delete(answer.id);
     if (this.waiting.size === 0 && this.alive) this.holdOpen(false);
-  }
-
-  /** Only the oldest completion is at work; a cancelled one behind it rightly waits its turn. */
-  private watchForHang(): void {
-    const [oldestIsCancelled] = this.turns.values();
-    if (oldestIsCancelled) this.hangTimer ??= setTimeout(() => this.child.kill('SIGKILL'), HANG_MS).unref();
   }
 
   /** An idle model does not keep the appliance from exiting. */

@@ -1,10 +1,9 @@
 /** The process that holds the model. A native assert or a GPU out of memory ends this one, not the appliance. */
-import { Refusal, messageOf } from '../../errors.js';
+import { Declined, Refusal, messageOf } from '../../errors.js';
 import { Engine } from './engine.js';
 import type { Answer, Call, ToChild } from './protocol.js';
 
 let engine: Engine | undefined;
-let queue: Promise<unknown> = Promise.resolve();
 const running = new Map<number, AbortController>();
 
 async function perform(call: Call, signal: AbortSignal): Promise<unknown> {
@@ -12,12 +11,8 @@ async function perform(call: Call, signal: AbortSignal): Promise<unknown> {
     engine = await Engine.load(call.input);
     return engine.loaded;
   }
-  const ready = engine;
-  if (!ready) throw new Error('no model is loaded');
-  if (call.name === 'count') return ready.countTokens(call.input);
-  const turn = queue.then(() => ready.complete(call.input, signal));
-  queue = turn.catch(() => undefined);
-  return turn;
+  if (!engine) throw new Error('no model is loaded');
+  return call.name === 'count' ? engine.countTokens(call.input) : engine.complete(call.input, signal);
 }
 
 async function answer(call: Call): Promise<Answer> {
@@ -28,7 +23,7 @@ async function answer(call: Call): Promise<Answer> {
     return { id, output: await perform(call, controller.signal) };
   } catch (error) {
     return error instanceof Refusal
-      ? { id, failure: error.reason, cure: error.cure }
+      ? { id, failure: error.reason, cure: error.cure, declined: error instanceof Declined }
       : { id, failure: messageOf(error) };
   } finally {
     running.delete(id);

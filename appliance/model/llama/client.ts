@@ -1,10 +1,12 @@
-import { Outage } from '../../errors.js';
+import { Outage, Refusal, messageOf } from '../../errors.js';
 import { untilAborted } from '../../support/abort.js';
 import type { ModelConfig } from '../config.js';
 import type { Completion, Model, ModelInfo, Request } from '../model.js';
 import { budgetsOf, profileOf } from '../profile.js';
 import { findWeights } from '../weights/find.js';
 import { Channel } from './channel.js';
+import { NEWEST_DRIVER, chooseCuda, environmentFor } from './cuda/choose.js';
+import { surveyCuda } from './cuda/survey.js';
 
 interface Started {
   channel: Channel;
@@ -54,16 +56,23 @@ export class LlamaProcess implements Model {
 
   private async start(closed: AbortSignal): Promise<Started> {
     const { name, path, digest } = await findWeights(this.config, this.baseDir, closed);
+    const { gpu = 'auto' } = this.config;
+    const cuda = gpu === 'auto' || gpu === 'cuda' ? chooseCuda(await surveyCuda(closed)) : undefined;
     closed.throwIfAborted();
     const profile = profileOf(this.config, name);
-    const channel = (this.channel = new Channel());
+    const channel = (this.channel = new Channel(environmentFor(cuda)));
     try {
-      const { warning, ...loaded } = await channel.call('load', { ...this.config, path, profile }, closed);
-      if (warning) process.stderr.write(`WARNING: ${warning}\n`);
-      return { channel, info: { name, digest, sequences: 1, budgets: budgetsOf(profile), ...loaded } };
+      const loaded = await channel.call('load', { ...this.config, path, profile, cuda }, closed);
+      return { channel, info: { name, digest, budgets: budgetsOf(profile), ...loaded } };
     } catch (error) {
       await channel.kill();
-      throw error;
+      if (!channel.crashed) throw error;
+      // Nothing but the load has happened, so the next one would end in the same way.
+      throw new Refusal(
+        `llama.cpp cannot run ${name} on this machine: ${messageOf(error)}`,
+        `If that names CUDA, install NVIDIA driver ${NEWEST_DRIVER} or later; if it names memory, free some. ` +
+          'Otherwise set another gpu or an endpoint under [model].',
+      );
     }
   }
 }

@@ -1,13 +1,22 @@
-/** Answers one request at a time with a loaded model. Runs only in the child process. */
-import { type LlamaContext, type LlamaContextSequence, LlamaGrammarEvaluationState, type Token } from 'node-llama-cpp';
+/** Answers requests with a loaded model. Runs only in the child process. */
+import { isUtf8 } from 'node:buffer';
+import { StringDecoder } from 'node:string_decoder';
+import {
+  type LlamaContext,
+  LlamaGrammarEvaluationState,
+  type SequenceEvaluateOptions,
+  type Token,
+} from 'node-llama-cpp';
+import { Refusal, messageOf } from '../../errors.js';
 import type { Completion, Request } from '../model.js';
 import { isRepeating } from '../repetition.js';
 import { refuseOverflow } from '../request.js';
 import { toGrammar } from './grammar.js';
-import { describe, loadContext } from './load.js';
-import { Slots, rewind } from './prefix.js';
+import { loadContext } from './load.js';
+import { Pace } from './pace.js';
+import { type Slot, Slots, rewind } from './prefix.js';
 import type { Loaded, Loading } from './protocol.js';
-import { spell } from './spelling.js';
+import { type Spelling, spellingOf } from './spelling.js';
 import { type Layout, layoutOf, plainTokens } from './template.js';
 import { ThreadGovernor } from './threads.js';
 
@@ -19,7 +28,18 @@ interface Moment {
   processor: number;
 }
 
-type Reply = Pick<Completion, 'text' | 'stop' | 'completionTokens'> & { firstTokenAt: Moment };
+interface Written {
+  tokens: Token[];
+  text: string;
+  stop: Completion['stop'];
+  firstTokenAt: Moment;
+}
+
+interface Writing extends SequenceEvaluateOptions {
+  most: number;
+  /** The token that closes a thought. It is not kept. */
+  end?: Token;
+}
 
 function now(): Moment {
   const { user, system } = process.cpuUsage();
@@ -38,57 +58,81 @@ function isWhole(text: string): boolean {
 }
 
 export class Engine {
+  private readonly spelling: Spelling;
   private readonly layout: Layout;
   private readonly thinking?: { layout: Layout; closes: Token[] };
   private readonly slots: Slots;
+  private readonly pace = new Pace();
+  private readonly governor?: ThreadGovernor;
 
   private constructor(
     private readonly context: LlamaContext,
-    private readonly governor: ThreadGovernor | undefined,
     readonly loaded: Loaded,
-    { thinking }: Loading['profile'],
+    { threads, profile: { thinking } }: Loading,
   ) {
     const { model } = context;
+    this.spelling = spellingOf(model);
     this.layout = layoutOf(model);
     this.thinking = thinking && {
       layout: layoutOf(model, thinking.opens),
       closes: model.tokenize(thinking.closes, true, 'trimLeadingSpace'),
     };
-    this.slots = new Slots(context);
+    this.slots = new Slots(context, loaded.sequences);
+    this.governor = threads ? undefined : new ThreadGovernor(context.idealThreads);
   }
 
+  /** It computes one token, so that a device which cannot compute fails the load and not some later request. */
   static async load(loading: Loading): Promise<Engine> {
-    const context = await loadContext(loading);
-    const governor = loading.threads ? undefined : new ThreadGovernor(context.idealThreads);
-    return new Engine(context, governor, await describe(context, loading), loading.profile);
+    const { context, loaded } = await loadContext(loading);
+    const engine = new Engine(context, loaded, loading);
+    const request = { system: '', prompt: '', schema: { const: 0 }, maxTokens: 1, temperature: 0, seed: 0 };
+    await engine.complete(request, new AbortController().signal).catch((error: unknown) => {
+      throw new Refusal(
+        `The model loads on ${loaded.device}, but cannot compute there: ${messageOf(error)}`,
+        'Free some memory or update the driver. Otherwise set another gpu or an endpoint under [model].',
+      );
+    });
+    return engine;
   }
 
   countTokens(text: string): number {
     return plainTokens(this.context.model, text).length;
   }
 
-  async complete(request: Request, signal: AbortSignal): Promise<Completion> {
-    signal.throwIfAborted();
+  complete(request: Request, signal: AbortSignal): Promise<Completion> {
+    return this.slots.use(request.system, signal, (slot) => this.pace.with(() => this.answer(slot, request, signal)));
+  }
+
+  private async answer(slot: Slot, request: Request, signal: AbortSignal): Promise<Completion> {
+    const { model } = this.context;
+    const { schema, maxTokens, thinkingTokens = 0, temperature } = request;
+    const sampling = { temperature, seed: request.seed >>> 0 };
     const startedAt = now();
-    const thinking = request.thinkingTokens ? this.thinking : undefined;
+    const thinking = thinkingTokens > 0 ? this.thinking : undefined;
     const prompt = (thinking?.layout ?? this.layout)(request.system, request.prompt);
     refuseOverflow(prompt.length + (thinking?.closes.length ?? 0), request, this.context.contextSize);
-    const sequence = this.slots.take(request.system);
-    const unread = await rewind(sequence, prompt);
-    const batch = this.context.model.gpuLayers > 0 ? this.context.batchSize : CPU_BATCH;
-    while (unread.length > batch) {
-      this.beforeStep(signal);
-      await sequence.evaluateWithoutGeneratingNewTokens(unread.splice(0, batch));
-    }
-    const thought = thinking && (await this.think(sequence, unread, request, thinking.closes, signal));
-    const rest = thought ? [...prompt, ...thought.tokens, ...thinking.closes].slice(sequence.nextTokenIndex) : unread;
-    const { firstTokenAt: repliedAt, ...reply } = await this.write(sequence, rest, request, signal);
-    const firstTokenAt = thought?.firstTokenAt ?? repliedAt;
+    const unread = await rewind(slot.sequence, prompt);
+
+    // A thought that runs out of tokens or goes in circles is closed for the model, which must then answer.
+    const thought =
+      thinking &&
+      (await this.write(slot, unread, { ...sampling, most: thinkingTokens, end: thinking.closes[0] }, signal));
+    const rest = thought
+      ? [...prompt, ...thought.tokens, ...thinking.closes].slice(slot.sequence.nextTokenIndex)
+      : unread;
+    const grammar = await model.llama.createGrammar({ grammar: toGrammar(schema) });
+    const grammarEvaluationState = new LlamaGrammarEvaluationState({ model, grammar });
+    const reply = await this.write(slot, rest, { ...sampling, most: maxTokens, grammarEvaluationState }, signal);
+
+    const { firstTokenAt } = thought ?? reply;
     const endedAt = now();
+    // The grammar lets some bytes through that are no text, and they would arrive as U+FFFD.
+    const garbled = reply.stop === 'done' && !isUtf8(Buffer.concat(reply.tokens.map(this.spelling)));
     return {
-      ...reply,
-      thought: thought && this.context.model.detokenize(thought.tokens).trim(),
-      completionTokens: reply.completionTokens + (thought?.tokens.length ?? 0),
+      text: reply.text,
+      stop: garbled ? 'misshapen' : reply.stop,
+      thought: thought?.text.trim(),
+      completionTokens: reply.tokens.length + (thought?.tokens.length ?? 0),
       promptTokens: prompt.length,
       promptMs: firstTokenAt.wall - startedAt.wall,
       completionMs: endedAt.wall - firstTokenAt.wall,
@@ -99,61 +143,45 @@ export class Engine {
     };
   }
 
-  private beforeStep(signal: AbortSignal): void {
-    signal.throwIfAborted();
+  private async turn({ id }: Slot, step: 'read' | 'write', signal: AbortSignal): Promise<void> {
+    await this.pace.turn(id, step, signal);
     if (this.governor) this.context.model.llama.maxThreads = this.governor.next();
   }
 
-  /** A thought that runs out of tokens or goes in circles is closed for the model, which must then answer. */
-  private async think(
-    sequence: LlamaContextSequence,
-    unread: Token[],
-    { thinkingTokens = 0, temperature, seed }: Request,
-    [end]: Token[],
-    signal: AbortSignal,
-  ): Promise<{ tokens: Token[]; firstTokenAt?: Moment }> {
-    const tokens: Token[] = [];
-    let firstTokenAt: Moment | undefined;
-    this.beforeStep(signal);
-    for await (const token of sequence.evaluate(unread, { temperature, seed: seed >>> 0 })) {
-      firstTokenAt ??= now();
-      if (token === end) break;
-      tokens.push(token);
-      if (tokens.length >= thinkingTokens || isRepeating(this.context.model.detokenize(tokens))) break;
-      this.beforeStep(signal);
-    }
-    return { tokens, firstTokenAt };
-  }
-
+  /** Reads what is `unread`, and writes on from there. */
   private async write(
-    sequence: LlamaContextSequence,
+    slot: Slot,
     unread: Token[],
-    { schema, maxTokens, temperature, seed }: Request,
+    { most, end, ...options }: Writing,
     signal: AbortSignal,
-  ): Promise<Reply> {
-    const { model } = this.context;
-    const grammar = await model.llama.createGrammar({ grammar: toGrammar(schema) });
-    const grammarEvaluationState = new LlamaGrammarEvaluationState({ model, grammar });
+  ): Promise<Written> {
+    const batch = this.context.model.gpuLayers > 0 ? this.context.batchSize : CPU_BATCH;
+    while (unread.length > batch) {
+      await this.turn(slot, 'read', signal);
+      await slot.sequence.evaluateWithoutGeneratingNewTokens(unread.splice(0, batch));
+    }
+    const decoder = new StringDecoder();
     const tokens: Token[] = [];
     let text = '';
     let firstTokenAt: Moment | undefined;
-    const reply = (stop: Completion['stop']): Reply => ({
+    const written = (stop: Completion['stop']): Written => ({
+      tokens,
       text,
       stop,
-      completionTokens: tokens.length,
       firstTokenAt: firstTokenAt ?? now(),
     });
 
-    this.beforeStep(signal);
-    for await (const token of sequence.evaluate(unread, { grammarEvaluationState, temperature, seed: seed >>> 0 })) {
+    await this.turn(slot, 'read', signal);
+    for await (const token of slot.sequence.evaluate(unread, options)) {
       firstTokenAt ??= now();
+      if (token === end) break;
       tokens.push(token);
-      text = spell(model, tokens);
-      if (isWhole(text)) break;
-      if (isRepeating(text)) return reply('repeating');
-      if (tokens.length >= maxTokens) return reply('length');
-      this.beforeStep(signal);
+      text += decoder.write(this.spelling(token));
+      if (options.grammarEvaluationState && isWhole(text)) break;
+      if (isRepeating(text)) return written('repeating');
+      if (tokens.length >= most) return written('length');
+      await this.turn(slot, 'write', signal);
     }
-    return reply('done');
+    return written('done');
   }
 }

@@ -1,5 +1,6 @@
 /** Keeps what the model has read, so that a retry pays only for the part of its prompt that changed. */
 import type { LlamaContext, LlamaContextSequence, Token } from 'node-llama-cpp';
+import { Semaphore } from '../../support/semaphore.js';
 
 /** Whether the state after the first `length` tokens can be had again by dropping the later ones. */
 function canRewind(sequence: LlamaContextSequence, length: number): boolean {
@@ -17,19 +18,44 @@ export async function rewind(sequence: LlamaContextSequence, tokens: Token[]): P
   return tokens.slice(kept);
 }
 
-/** Roles take turns, so each system prompt keeps a sequence of its own while there are enough. */
+export interface Slot {
+  id: number;
+  sequence: LlamaContextSequence;
+  /** The system prompt that it read last. */
+  system?: string;
+}
+
+/** Lends the context's sequences out, to `atOnce` requests at a time. */
 export class Slots {
   /** The least recently used comes first. */
-  private readonly bySystem = new Map<string, LlamaContextSequence>();
+  private readonly idle: Slot[];
+  private readonly queue = new Semaphore();
 
-  constructor(private readonly context: LlamaContext) {}
+  constructor(context: LlamaContext, atOnce: number) {
+    this.queue.capacity = atOnce;
+    this.idle = Array.from({ length: context.totalSequences }, (_, id) => ({
+      id,
+      sequence: context.getSequence({ checkpoints: { max: 1, interval: false } }),
+    }));
+  }
 
-  take(system: string): LlamaContextSequence {
-    const [oldest = system] = this.bySystem.keys();
-    const key = this.bySystem.has(system) || this.context.sequencesLeft > 0 ? system : oldest;
-    const sequence = this.bySystem.get(key) ?? this.context.getSequence({ checkpoints: { max: 1, interval: false } });
-    this.bySystem.delete(key);
-    this.bySystem.set(system, sequence);
-    return sequence;
+  /** The signal ends the wait for a sequence. */
+  use<T>(system: string, signal: AbortSignal, work: (slot: Slot) => Promise<T>): Promise<T> {
+    return this.queue.use(async () => {
+      const [slot] = this.idle.splice(this.best(system), 1) as [Slot];
+      try {
+        return await work(slot);
+      } finally {
+        this.idle.push({ ...slot, system });
+      }
+    }, signal);
+  }
+
+  /** Only neighbours share a pass through the weights. One at a time, each role keeps a sequence of its own. */
+  private best(system: string): number {
+    const ids = this.idle.map(({ id }) => id);
+    if (this.queue.capacity > 1) return ids.indexOf(Math.min(...ids));
+    const own = this.idle.findIndex((slot) => slot.system === system);
+    return own < 0 ? 0 : own;
   }
 }

@@ -68,19 +68,18 @@ async function checkLastRun(target: Target): Promise<Finding> {
 async function checkTheModel({ config }: Target, signal: AbortSignal): Promise<Finding> {
   const model = openModel(config.model, dirname(config.file));
   try {
-    const { name, device, memory } = await model.info(signal);
+    const { name, device, memory, warning: short } = await model.info(signal);
     const takes = memory ? `, in ${size(memory.vram)} of GPU memory and ${size(memory.ram)} of RAM` : '';
-    const where = `${name} runs on ${device}${takes}.`;
-    if (device.includes('SLOW')) {
-      return failed(
-        `${where} It does not fit a GPU here, and could take the night for a few rules.`,
-        'Free GPU memory or choose a smaller model. Under [model], gpu = "cuda" shows why no GPU is used, and gpu = "cpu" accepts this.',
-      );
+    const where = `${name} runs on ${device}${takes}.${short ? ` ${short.reason}` : ''}`;
+    if (short?.tooSlow) return failed(where, short.cure);
+    const { validPlan, shellFault, tokensPerSecond, stop } = await checkModel(model, signal);
+    if (shellFault) return failed(`${where} It alters shell text. ${shellFault}`, 'Update the server, or use another.');
+    if (!validPlan) {
+      const cure = 'Use another model, or an endpoint that enforces JSON schemas. `model check` shows the reply.';
+      return failed(`${where} Its plan is not valid (stopped: ${stop}).`, cure);
     }
-    const { validPlan, tokensPerSecond, stop } = await checkModel(model, signal);
-    if (validPlan) return ok(`${where} It writes a valid plan, at ${tokensPerSecond} tokens a second.`);
-    const cure = 'Use another model, or an endpoint that enforces JSON schemas. `model check` shows the reply.';
-    return failed(`${where} Its plan is not valid (stopped: ${stop}).`, cure);
+    const works = `${where} It writes a valid plan, at ${tokensPerSecond} tokens a second.`;
+    return short ? warning(works, short.cure) : ok(works);
   } finally {
     await model.close();
   }

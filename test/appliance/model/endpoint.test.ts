@@ -5,6 +5,7 @@ import { json } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { Declined, Outage, Refusal } from '../../../appliance/errors.js';
 import { checkModelFile, openModel } from '../../../appliance/model/open.js';
+import { SHELL_TEXT } from '../../../appliance/model/shell-text.js';
 import { never, scratch, serve } from './fixtures.js';
 
 const schema = { type: 'object', properties: { word: { type: 'string', maxLength: 5 } } };
@@ -12,8 +13,10 @@ const request = { system: 's', prompt: 'p', schema, maxTokens: 900, temperature:
 const event = (content, finish_reason = null) =>
   `data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\r\n\r\n`;
 
+const PROBED = JSON.stringify({ q: SHELL_TEXT });
+
 /** Has only the standard routes. `reply` gives the body of each chat stream after the first. */
-function plainServer(reply, { probe = '{"q":7}', models = [{ id: 'm', max_model_len: 1000 }] } = {}) {
+function plainServer(reply, { probe = PROBED, models = [{ id: 'm', max_model_len: 1000 }] } = {}) {
   return serve(async (incoming, response) => {
     if (incoming.url === '/v1/models') return response.end(JSON.stringify({ data: models }));
     if (incoming.url !== '/v1/chat/completions') return response.writeHead(404).end();
@@ -108,7 +111,7 @@ it.each([false, true])(
       if (incoming.url === '/v1/models') return response.end('{"data":[{"id":"m","max_model_len":1000}]}');
       if (incoming.url !== '/v1/chat/completions') return response.writeHead(404).end();
       effort = (await json(incoming)).reasoning_effort;
-      response.writeHead(refuses && effort ? 400 : 200).end(event('{"q":7}', 'stop'));
+      response.writeHead(refuses && effort ? 400 : 200).end(event(PROBED, 'stop'));
     });
     await complete(address);
     expect(effort).toBe(refuses ? undefined : 'none');

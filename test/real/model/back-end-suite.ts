@@ -19,7 +19,7 @@ const ask = (country, changes = {}) => ({
   seed: 1,
   ...changes,
 });
-const endless = { schema: { type: 'object', properties: { story: { type: 'string', minLength: 500 } } } };
+const endless = { schema: { type: 'array', items: { type: 'integer' }, minItems: 400 } };
 
 export const backEndSuite = (name, start, whyNot = false) =>
   describe(name, () => {
@@ -55,6 +55,13 @@ export const backEndSuite = (name, start, whyNot = false) =>
         expect(reply.promptTokens).toBeGreaterThan(20);
         expect(reply.completionTokens).toBeLessThan(20);
       }
+    });
+
+    it('gives shell text back byte for byte', async () => {
+      const script = `[ ! -f ./x ] && sed -i 's/"\\./ ,/' .\n`;
+      const schema = { type: 'object', properties: { script: { const: script } } };
+      const reply = await model.complete(ask('Italy', { schema, maxTokens: 100 }), never);
+      expect(JSON.parse(reply.text).script).toBe(script);
     });
 
     it('says when the reply ran out of tokens', async () => {

@@ -4,9 +4,13 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { getLlama } from 'node-llama-cpp';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { packagePath } from '../../../appliance/support/assets.js';
+import { Declined, Outage, Refusal } from '../../../appliance/errors.js';
+import { checkModel } from '../../../appliance/model/check.js';
+import { Engine } from '../../../appliance/model/llama/engine.js';
 import { fits } from '../../../appliance/model/json-schema.js';
 import { rewind } from '../../../appliance/model/llama/prefix.js';
 import { layoutOf } from '../../../appliance/model/llama/template.js';
@@ -14,12 +18,21 @@ import { openModel } from '../../../appliance/model/open.js';
 import { knownModel } from '../../../appliance/model/weights/manifest.js';
 import { EVERY_SHAPE, planSchema } from '../../../skills/stig/remediation/brief/grammar.js';
 import { never } from '../../appliance/model/fixtures.js';
+import { shellText } from '../../appliance/model/shell-text.js';
 import { makeTinyGemma, modelProcesses } from './setup.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'stigwright-gemma-'));
 const file = join(folder, 'tiny-gemma4.gguf');
 beforeAll(() => makeTinyGemma(file));
 afterAll(() => rmSync(folder, { recursive: true }));
+
+/** The number of tokens in each pass through the weights from now on. */
+function watchBatches({ _ctx: native }) {
+  const sizes = [];
+  const { initBatch } = native;
+  Object.defineProperty(native, 'initBatch', { value: (size) => (sizes.push(size), initBatch.call(native, size)) });
+  return sizes;
+}
 
 describe('through the child process', () => {
   const model = openModel({ file, threads: 1, profile: 'gemma-4-31b' }, '.');
@@ -49,6 +62,43 @@ describe('through the child process', () => {
     for (const { text } of [first, other]) expect(fits(schema, text), text).toBe(true);
     expect(again.text).toBe(first.text);
     expect(other.text).not.toBe(first.text);
+  });
+
+  it('gives any shell text back byte for byte, in whatever tokens the model spells it', () =>
+    fc.assert(
+      fc.asyncProperty(shellText, fc.nat(), async (script, seed) => {
+        const reply = await complete({ type: 'object', properties: { script: { const: script } } }, { seed });
+        expect(JSON.parse(reply.text).script).toBe(script);
+      }),
+      { seed: 26, numRuns: 8 },
+    ));
+
+  it('holds an overflow against that one request', async () => {
+    await expect(complete({ const: 1 }, { maxTokens: 9000 })).rejects.toBeInstanceOf(Declined);
+  });
+
+  it('passes `model check`', async () => {
+    expect(await checkModel(model, never)).toMatchObject({ shellIntact: true, validPlan: true });
+  });
+
+  it('takes an abort while loading for a refusal, and a kill for an outage', async () => {
+    for (const [signal, kind] of [
+      ['SIGABRT', Refusal],
+      ['SIGKILL', Outage],
+    ]) {
+      const before = modelProcesses();
+      const failed = openModel({ file }, '.')
+        .info(never)
+        .catch((error) => error);
+      process.kill(
+        await vi.waitUntil(() => modelProcesses().find((pid) => !before.includes(pid)), {
+          interval: 5,
+          timeout: 30_000,
+        }),
+        signal,
+      );
+      expect(await failed).toBeInstanceOf(kind);
+    }
   });
 
   it('closes a thought that outlasts its tokens, and then keeps to the schema', async () => {
@@ -87,6 +137,45 @@ describe('through the child process', () => {
           .catch(() => true),
       { timeout: 30_000 },
     );
+  });
+});
+
+describe.each([16, 8])('several sequences, with a cache of %d bits', (cache_bits) => {
+  const ask = (n) => ({
+    system: 's',
+    prompt: `Request ${n}. ${'Some more words. '.repeat(40 * n)}`,
+    schema: { type: 'object', properties: { n: { const: n } } },
+    maxTokens: 20,
+    thinkingTokens: 100,
+    temperature: 0,
+    seed: n,
+  });
+  let engine;
+  beforeAll(async () => {
+    const profile = knownModel('gemma-4-31b').profile;
+    engine = await Engine.load({ path: file, profile, gpu: 'cpu', threads: 1, sequences: 3, cache_bits });
+  });
+  afterAll(() => engine.context.model.llama.dispose());
+
+  it('write in step, and each thinks as it would alone', async () => {
+    const alone = [];
+    for (const n of [1, 2, 3]) alone.push(await engine.complete(ask(n), never));
+    const sizes = watchBatches(engine.context);
+    const together = await Promise.all([1, 2, 3].map((n) => engine.complete(ask(n), never)));
+    expect(together.map(({ text }) => JSON.parse(text).n)).toEqual([1, 2, 3]);
+    const start = ({ thought }) => thought.slice(0, 12);
+    expect(together.map(start)).toEqual(alone.map(start));
+    expect(sizes.filter((size) => size === 3).length).toBeGreaterThanOrEqual(99);
+  });
+
+  it('go on when one is cancelled, and serve one that had to wait', async () => {
+    const controller = new AbortController();
+    const cancelled = [1, 2].map((n) => engine.complete(ask(n), controller.signal).catch((error) => error));
+    const others = [3, 4, 5].map((n) => engine.complete(ask(n), never));
+    const queued = engine.complete(ask(6), controller.signal).catch((error) => error);
+    setTimeout(() => controller.abort('stop'), 50);
+    expect(await Promise.all([...cancelled, queued])).toEqual(['stop', 'stop', 'stop']);
+    expect((await Promise.all(others)).map(({ text }) => JSON.parse(text).n)).toEqual([3, 4, 5]);
   });
 });
 

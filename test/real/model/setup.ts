@@ -14,8 +14,10 @@ const serverProgram = join(folder, 'llama-server/bin/llama-server');
 
 export const noServer = !existsSync(serverProgram) && 'llama-server is not installed; run scripts/llama-server.sh';
 
+export const llamaTools = () => prepareTools(folder);
+
 export async function makeTinyGemma(path) {
-  const { python, llamaSource } = await prepareTools(folder);
+  const { python, llamaSource } = await llamaTools();
   const { metadata } = await readGgufFileInfo(join(llamaSource, 'models/ggml-vocab-gemma-4.gguf'));
   execFileSync(python, [packagePath('test/real/model/tiny-gemma4.py'), llamaSource, path], {
     input: JSON.stringify(metadata.tokenizer.ggml),
