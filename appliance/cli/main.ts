@@ -79,7 +79,10 @@ function createProgram(): Command {
 function describe(error: unknown): { error: string; cure: string } {
   if (error instanceof Refusal) return { error: error.reason, cure: error.cure };
   if (error instanceof Outage) {
-    return { error: `${error.service} is not available: ${error.message}`, cure: 'Try again when it is back.' };
+    return {
+      error: `${error.service} is not available: ${error.message}`,
+      cure: 'Check that it is running and that the config has its address, and try again.',
+    };
   }
   return { error: messageOf(error), cure: 'Set STIGWRIGHT_DEBUG=1 to see where this happened.' };
 }

@@ -110,7 +110,7 @@ function checkInWords({ memory, warning, budgets = budgetsOf(), ...checked }: Ch
         ? 'arrives byte for byte'
         : `ALTERED. ${checked.shellFault} Update the server, or use another.`,
     ],
-    ['Plan', checked.validPlan ? 'valid' : `NOT VALID (stopped: ${checked.stop})`],
+    ['Plan', checked.validPlan ? 'valid' : `NOT VALID (stopped: ${checked.stop}). Use another model.`],
     ['Reply', checked.reply],
   ]);
 }

@@ -1,6 +1,7 @@
 /** Tries a model on small tasks of the shapes that it meets in a run. */
 import { randomUUID } from 'node:crypto';
 import { asset } from '../support/assets.js';
+import { oneLine } from '../support/text.js';
 import { fits } from './json-schema.js';
 import type { Completion, Model, ModelInfo, Request, Schema } from './model.js';
 import { SHELL_TEXT } from './shell-text.js';
@@ -54,9 +55,9 @@ function copy(ask: Ask, text: string, script: Schema): Promise<Completion> {
 /** A schema can force a text, but not show what a server forbids where the model is free. Only the model can. */
 async function freeTextFault(ask: Ask): Promise<string | undefined> {
   const { text, stop } = await copy(ask, TWO_LINES, { type: 'string', minLength: 1, maxLength: 2000 });
-  const copied = stop === 'done' ? (JSON.parse(text) as { script: string }).script : '';
-  if (/["\n]/.test(copied)) return undefined;
-  return `Asked to copy ${JSON.stringify(TWO_LINES)}, it wrote ${text}. The server seems to forbid quotes and line breaks.`;
+  // A model that rambles says nothing about its server, and the plan will show it up.
+  if (stop !== 'done' || /["\n]/.test((JSON.parse(text) as { script: string }).script)) return undefined;
+  return `Asked to copy ${JSON.stringify(TWO_LINES)}, it wrote ${oneLine(text, 200)}. The server seems to forbid quotes and line breaks.`;
 }
 
 /** The plan's task behind a text that no cache holds, of about this many tokens. */
@@ -83,6 +84,7 @@ export async function checkModel(model: Model, signal: AbortSignal): Promise<Che
   const loadSeconds = Math.round((performance.now() - startedAt) / 100) / 10;
   const ask: Ask = (request) => model.complete({ ...request, maxTokens: 200, temperature: 0, seed: 1 }, signal);
 
+  await model.proveContext?.(signal);
   // This also warms the model up.
   const forced = await copy(ask, SHELL_TEXT, { const: SHELL_TEXT });
   const altered = `${JSON.stringify({ script: SHELL_TEXT })} arrived as ${forced.text}`;

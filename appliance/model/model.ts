@@ -77,5 +77,7 @@ export interface Model {
   info(signal: AbortSignal): Promise<ModelInfo>;
   countTokens(text: string, signal: AbortSignal): Promise<number>;
   complete(request: Request, signal: AbortSignal): Promise<Completion>;
+  /** Refuses a server that holds less than `contextTokens`. Otherwise that shows only when a request needs it. */
+  proveContext?(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }

@@ -30,17 +30,18 @@ afterAll(() => lab?.close());
 it('a shell step that the grammar forces reaches the guest byte for byte, and fixes its rule', async () => {
   const file = join(lab.folder, 'tiny-gemma4.gguf');
   await makeTinyGemma(file);
-  const gemma = openModel({ file, profile: 'gemma-4-31b', threads: 1, sequences: 2 }, '.');
-  onTestFinished(() => gemma.close());
+  const model = openModel({ file, profile: 'gemma-4-31b', threads: 1, sequences: 2 }, '.');
+  onTestFinished(() => model.close());
   const plan = planSchema([exactly({ step: 'shell', script: SCRIPT })], 1, 1);
-  const model = {
-    info: (signal) => gemma.info(signal),
-    countTokens: (text, signal) => gemma.countTokens(text, signal),
-    complete: (request, signal) => gemma.complete({ ...request, schema: plan }, signal),
-  };
   const config = await loadConfig(lab.configFile, async () => ['stig']);
   const target = await openTarget(config, config.targets[0]);
-  await withParts(target, {}, (parts) => run(Object.assign(parts, { model }), { noUpstream: true }, never));
+  await withParts(target, {}, (parts) => {
+    // The model gets the usual brief with the one plan as its grammar, and no other rung has a fix.
+    const { queue } = parts.workspace;
+    const brief = queue.brief.bind(queue);
+    queue.brief = async (...args) => ({ ...(await brief(...args)), plan, derived: undefined, inspection: undefined });
+    return run(Object.assign(parts, { model }), { noUpstream: true }, never);
+  });
 
   expect(await story(lab, RULE)).toMatchObject({ state: 'FIXED', attempts: [{ origin: 'model' }] });
   expect(await lab.ssh('base64 -w 0 /var/tmp/arrived')).toBe(btoa(SCRIPT));

@@ -104,6 +104,10 @@ export class EndpointModel implements Model {
     }
   }
 
+  proveContext(signal: AbortSignal): Promise<void> {
+    return this.withServer(signal, (server) => this.requireRoom(server, server.info.contextTokens, signal));
+  }
+
   close(): Promise<void> {
     this.opened.abort(new Outage('model', 'the model was closed'));
     this.opened = new AbortController();
@@ -130,15 +134,15 @@ export class EndpointModel implements Model {
   private async discover(signal: AbortSignal): Promise<Server> {
     const http = new Http(apiRoot(this.endpoint), apiKey(this.config, this.baseDir));
     const served = await this.chooseModel(http, signal);
+    const profile = profileOf(this.config, served.id);
+    const budgets = budgetsOf(profile);
+    const heading = await headingFor(http, served.id, budgets.thinkingTokens > 0, signal);
     const props = llamaServerProps.safeParse(await http.json('../props', undefined, signal).catch(absent)).data;
     const limits = [this.config.context_tokens, served.max_model_len, props?.default_generation_settings.n_ctx];
     const contextTokens = Math.min(...limits.map((limit) => limit ?? Infinity));
     if (contextTokens === Infinity) {
       throw new Refusal(`${http.base} does not tell the size of its context.`, 'Set context_tokens under [model].');
     }
-    const profile = profileOf(this.config, served.id);
-    const budgets = budgetsOf(profile);
-    const heading = await headingFor(http, served.id, budgets.thinkingTokens > 0, signal);
     const sequences = this.config.sequences ?? props?.total_slots ?? 1;
     const device = `endpoint at ${http.base}`;
     const info: ModelInfo = { name: served.id, device, contextTokens, sequences, budgets };

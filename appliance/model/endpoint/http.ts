@@ -84,6 +84,8 @@ export class Http {
       new Kind(`The endpoint ${this.base} answers ${said}`, cure);
     if (status < 400) return refuse('Redirects are not followed. Set endpoint under [model] to the final address.');
     if (status === 401 || status === 403) return refuse('Put its key in a file, and set api_key_file under [model].');
+    if (status === 404 && !/\/v\d+$/.test(this.base))
+      return refuse('Check endpoint under [model]. On most servers it ends in /v1.', Declined);
     if (/context/i.test(text)) return refuse(OVERFLOW_CURE, Declined);
     return refuse(
       'Set endpoint under [model] to an OpenAI-compatible server that supports json_schema replies.',

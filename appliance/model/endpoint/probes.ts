@@ -16,9 +16,10 @@ const PROBE: Request = {
   temperature: 0,
   seed: 0,
 };
+const BRIEF: Request['schema'] = { type: 'object', properties: { q: { const: 7 } } };
 const probed = z.object({ q: z.string() });
 
-/** Left to the chat template, in a prompt that is to fill a context. */
+/** Left to the chat template and the reply, in a prompt that is to fill a context. */
 const TEMPLATE_TOKENS = 400;
 
 function writtenIn(reply: string): string | undefined {
@@ -91,7 +92,7 @@ export async function proveContext(
 ): Promise<boolean> {
   const words = Math.max(1, tokens - TEMPLATE_TOKENS);
   // Some servers do not count what they have in their cache.
-  const request = { ...PROBE, system: randomUUID().slice(0, 8), prompt: ' the'.repeat(words), maxTokens: 1 };
+  const request = { ...PROBE, system: randomUUID().slice(0, 8), prompt: ' the'.repeat(words), schema: BRIEF };
   const { promptTokens } = await chat(http, heading, request, 0, signal).catch((error: unknown) => {
     if (!(error instanceof Declined)) throw error;
     throw new Refusal(`A prompt of ${words} tokens is refused. ${error.reason}`, CONTEXT_CURE);

@@ -23,7 +23,7 @@ const GPU_NAMES = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal' };
 function deviceOption({ gpu = 'auto', cuda }: Loading): LlamaOptions['gpu'] {
   if (gpu === 'cpu') return false;
   if (cuda?.state === 'ready' || !cuda) return gpu;
-  if (gpu === 'cuda') throw new Refusal(cuda.reason, cuda.cure);
+  if (gpu === 'cuda') throw new Refusal(cuda.reason, `${cuda.cure} Or leave gpu = "cuda" out under [model].`);
   return { type: 'auto', exclude: ['cuda'] };
 }
 

@@ -62,6 +62,13 @@ it('asks for what the server does not settle', async () => {
   await expect(openModel({ endpoint: several, name: 'b' }, '.').info(never)).rejects.toThrow('Set context_tokens');
 });
 
+it('names the key, where only the list of models is open to all', async () => {
+  const address = await serve(({ url }, response) =>
+    url === '/v1/models' ? response.end('{"data":[{"id":"m"}]}') : response.writeHead(401).end(),
+  );
+  await expect(complete(address)).rejects.toThrow('api_key_file');
+});
+
 it('estimates tokens for a server that cannot count them, and refuses an overflow', async () => {
   await expect(complete(await plainServer(String), { prompt: 'word '.repeat(100) })).rejects.toThrow('do not fit');
 });

@@ -118,6 +118,10 @@ describe('a server that cuts prompts', () => {
     await expect(model.complete(request('configuration '.repeat(2400)), never)).rejects.toSatisfy(isCut);
   });
 
+  it('is found by `model check`, wherever it cuts', async () => {
+    await expect(checkModel(await untold(16_384, 32_768), never)).rejects.toSatisfy(isCut);
+  });
+
   it('is refused although it tells of a larger context', async () => {
     await expect((await server({ context: 2048 })).complete(request('the '.repeat(5000)), never)).rejects.toSatisfy(
       isCut,

@@ -73,7 +73,8 @@ export function chooseCuda({ driver, cards, installed }: Machine): Cuda {
     return { state: 'absent', reason: 'This installation has no CUDA binaries.', cure };
   }
   if (driver === undefined && installed.every(({ lacks }) => lacks.includes('libcuda.so.1'))) {
-    return { state: 'absent', reason: 'There is no NVIDIA driver.', cure: 'For an NVIDIA card, install its driver.' };
+    const cure = `For an NVIDIA card, install driver ${NEWEST_DRIVER} or later.`;
+    return { state: 'absent', reason: 'There is no NVIDIA driver.', cure };
   }
   const options = installed.map(({ library, lacks }) => {
     const least = Math.max(0, ...cards.map((card) => driverFor(library, card)));
@@ -94,7 +95,7 @@ export function chooseCuda({ driver, cards, installed }: Machine): Cuda {
   const steps = ways.map(({ cuda, lacks, least, tooOld }) =>
     [
       ...(tooOld ? [`NVIDIA driver ${least} or later`] : []),
-      ...(lacks.length > 0 ? [`CUDA ${cuda}'s runtime and cuBLAS (${lacks.join(', ')})`] : []),
+      ...(lacks.length > 0 ? [`CUDA ${cuda}'s runtime and cuBLAS (missing: ${lacks.join(', ')})`] : []),
     ].join(' with '),
   );
   const reason = nearest.tooOld
