@@ -264,8 +264,11 @@ export interface Evaluator {
   restart?(signal: AbortSignal): Promise<Check>;
   /** An id that changes with each restart, whoever makes it. */
   boot?(signal: AbortSignal): Promise<string>;
-  /** What shows that people or programs are using the target, each in a phrase. */
-  use?(signal: AbortSignal): Promise<string[]>;
+  /**
+   * What shows that people or programs have used the target in the last `ms`, each in a phrase. It is asked before each
+   * `Revert.restore`, and any sign puts `Revert.unwind` in that one's place. A target whose data does not matter has none.
+   */
+  use?(signal: AbortSignal, ms: number): Promise<string[]>;
 }
 
 /** Names are made by the harness, of letters, digits and hyphens, and begin with `stigwright-`. */
@@ -302,6 +305,8 @@ export interface Subject {
   environment: string;
   /** The operating system, as ID and VERSION_ID of os-release name it. */
   system?: { id: string; version: string };
+  /** Names what is graded, where a command's flags have put it in the place of what the config says. */
+  oneOff?: string;
   /** For the record: host name, digest of the content, and so on. */
   facts: Record<string, string>;
 }

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Sets this machine up, builds the lived-in lab, and hardens a dozen of its rules: some by the model, the rest by the content.
+# Sets this machine up, builds the lived-in lab, and hardens a dozen of its rules while its application runs.
+# The fixes are found on a clone: some by the model, the rest by the content.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 ((EUID == 0)) || { echo "The lab needs root: sudo $0" >&2 && exit 1; }
@@ -34,8 +35,12 @@ stigwright model pull smollm2-1.7b-instruct
 # A scan of the whole profile takes minutes under emulation.
 node scripts/tailoring.js scap/ssg-ubuntu2204-ds.xml "${by_model[@]}" "${by_content[@]}" >"$tailoring"
 
-stigwright run --tailoring "$tailoring" --profile demo --no-upstream "${by_model[@]/#/--rule=}"
-stigwright run --tailoring "$tailoring" --profile demo
+content=(--tailoring "$tailoring" --profile demo)
+stigwright rehearse "${content[@]}" --no-upstream "${by_model[@]/#/--rule=}"
+stigwright rehearse "${content[@]}" "${by_content[@]/#/--rule=}"
+stigwright changes
+stigwright changes approve --all --reason 'The demo'
+stigwright apply "${content[@]}" --reboot
 stigwright status
 stigwright explain accounts_tmout
 stigwright lab ssh lived-in-check

@@ -55,5 +55,11 @@ export function collect(id: number, state: State, queue: Appraiser): ChangeSet {
   const results = resultsOf(state);
   for (const result of results) if (result.state === 'FIXED') entryOf(result.id);
   const open = results.filter((result) => result.state !== 'FIXED');
-  return { id, at: state.at, subject: runOf(state).subject, entries: [...entries.values()], open };
+  const passed = [...state.items.values()].filter((record) => !record.state && record.grade.verdict === 'pass');
+  const failed = [...state.attempts.values()].filter(({ outcome }) => outcome === 'failed');
+  return {
+    ...{ id, at: state.at, subject: runOf(state).subject, entries: [...entries.values()], open },
+    passed: passed.map(({ item }) => item.id),
+    failed: [...new Set(failed.map(({ digest }) => digest))],
+  };
 }

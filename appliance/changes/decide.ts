@@ -1,6 +1,7 @@
 /** A change board's word on the latest change set. */
 import { Refusal } from '../errors.js';
 import type { DecidedSet, SetEntry } from '../journal/change-set.js';
+import { isApplied } from '../journal/fold/change-sets.js';
 import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { nearest } from '../support/text.js';
@@ -30,8 +31,9 @@ export function entriesNamed(set: DecidedSet, names: string[]): SetEntry[] {
 }
 
 export interface Ruling {
-  approved: boolean;
-  /** Without it, every entry that nobody has decided on. */
+  /** Null withdraws the decision, after which the entry waits for another. */
+  approved: boolean | null;
+  /** Without it, every entry that nobody has decided on; for a withdrawal, every approved one. */
   names?: string[];
   /** The set that the person has read. Another is refused. */
   set?: number;
@@ -46,7 +48,14 @@ export function decideOn(journal: Journal, target: string, ruling: Ruling, by: s
     if ((ruling.set ?? set.id) !== set.id) {
       throw new Refusal(`The latest change set is ${set.id}, not ${ruling.set}.`, 'Read the latest one first.');
     }
-    entries = names ? entriesNamed(set, names) : set.entries.filter(({ item }) => !set.decisions.has(item.id));
+    const isMeant = (entry: SetEntry): boolean => {
+      const decision = set.decisions.get(entry.item.id);
+      return !isApplied(state, entry, set) && (approved === null ? decision?.approved === true : !decision);
+    };
+    entries = names ? entriesNamed(set, names) : set.entries.filter(isMeant);
+    const undecided = approved === null && entries.find(({ item }) => !set.decisions.has(item.id));
+    if (undecided)
+      throw new Refusal(`Nobody has decided on ${undecided.item.name}.`, '`changes reject` keeps it back.');
     const passive = names && entries.find(({ changes }) => changes.length === 0);
     if (passive) {
       throw new Refusal(

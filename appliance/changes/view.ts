@@ -2,6 +2,8 @@
 import { qualifiers } from '../evidence/strength.js';
 import type { DecidedSet, Decision, SetEntry } from '../journal/change-set.js';
 import type { RunOptions } from '../journal/events.js';
+import { isApplied } from '../journal/fold/change-sets.js';
+import type { State } from '../journal/state.js';
 import { CATEGORIES } from '../journal/views.js';
 import { withheld } from '../loop/rehearsed.js';
 import type { Effect, Origin } from '../skill.js';
@@ -16,7 +18,7 @@ export interface EntryView {
   reference: string;
   cat: 1 | 2 | 3 | null;
   /** `included`: `apply` makes it, though nobody has decided on it. `follows`: it has no change of its own. */
-  standing: 'approved' | 'rejected' | 'included' | 'held' | 'follows';
+  standing: 'applied' | 'approved' | 'rejected' | 'included' | 'held' | 'follows';
   decision?: Decision;
   restarts: string[];
   reboot: boolean;
@@ -39,10 +41,11 @@ export interface SetView {
 
 const distinct = (words: string[]): string[] => [...new Set(words)];
 
-function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['approval']): EntryView {
-  const { item, grade, changes } = entry;
+function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['approval'], applied: boolean): EntryView {
+  const { item, grade, changes, from } = entry;
   const decision = set.decisions.get(item.id);
   const undecided = changes.length === 0 ? 'follows' : withheld(set, entry, approval) ? 'held' : 'included';
+  const decided = decision ? (decision.approved ? 'approved' : 'rejected') : undecided;
   const restarts = distinct(changes.flatMap((change) => change.restarts));
   const affects = distinct(changes.flatMap((change) => change.affects));
   const reboot = changes.some((change) => change.reboot);
@@ -59,6 +62,7 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
     ['Proven by', [grade.basis, ...qualifiers(grade)].join('. ')],
   ];
   if (changes.length === 0) facts.unshift(['Change', "None of its own: it passes through other entries' changes"]);
+  if (from) facts.push(['Rehearsed', `On ${dayOf(from.at)}, for change set ${from.id}`]);
   if (decision) {
     const when = dayOf(decision.at);
     facts.push([
@@ -69,14 +73,15 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
   return {
     ...{ id: item.id, name: item.name, title: item.title, cat: CATEGORIES[item.severity] },
     reference: Object.values(item.facts)[0]?.join(', ') ?? '',
-    standing: decision ? (decision.approved ? 'approved' : 'rejected') : undecided,
+    standing: applied && changes.length > 0 ? 'applied' : decided,
     ...{ decision, restarts, reboot, irreversible, affects, facts },
     changes: changes.map(({ origin, change, effects }) => ({ origin, text: change.text, effects })),
   };
 }
 
-export function viewOfSet(set: DecidedSet, approval: RunOptions['approval']): SetView {
-  const entries = set.entries.map((entry) => entryView(set, entry, approval));
+/** `state` is the target's, which tells what has been applied. */
+export function viewOfSet(set: DecidedSet, approval: RunOptions['approval'], state?: State): SetView {
+  const entries = set.entries.map((entry) => entryView(set, entry, approval, !!state && isApplied(state, entry, set)));
   const having = (wanted: (entry: EntryView) => unknown): number => entries.filter(wanted).length;
   const standing = (...states: EntryView['standing'][]): number => having((entry) => states.includes(entry.standing));
   const restarts = distinct(entries.flatMap((entry) => entry.restarts)).sort();
@@ -87,9 +92,14 @@ export function viewOfSet(set: DecidedSet, approval: RunOptions['approval']): Se
     environment: set.subject.environment,
     summary: [
       `It fixes ${count(entries.length, 'item')}: ${entries.length - standing('follows')} by a change of their own. Left open: ${set.open.length}.`,
-      `To be applied: ${standing('approved', 'included')}. Waiting for approval: ${standing('held')}. Rejected: ${standing('rejected')}.`,
+      `To be applied: ${standing('approved', 'included')}. Waiting for approval: ${standing('held')}. Rejected: ${standing('rejected')}. Applied: ${standing('applied')}.`,
       `In effect only after a reboot: ${having(({ reboot }) => reboot)}. Not to be undone: ${having(({ irreversible }) => irreversible)}.`,
       `Started, stopped or restarted: ${restarts.join(', ') || 'nothing'}.`,
+      ...(set.outdated?.length
+        ? [
+            `Left out, since they were rehearsed on another system or content: ${set.outdated.join(', ')}. Rehearse them again.`,
+          ]
+        : []),
     ],
     entries,
     open: set.open.map(({ name, title, cat, owner, reason }) => ({ name, title, cat, owner, reason })),

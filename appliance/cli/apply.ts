@@ -22,6 +22,7 @@ interface ApplyOptions extends Options {
 }
 
 interface Source {
+  origin: Target;
   set: DecidedSet;
   changeSet: { id: number; from: string };
 }
@@ -44,14 +45,20 @@ function requireApproved({ set }: Source, { settings }: Target): void {
   );
 }
 
-function inService<T>(
+async function inService<T>(
   target: Target,
-  { set }: Source,
+  { set, origin }: Source,
   options: Options,
   job: (parts: Parts) => Promise<T>,
 ): Promise<T> {
-  const script = new Script(set, target.settings.approval);
-  return withParts(target, contentFlags(options), (parts) => job({ ...parts, script }), 'in service');
+  // A roll-out takes hours, in which people may change their minds.
+  const decided = (await origin.readState()).changeSet;
+  const scripted = (parts: Parts): Promise<T> => {
+    const latest = (): DecidedSet | undefined =>
+      origin.home === target.home ? parts.journal.state.changeSet : decided;
+    return job({ ...parts, script: new Script(set, target.settings.approval, latest) });
+  };
+  return withParts(target, contentFlags(options), scripted, 'in service');
 }
 
 /** Any host that is not finished, or that met harm, stops the roll-out. Those under way end their present action. */
@@ -123,7 +130,7 @@ export function registerApply(program: Command, host: Host): void {
       if (options.atATime < 1) throw new Refusal('--at-a-time is 0.', 'Give 1 or more.');
       const origin = await host.target({ target: options.from });
       const set = setOf(await origin.readState(), origin.name);
-      const source = { set, changeSet: { id: set.id, from: origin.name } };
+      const source = { origin, set, changeSet: { id: set.id, from: origin.name } };
       const names = options.to ? [...new Set(options.to.flatMap((list) => list.split(',')))] : [undefined];
       const targets = await Promise.all(names.map((target) => host.target({ target })));
       if (!options.dryRun) for (const target of targets) requireApproved(source, target);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { approve, reject } from '../loop/operations.js';
+import { approve, reject, withdrawApproval } from '../loop/operations.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { indent, report } from './output.js';
@@ -15,6 +15,14 @@ export function registerApprove(program: Command, host: Host): void {
         { approved: item, attempt, plan: change.text },
         () => `${indent(change.text)}\n\nThis plan for ${name} is approved. The next run applies it.`,
       );
+    },
+  );
+
+  reporting(program, 'withdraw <rule>', 'take back the approval of a plan that is not yet applied').action(
+    async (name: string, options: Reporting) => {
+      const target = await host.target();
+      const { item, attempt } = await target.withJournal((journal) => withdrawApproval(journal, name, operator()));
+      report(options, { withdrawn: item, attempt }, () => `The plan for ${name} waits for approval again.`);
     },
   );
 

@@ -41,9 +41,20 @@ function entryText(entry: EntryView): string {
   return `${heading}\n${indent([oneLine(entry.title), ...facts, ...effects].join('\n'))}`;
 }
 
-function registerRuling(changes: Command, host: Host, verb: 'approve' | 'reject', description: string): void {
-  reporting(changes, `${verb} [rule...]`, description)
-    .option('--all', 'every entry that nobody has decided on')
+const RULINGS = {
+  approve: {
+    approved: true,
+    done: 'approved',
+    does: 'let `apply` make these changes; it then leaves out all that are not approved',
+  },
+  reject: { approved: false, done: 'rejected', does: 'keep these changes from being made' },
+  withdraw: { approved: null, done: 'withdrawn', does: 'take a decision back, so that these changes wait for another' },
+};
+
+function registerRuling(changes: Command, host: Host, verb: keyof typeof RULINGS): void {
+  const { approved, done, does } = RULINGS[verb];
+  reporting(changes, `${verb} [rule...]`, does)
+    .option('--all', approved === null ? 'every approved entry' : 'every entry that nobody has decided on')
     .option('--set <number>', 'only if this is still the latest set', parseCount)
     .option('--reason <text>', "for the record, such as the change request's number")
     .action(async (names: string[], options: Reporting & { all?: boolean; set?: number; reason?: string }) => {
@@ -51,13 +62,12 @@ function registerRuling(changes: Command, host: Host, verb: 'approve' | 'reject'
         throw new Refusal(`Say what to ${verb}.`, 'Give either the names of rules, or --all.');
       }
       const target = await host.target();
-      const ruling = { ...options, approved: verb === 'approve', names: options.all ? undefined : names };
+      const ruling = { ...options, approved, names: options.all ? undefined : names };
       const entries = await target.withJournal((journal) => decideOn(journal, target.name, ruling, operator()));
-      const done = verb === 'approve' ? 'approved' : 'rejected';
       report(
         options,
         { [done]: entries.map(({ item }) => item.id) },
-        () => `You have ${done} ${count(entries.length, 'change')}.`,
+        () => `You have ${done} ${count(entries.length, approved === null ? 'decision' : 'change')}.`,
       );
     });
 }
@@ -71,10 +81,12 @@ export function registerChanges(program: Command, host: Host): void {
     .option('-o, --out <file>', 'write it for a change board, as .html or .json')
     .action(async (names: string[], options: Reporting & { out?: string }) => {
       const target = await host.target();
-      const set = setOf(await target.readState(), target.name);
+      const state = await target.readState();
+      const set = setOf(state, target.name);
       const view = viewOfSet(
         names.length > 0 ? { ...set, entries: entriesNamed(set, names) } : set,
         target.settings.approval,
+        state,
       );
       const { out } = options;
       if (out === undefined) {
@@ -89,11 +101,5 @@ export function registerChanges(program: Command, host: Host): void {
       saveReport(out, Buffer.from(text), [target.config.file, target.config.state]);
       report(options, { written: out }, () => `Wrote ${out}.`);
     });
-  registerRuling(
-    changes,
-    host,
-    'approve',
-    'let `apply` make these changes; it then leaves out all that are not approved',
-  );
-  registerRuling(changes, host, 'reject', 'keep `apply` from making these changes');
+  for (const verb of ['approve', 'reject', 'withdraw'] as const) registerRuling(changes, host, verb);
 }

@@ -1,21 +1,36 @@
 /** Follows a run: a line whenever something changes, and on a terminal a bar in place of the passing states. */
 import { MultiBar } from 'cli-progress';
-import type { Entry, Event } from '../journal/events.js';
+import type { Entry, Event, RunOptions } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { resultsOf } from '../journal/views.js';
 import { count, oneLine, printable } from '../support/text.js';
-import { clockTime, verdicts } from './words.js';
+import { clockTime, someOf, verdicts } from './words.js';
 
 const UNSETTLED = ['QUEUED', 'ACTIVE'];
+
+/** A resumed run may have kept these from the command that began it. */
+function limitsOf({ only, severities, noModel, noUpstream, noMemory, until }: RunOptions): string {
+  const flags = [
+    only?.length && `--rule ${someOf(only, 5)}`,
+    severities?.length && `--severity ${severities.join(' ')}`,
+    noModel && '--no-model',
+    noUpstream && '--no-upstream',
+    noMemory && '--no-memory',
+    until && `--until ${clockTime(until)}`,
+  ].filter(Boolean);
+  return flags.length > 0 ? `, with ${flags.join(' ')}` : '';
+}
 
 function headline(event: Event, state: State): string | undefined {
   switch (event.type) {
     case 'run_started':
     case 'run_resumed':
-      return `Run ${event.run} ${event.type === 'run_started' ? 'started' : 'resumed'} on ${event.subject.label}`;
+      return event.type === 'run_started'
+        ? `Run ${event.run} started on ${event.subject.label}`
+        : `Run ${event.run} resumed on ${event.subject.label}${limitsOf(event.options)}`;
     case 'surveyed':
-      return state.survey && `Scanned: ${verdicts(state.survey)}`;
+      return `Scanned: ${verdicts({ at: state.at, ...event })}`;
     case 'warned':
       return `Warning: ${event.check.detail}`;
     case 'proof_deferred':

@@ -28,7 +28,7 @@ export function registerRehearse(program: Command, host: Host): void {
         if (!['complete', 'deadline', 'gated'].includes(result.outcome)) return report(options, json, () => words);
         const set = await target.withJournal((journal) => {
           journal.append({ type: 'rehearsed', set: collect(id, state, parts.workspace.queue) });
-          return viewOfSet(setOf(journal.state, target.name), target.settings.approval);
+          return viewOfSet(setOf(journal.state, target.name), target.settings.approval, journal.state);
         });
         const next = 'The target is unchanged. Read the set with `changes`, and put it on the target with `apply`.';
         report(options, { ...json, changeSet: set }, () =>

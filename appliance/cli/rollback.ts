@@ -19,12 +19,13 @@ async function consent({ run, rewindsMs }: Rollback): Promise<void> {
 }
 
 export function registerRollback(program: Command, host: Host): void {
-  reporting(program, 'rollback', 'put the whole target back as it was before the last run that changed it')
+  reporting(program, 'rollback', 'take back the last run that changed the target')
     .option('--yes', 'do not ask on a terminal')
+    .option('--rewind', 'restore the snapshot even where that throws away what the target has written since')
     .option('--no-save', 'do not save its present state first')
-    .action(async (options: Reporting & { yes?: boolean; save: boolean }) => {
+    .action(async (options: Reporting & { yes?: boolean; rewind?: boolean; save: boolean }) => {
       const { rollback } = await import('../loop/undo.js');
-      const how = { save: options.save, consent: options.yes ? undefined : consent };
+      const how = { save: options.save, rewind: options.rewind, consent: options.yes ? undefined : consent };
       const result = await withParts(await host.target(), {}, async (parts) => {
         const known = new Set(parts.journal.state.blockers.keys());
         const done = await rollback(parts, operator(), stopSignal(), how);
@@ -32,9 +33,12 @@ export function registerRollback(program: Command, host: Host): void {
         return { ...done, left: left?.reason };
       });
       if (result.left) process.exitCode = EXIT.error;
-      report(options, result, ({ run, checkpoint, saved, left }) =>
+      report(options, result, ({ run, checkpoint, rewindsMs, saved, left }) =>
         [
-          left ?? `The target is as it was before run ${run} (${checkpoint}).`,
+          left ??
+            (rewindsMs === undefined
+              ? `Every change since run ${run} began is undone (${checkpoint}).`
+              : `The target is as it was before run ${run} (${checkpoint}).`),
           ...(saved
             ? [`Its state of a moment ago is the checkpoint ${saved}. Delete that when you no longer need it.`]
             : []),

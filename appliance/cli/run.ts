@@ -5,6 +5,7 @@ import type { RunOptions } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import { withLock } from '../loop/lock.js';
 import type { Parts, PlannedItem, RunResult } from '../loop/parts.js';
+import { resumedOptions } from '../loop/resume.js';
 import type { Model } from '../model/model.js';
 import { lastDue, nextTime, timeOfDay, windowEnd } from '../service/schedule.js';
 import { type Opening, SEVERITIES, type Severity } from '../skill.js';
@@ -87,6 +88,7 @@ export function runOptionsOf(options: Options, target: Target): RunOptions {
     irreversible: options.irreversible,
     rewind: options.rewind,
     approval: target.settings.approval,
+    scheduled: options.scheduled,
     by: operator(),
   };
 }
@@ -112,7 +114,8 @@ export async function work(target: Target, parts: Parts, options: Options, over:
   const signal = stopSignal();
   let endProgress: (() => void) | undefined;
   try {
-    if (options.model) {
+    const wanted = { ...runOptionsOf(options, target), ...over };
+    if (!resumedOptions(parts.journal.state.run, wanted, Date.now()).noModel) {
       // A second run must be refused before it loads a second copy of the model.
       await withLock(parts.workspace.lockKey, () => Promise.resolve());
       const { checkModelFile, openModel } = await import('../model/open.js');
@@ -129,7 +132,7 @@ export async function work(target: Target, parts: Parts, options: Options, over:
       }
     }
     if (!options.dryRun) endProgress = showProgress(parts.journal, options.json ? process.stderr : process.stdout);
-    const go = (): Promise<RunResult> => run(parts, { ...runOptionsOf(options, target), ...over }, signal);
+    const go = (): Promise<RunResult> => run(parts, wanted, signal);
     const { state } = parts.journal;
     const earlier = state.survey;
     const doing = (): string => (state.survey === earlier ? 'Scanning' : 'Working out the first fix of each');
@@ -184,10 +187,10 @@ export function withConsents(command: Command, where = ''): Command {
 
 export function registerRun(program: Command, host: Host): void {
   const command = reporting(program, 'run', 'fix what fails and prove it, or resume an interrupted run');
-  withConsents(withLadder(withScope(command)), 'where there are no snapshots, ')
+  withConsents(withLadder(withScope(command)), 'where the target is in service, ')
     .option('--scheduled', "be done when the schedule's window closes, and do not start outside it")
-    .option('--rewind', 'restore the snapshot of an interrupted change, however old it is')
-    .option('--no-rewind', 'where that snapshot is old, go on with whatever an undo leaves')
+    .option('--rewind', 'restore the snapshot of an interrupted change, whatever the target has written since')
+    .option('--no-rewind', 'where that snapshot may not be restored, go on with whatever an undo leaves')
     .action(async (options: Options) => {
       const flags = flagsOf(options);
       const target = await host.target();

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { givesStanding } from '../journal/fold/runs.js';
 import { isOpen } from '../journal/state.js';
 import { tally } from '../journal/views.js';
 import { summaryOf } from '../standing/standing.js';
@@ -11,6 +12,8 @@ import { stopSignal, catchUp, withParts } from './parts.js';
 import { standingNow } from './target.js';
 import { whileWaiting } from './waiting.js';
 import { verdicts } from './words.js';
+
+const ASIDE = "\nThis is not the config's content, so the target's standing stays as its last scan left it:";
 
 export function registerScan(program: Command, host: Host): void {
   withContentOptions(reporting(program, 'scan', 'check everything and change nothing')).action(
@@ -29,9 +32,11 @@ export function registerScan(program: Command, host: Host): void {
         const why = run?.deferred ? ` ${run.deferred}.` : '';
         return [
           found,
-          waiting.length > 0
-            ? `\nOf ${count(waiting.length, 'item')} that awaited proof, ${proven} are now FIXED.${why}`
-            : '',
+          !givesStanding(parts.journal.state, found.subject)
+            ? ASIDE
+            : waiting.length > 0
+              ? `\nOf ${count(waiting.length, 'item')} that awaited proof, ${proven} are now FIXED.${why}`
+              : '',
           summaryOf(standingNow(target, parts.journal.state)),
         ] as const;
       });

@@ -16,6 +16,8 @@ const migrations = [
    CREATE TRIGGER no_unpack BEFORE DELETE ON packs ${APPEND_ONLY}
    DROP TRIGGER IF EXISTS no_delete;
    CREATE TRIGGER no_delete BEFORE DELETE ON events WHEN OLD.seq > (SELECT ifnull(max(last), 0) FROM packs) ${APPEND_ONLY}`,
+  // The tables stay. A release that does not know that an approval can be withdrawn must not read such a journal.
+  '',
 ];
 
 /** An entry as it is stored: `body` is the event's JSON, exactly as it was hashed. */

@@ -23,6 +23,8 @@ export interface SetEntry {
   grade: Grade;
   /** None where it passed through other items' changes. */
   changes: Rehearsed[];
+  /** The earlier set that it was proven in, where it was still to be applied when this one was made. */
+  from?: { id: number; at: number };
 }
 
 export interface ChangeSet {
@@ -33,6 +35,11 @@ export interface ChangeSet {
   entries: SetEntry[];
   /** The items that the rehearsal did not fix. */
   open: ItemResult[];
+  /** The items that needed no change on the clone, and the digests of the changes that failed there. */
+  passed?: string[];
+  failed?: string[];
+  /** The names of the earlier set's unapplied changes, where that was rehearsed on another system or content. */
+  outdated?: string[];
 }
 
 export interface Decision {
@@ -43,6 +50,8 @@ export interface Decision {
 }
 
 export interface DecidedSet extends ChangeSet {
-  /** The latest for each item. */
+  /** By item, those that cover its present changes. */
   decisions: Map<string, Decision>;
+  /** The items that need an approval whatever the config says, because people have been deciding on them. */
+  held: Set<string>;
 }

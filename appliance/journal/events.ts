@@ -20,14 +20,16 @@ export interface RunOptions {
   approval?: 'none' | 'model' | 'all';
   /** The change set that it applies, and the target whose rehearsal made it. It then makes no other change. */
   changeSet?: { id: number; from: string };
-  /** Set by the run itself, from its workspace. The next two count only then. */
+  /** Set by the run itself, from its workspace or from what it sees on the target. The next two count only then. */
   inService?: boolean;
   /** It may restart the target, also outside the configured window. */
   reboot?: boolean;
   /** It may make changes that cannot be undone. */
   irreversible?: boolean;
-  /** For a checkpoint past `rewind_minutes`: true restores it, and false goes on with whatever an undo leaves. */
+  /** For an interrupted change: true restores its snapshot at any cost, and false goes on with whatever an undo leaves. */
   rewind?: boolean;
+  /** The schedule started it, and no person. */
+  scheduled?: boolean;
   by?: string;
 }
 
@@ -154,6 +156,8 @@ export type Event =
   | { type: 'run_ended'; outcome: RunOutcome; reason: string }
   | { type: 'surveyed'; purpose: 'scan' | 'opening' | 'proof'; grading: Grading; subject: Subject }
   | { type: 'warned'; check: Check }
+  /** The target is in use, so the run rewinds nothing from here on. */
+  | { type: 'found_in_service'; boot?: string }
   /** The appliance's clock was put back during a run. `ms` is negative. */
   | { type: 'clock_stepped'; ms: number }
   /** Moves the cursor. Without `item`, the step concerns the open transaction. */
@@ -208,11 +212,13 @@ export type Event =
   | { type: 'outage'; service: string; message: string; until: number; attempts: number[]; restore: boolean }
   // Change sets
   | { type: 'rehearsed'; set: ChangeSet }
-  | { type: 'set_decided'; set: number; items: string[]; approved: boolean; by: string; reason: string }
+  /** Null withdraws a decision. */
+  | { type: 'set_decided'; set: number; items: string[]; approved: boolean | null; by: string; reason: string }
   // Operators
   | { type: 'answered'; answers: Answer[]; by: string }
   | { type: 'reopened'; item: string; by: string }
   | { type: 'approved'; item: string; attempt: number; by: string }
+  | { type: 'approval_withdrawn'; item: string; attempt: number; by: string }
   | { type: 'rejected'; item: string; attempt: number; by: string; reason: string }
   | { type: 'lifted'; key: string; by: string }
   | { type: 'lesson_retired'; lesson: number; by: string }

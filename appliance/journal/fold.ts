@@ -2,6 +2,7 @@
 import type { Entry, Event } from './events.js';
 import * as attempts from './fold/attempts.js';
 import * as blockers from './fold/blockers.js';
+import * as sets from './fold/change-sets.js';
 import { charge, enqueue, release, requeue, rescope } from './fold/items.js';
 import * as runs from './fold/runs.js';
 import { attemptOf, emptyState, recordOf, runOf } from './state.js';
@@ -45,6 +46,8 @@ function take(state: State, event: Event): void {
       return runs.surveyed(state, event);
     case 'warned':
       return attempts.warn(state, [event.check]);
+    case 'found_in_service':
+      return runs.foundInService(state, event);
     case 'clock_stepped':
       return runs.clockStepped(state, event);
     case 'stepped':
@@ -115,18 +118,9 @@ function take(state: State, event: Event): void {
       state.answers = event.answers;
       return;
     case 'rehearsed':
-      state.changeSet = { ...event.set, decisions: new Map() };
-      return;
+      return sets.rehearsed(state, event);
     case 'set_decided':
-      for (const item of event.items) {
-        state.changeSet?.decisions.set(item, {
-          approved: event.approved,
-          by: event.by,
-          reason: event.reason,
-          at: state.at,
-        });
-      }
-      return;
+      return sets.setDecided(state, event);
     case 'trouble_found': {
       const proof = attempts.openProof(state);
       if (proof) proof.trouble = event;
@@ -154,6 +148,9 @@ function take(state: State, event: Event): void {
       return blockers.reopened(state, event);
     case 'approved':
       return blockers.approved(state, event);
+    case 'approval_withdrawn':
+      attemptOf(state, event.attempt).approvedBy = undefined;
+      return;
     case 'rejected':
       return blockers.rejected(state, event);
     case 'lifted':

@@ -1,7 +1,7 @@
 /** What the events of one journal add up to. Only the fold writes to it. */
 import type { Check, Grade, Verdict } from '../skill.js';
 import type { Answer } from '../standing/answer.js';
-import type { DecidedSet } from './change-set.js';
+import type { DecidedSet, Decision } from './change-set.js';
 import type { Blocker, EventOf, Phase, Trouble } from './events.js';
 import type { Attempt, BlockerRecord, Budget, ItemRecord, Lanes, RollbackPoint, Run, Survey } from './records.js';
 
@@ -22,7 +22,7 @@ export interface State {
   cursor?: { step: Phase; items: string[]; since: number };
   /** The latest scheduled run that did not happen, and how many in a row ended with it. */
   missed?: Omit<EventOf<'missed'>, 'type'>;
-  /** The latest survey or scan, and how long it took. */
+  /** The latest survey or scan that the standing rests on, and how long the last one took. */
   survey?: Survey;
   surveyMs: number;
   items: Map<string, ItemRecord>;
@@ -67,8 +67,10 @@ export interface State {
   changedSinceSurvey: boolean;
   /** Those that held for this target when they were last journalled. */
   answers: Answer[];
-  /** The latest rehearsal's. */
+  /** The latest rehearsal's, with what was still to be applied of those before. */
   changeSet?: DecidedSet;
+  /** The decisions on every set so far, by the digest of the change. */
+  rulings: { onChanges: Map<string, Decision>; held: DecidedSet['held'] };
   trouble?: Trouble & { probes: EventOf<'probed'>[] };
   /** The items whose state the latest entry changed. */
   moved: ItemRecord[];
@@ -100,6 +102,7 @@ export function emptyState(): State {
     needsProof: false,
     changedSinceSurvey: false,
     answers: [],
+    rulings: { onChanges: new Map(), held: new Set() },
     moved: [],
   };
 }

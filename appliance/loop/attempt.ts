@@ -54,7 +54,7 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   if (!grading) return onRegression(ctx, winners, victims);
 
   const kept = ctx.state.open?.attempts.filter((member) => winners.includes(member) || !all.includes(member)) ?? [];
-  const boot = ctx.workspace.inService ? await ctx.workspace.evaluator.boot?.(ctx.signal) : undefined;
+  const boot = ctx.inService ? await ctx.workspace.evaluator.boot?.(ctx.signal) : undefined;
   const checkpoint = await tx.save(ctx);
   ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading, boot });
 }

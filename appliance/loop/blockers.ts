@@ -1,4 +1,5 @@
 /** Every blocker that the harness itself raises, in the words that an operator reads. */
+import type { Decision } from '../journal/change-set.js';
 import type { Blocker, RunOptions } from '../journal/events.js';
 import type { ItemRecord } from '../journal/state.js';
 import type { Check, Origin } from '../skill.js';
@@ -146,6 +147,19 @@ export function approval({ item }: ItemRecord, origin: Origin): Blocker {
     kind: 'approval',
     reason: `${byModel(origin) ? 'A plan that the model wrote' : `The ${origin} fix`} waits for approval`,
     wake: `Read it with \`explain ${item.name}\`, then run \`approve ${item.name}\` or \`reject ${item.name}\``,
+  };
+}
+
+export const rejection = ({ by, reason }: Decision): string => `${by} rejected it${reason && `: ${reason}`}`;
+
+/** `run` would otherwise make the very change that `apply` is kept from. */
+export function rejectedChange({ item }: ItemRecord, decision: Decision): Blocker {
+  return {
+    ...forOperator,
+    key: `rejected:${item.id}`,
+    kind: 'obstacle',
+    reason: `Its rehearsed change is not to be made. ${rejection(decision)}`,
+    wake: `Run \`changes approve ${item.name}\` or \`changes withdraw ${item.name}\`, or rehearse another change`,
   };
 }
 

@@ -21,6 +21,8 @@ export class Context {
   fresh = false;
   /** The checkpoints that this process saved. */
   readonly saved = new Set<string>();
+  /** The target must not be rewound: its workspace says so, or it has been seen in use. */
+  inService: boolean;
   /** It has opened a run, and not ended it. */
   running = false;
   /** It has restarted the target. */
@@ -42,6 +44,7 @@ export class Context {
   ) {
     this.state = parts.journal.refresh();
     this.workspace = parts.script?.inOrder(parts.workspace) ?? parts.workspace;
+    this.inService = parts.workspace.inService ?? false;
     this.limits = parts.limits;
     this.clock = parts.clock ?? systemClock;
     this.random = parts.random ?? Math.random;

@@ -8,6 +8,7 @@ import type { Context } from './context.js';
 import { restart } from './proof.js';
 import * as tx from './transaction.js';
 import { mentioned, regressions } from './triage.js';
+import { isUsedSince } from './use.js';
 
 type Probed = Trouble & { probes: EventOf<'probed'>[] };
 type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_before' | 'not_reproduced' };
@@ -15,11 +16,16 @@ type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_befo
 export async function findCulprit(ctx: Context): Promise<void> {
   const { trouble } = ctx.state;
   if (!trouble) return;
-  if (ctx.workspace.inService) return ctx.append(...withoutSearch(ctx, trouble));
+  const isUsed = (): Promise<boolean> => isUsedSince(ctx, ctx.state.proven?.checkpoint);
+  if (await isUsed()) return ctx.append(...withoutSearch(ctx, trouble));
   await tx.begin(ctx, 'probe');
   let move: Move;
   while ('probe' in (move = nextMove(trouble, ctx.state))) {
     ctx.append({ type: 'probed', attempts: tx.idsOf(move.probe), bad: await probe(ctx, trouble, move.probe) });
+    if (!(await isUsed())) continue;
+    // The target now holds only a part of the changes, and no snapshot may bring the others back.
+    const replay: Event[] = [{ type: 'trouble_closed', finding: 'not_searched' }, { type: 'rewound' }];
+    return ctx.append(...(trouble.checks.length > 0 ? withoutSearch(ctx, trouble) : replay));
   }
   if ('culprit' in move) return ctx.append(...blame(ctx, trouble, move.culprit));
 
@@ -90,6 +96,7 @@ function nextMove(trouble: Probed, state: State): Move {
 async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): Promise<boolean> {
   await tx.restore(ctx, ctx.state.proven?.checkpoint);
   if (attempts.length > 0) await tx.apply(ctx, attempts);
+  await ctx.workspace.checkpoint.confirm?.(ctx.signal);
   if ((await restart(ctx)).length > 0) return true;
   if (victims.length === 0) return false;
   const { grades } = await tx.grade(ctx, victims, []);
@@ -112,7 +119,7 @@ function blame(ctx: Context, { checks, victims, diagnostics }: Trouble, { attemp
  * and the target is healthy, so these stay where they are.
  */
 async function cannotWithdraw(ctx: Context, condemned: Attempt[]): Promise<void> {
-  if (!ctx.workspace.inService) return ctx.append({ type: 'rewound' });
+  if (!(await isUsedSince(ctx, ctx.state.proven?.checkpoint))) return ctx.append({ type: 'rewound' });
   await tx.restoreHead(ctx);
   const names = condemned.map(({ item }) => recordOf(ctx.state, item).item.name).join(', ');
   const detail = `These changes failed their proof, could not be taken out from under the others, and are still in place: ${names}`;

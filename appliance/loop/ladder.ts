@@ -67,15 +67,12 @@ export function needsApproval({ options }: Context, { origin }: Rung): boolean {
 
 /** Where nothing can be rewound, a change that cannot be undone is made only on a person's word. A change set says itself which those are. */
 export function lacksConsent(
-  { workspace, options }: Context,
+  { workspace, options, inService }: Context,
   record: ItemRecord,
   { change }: Rung,
 ): Blocker | undefined {
   const why =
-    workspace.inService &&
-    !options.irreversible &&
-    !options.changeSet &&
-    workspace.queue.appraise?.(change).irreversible;
+    inService && !options.irreversible && !options.changeSet && workspace.queue.appraise?.(change).irreversible;
   return why ? blockers.irreversible(record, why) : undefined;
 }
 
@@ -83,6 +80,8 @@ export function lacksConsent(
 export async function standingBlocker(ctx: Context, record: ItemRecord): Promise<Blocker | undefined> {
   const obstacle = await ctx.workspace.queue.obstacle(record.item.id, ctx.signal);
   if (obstacle) return { ...obstacle, kind: 'obstacle', scope: 'item' };
+  const decision = ctx.state.changeSet?.decisions.get(record.item.id);
+  if (decision?.approved === false) return blockers.rejectedChange(record, decision);
   if (record.grade.verdict === 'inconclusive') return blockers.inconclusive;
   const rival = record.item.conflicts.find((id) => passes(ctx.state.items.get(id)?.grade.verdict));
   return rival === undefined ? undefined : blockers.conflict(record, recordOf(ctx.state, rival));

@@ -5,6 +5,7 @@ import type { Attempt, ItemRecord, State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { findItem } from '../journal/views.js';
 import type { Memory } from '../memory/memory.js';
+import { approval } from './blockers.js';
 
 /** Puts a blocked item back in the queue with a fresh budget. Returns its id. */
 export function reopen(journal: Journal, name: string, by: string): string {
@@ -33,6 +34,26 @@ export function reject(journal: Journal, name: string, by: string, reason = '', 
     { type: 'rejected', item: held.item, attempt: heldPlan(state, name, held.attempt).attempt, by, reason },
   ]);
   return held;
+}
+
+/** Holds an approved plan again, unless its application has begun. */
+export function withdrawApproval(journal: Journal, name: string, by: string, attempt?: number): Attempt {
+  const approvedPlan = (state: State): [ItemRecord, Attempt] => {
+    const record = findItem(state, name);
+    const { item, candidate } = record;
+    if (record.state === 'QUEUED' && candidate?.approvedBy && (attempt ?? candidate.attempt) === candidate.attempt)
+      return [record, candidate];
+    throw new Refusal(`No approved plan for ${item.name} is still to be applied.`, '`undo` takes a fix back.');
+  };
+  const [, plan] = approvedPlan(journal.refresh());
+  journal.update((state) => {
+    const [record, { attempt: id, item, origin }] = approvedPlan(state);
+    return [
+      { type: 'approval_withdrawn', item, attempt: id, by },
+      { type: 'blocked', blocker: approval(record, origin), items: [item] },
+    ];
+  });
+  return plan;
 }
 
 function heldPlan(state: State, name: string, attempt: number | undefined): Attempt {

@@ -7,6 +7,7 @@ import { siteCommandFailed } from './blockers.js';
 import type { Context } from './context.js';
 import * as tx from './transaction.js';
 import { describeVictims } from './triage.js';
+import { isUsedSince } from './use.js';
 
 export async function prove(ctx: Context): Promise<void> {
   const booted = await bootedSince(ctx);
@@ -43,9 +44,10 @@ export async function bootedSince({ state, workspace, signal }: Context): Promis
 }
 
 async function whyNoRestart(ctx: Context): Promise<string | undefined> {
-  const { workspace, options, parts } = ctx;
-  if (workspace.inService && ctx.restarted) return 'The target has had its one restart';
-  if (workspace.inService && !options.reboot && !parts.reboots?.inWindow(ctx.clock.now())) {
+  const { state, options, parts } = ctx;
+  const inService = await isUsedSince(ctx, state.proven?.checkpoint ?? state.head);
+  if (inService && ctx.restarted) return 'The target has had its one restart';
+  if (inService && !options.reboot && !parts.reboots?.inWindow(ctx.clock.now())) {
     return 'The target is restarted only with --reboot, or inside reboot.window';
   }
   const failure = await parts.reboots?.announce('before', ctx.signal);

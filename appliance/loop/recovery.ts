@@ -28,7 +28,7 @@ export function trip(ctx: Context, { service, message, retryMs = 0 }: Outage, du
     message,
     until: Math.round(ctx.clock.now()) + Math.max(backoff(ctx, count), retryMs),
     attempts: exposed ? tx.idsOf(during.batch) : [],
-    restore: asked && ctx.fresh && !ctx.workspace.inService && count % limits.hung_outages === 0,
+    restore: asked && ctx.fresh && !ctx.inService && count % limits.hung_outages === 0,
   });
   return count;
 }

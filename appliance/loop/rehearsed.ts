@@ -6,24 +6,21 @@ import type { Blocker, RunOptions } from '../journal/events.js';
 import { digestOf } from '../journal/fold/attempts.js';
 import type { Attempt, Budget, ItemRecord } from '../journal/state.js';
 import type { Appraisal, Grading, Item, Subject, Workspace } from '../skill.js';
-import { irreversible, mustBeApproved, notApplied } from './blockers.js';
+import { irreversible, mustBeApproved, notApplied, rejection } from './blockers.js';
 import type { Context } from './context.js';
 import type { Rung } from './ladder.js';
 
 const REHEARSE = 'Run `rehearse` for this target, and apply that set';
 
-/** Why an entry is held back. Once a person has approved some of a set, the rest is not applied, whatever the config. */
-export function withheld(
-  set: DecidedSet,
-  { item, changes }: SetEntry,
-  approval: RunOptions['approval'],
-): string | undefined {
-  const decision = set.decisions.get(item.id);
-  if (decision)
-    return decision.approved ? undefined : `${decision.by} rejected it${decision.reason && `: ${decision.reason}`}`;
-  const chosen = [...set.decisions.values()].some(({ approved }) => approved);
-  const needed = changes.some(({ origin }) => chosen || mustBeApproved(approval, origin));
-  return needed ? 'It is not approved' : undefined;
+function isForPeople(set: DecidedSet, { item, changes }: SetEntry, approval: RunOptions['approval']): boolean {
+  return changes.some(({ origin }) => set.held.has(item.id) || mustBeApproved(approval, origin));
+}
+
+/** Why an entry is held back. */
+export function withheld(set: DecidedSet, entry: SetEntry, approval: RunOptions['approval']): string | undefined {
+  const decision = set.decisions.get(entry.item.id);
+  if (decision) return decision.approved ? undefined : rejection(decision);
+  return isForPeople(set, entry, approval) ? 'It is not approved' : undefined;
 }
 
 export class Script {
@@ -31,16 +28,24 @@ export class Script {
   /** Every version of each resource that the rehearsal saw. */
   private readonly versions = new Map<string, string[]>();
 
+  /** `latest` gives the set as it is decided by now, since people may go on deciding while it is applied. */
   constructor(
-    private readonly set: DecidedSet,
+    private readonly first: DecidedSet,
     private readonly approval: RunOptions['approval'],
+    private readonly latest: () => DecidedSet | undefined = () => first,
   ) {
+    const set = first;
     this.entries = new Map(set.entries.map((entry) => [entry.item.id, entry]));
     for (const [resource, seen] of set.entries.flatMap(({ changes }) =>
       changes.flatMap((one) => Object.entries(one.versions)),
     )) {
       this.versions.set(resource, [...(this.versions.get(resource) ?? []), ...seen]);
     }
+  }
+
+  private get set(): DecidedSet {
+    const latest = this.latest();
+    return latest?.id === this.first.id ? latest : this.first;
   }
 
   requireLike({ label, environment }: Subject): void {
@@ -102,6 +107,11 @@ export class Script {
     const misfits = (await queue.misfits?.(change, versions, ctx.signal)) ?? [];
     if (misfits.length === 0) return { origin, change };
 
+    const differs = `Its change was rehearsed on another version of ${someOf(misfits, 5)}`;
+    const entry = this.entries.get(record.item.id);
+    if (entry && isForPeople(this.set, entry, this.approval))
+      return notApplied(record, { reason: `${differs}, and no other change is approved`, wake: REHEARSE });
+
     const { derived } = await ctx.timed('brief', (signal) => queue.brief(record.item.id, signal));
     const review = derived === undefined ? undefined : await queue.review(record.item.id, derived, ctx.signal);
     if (review && 'change' in review && !record.budget.tried.has(digestOf(review.change))) {
@@ -109,7 +119,7 @@ export class Script {
       if (blind?.length === 0) return { origin: 'derived', change: review.change };
     }
     return notApplied(record, {
-      reason: `Its change was rehearsed on another version of ${someOf(misfits, 5)}, and cannot be made by structure`,
+      reason: `${differs}, and cannot be made by structure`,
       wake: REHEARSE,
     });
   }

@@ -12,8 +12,10 @@ import { withLock } from './lock.js';
 import { loop } from './loop.js';
 import type { Parts, RunResult } from './parts.js';
 import { closeBreakers, restoreIfInterrupted, persist, prune } from './recovery.js';
+import { refuseToOvertake, resumedOptions, resumes } from './resume.js';
 import { dryRun } from './scan.js';
 import { describeChecks, health } from './transaction.js';
+import { RECENT_MS, enterService, signsWithin } from './use.js';
 
 /** Works on the target until nothing is left to try. It resumes a run that was interrupted. */
 export async function run(parts: Parts, options: RunOptions, signal: AbortSignal): Promise<RunResult> {
@@ -22,7 +24,8 @@ export async function run(parts: Parts, options: RunOptions, signal: AbortSignal
   void parts.memory;
   const only = options.only?.flatMap((name) => workspace.resolve?.(name) ?? name);
   return withLock(workspace.lockKey, async () => {
-    const ctx = new Context(parts, { ...options, only, inService: workspace.inService }, signal);
+    const ctx = new Context(parts, { ...options, only }, signal);
+    ctx.options = resumedOptions(ctx.state.run, ctx.options, ctx.clock.now());
     if (options.dryRun) return dryRun(ctx);
     const stopHeartbeat = startHeartbeat(journal.folder, limits.heartbeat_seconds * 1000, ctx.clock);
     try {
@@ -37,14 +40,18 @@ const stopped = 'Stopped by a signal; the next run resumes';
 
 /** False where the signal came before the run had begun. */
 async function open(ctx: Context): Promise<boolean> {
-  const { state, options, limits } = ctx;
+  const { state, limits } = ctx;
+  const { run: last } = state;
+  const resuming = resumes(last, ctx.options);
   const idle = Math.abs(ctx.clock.now() - (state.run?.endedAt ?? state.at));
-  let use: string[] | undefined;
+  let signs: string[] = [];
   try {
+    ctx.inService ||= resuming && last.options.inService === true;
     await restoreIfInterrupted(ctx);
+    refuseToOvertake(last, ctx.options);
     ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: true }, ctx.signal));
     ctx.parts.script?.requireLike(ctx.subject);
-    if (!ctx.workspace.inService) use = await persist(ctx, async () => ctx.workspace.evaluator.use?.(ctx.signal));
+    if (!ctx.workspace.inService) signs = await persist(ctx, () => signsWithin(ctx, RECENT_MS));
     const sick = await persist(ctx, () => health(ctx, 'before'));
     if (sick.length > 0) {
       throw new Refusal(
@@ -57,21 +64,19 @@ async function open(ctx: Context): Promise<boolean> {
     ctx.append({ type: 'run_refused', reason: messageOf(error) });
     throw error;
   }
-  const opening = { options, limits, subject: ctx.subject };
-  const { run: last } = state;
-  if (last && resumable(last)) {
+  ctx.options = { ...ctx.options, inService: ctx.inService || signs.length > 0 || undefined };
+  const opening = { options: ctx.options, limits, subject: ctx.subject };
+  if (resuming) {
     const stale = idle > limits.resurvey_minutes * minute || (last.outcome === 'halted' && !last.baseline);
     ctx.append({ type: 'run_resumed', run: last.id, stale, ...opening });
   } else {
-    ctx.append({ type: 'run_started', run: (last?.id ?? 0) + 1, ...opening });
+    if (resumable(last))
+      ctx.append({ type: 'run_ended', outcome: 'abandoned', reason: 'Another command took its place' });
+    ctx.append({ type: 'run_started', run: (state.run?.id ?? 0) + 1, ...opening });
   }
   ctx.running = true;
-  if (use?.length) ctx.append({ type: 'warned', check: { name: 'in service', status: 'warning', detail: inUse(use) } });
+  if (signs.length > 0) await persist(ctx, () => enterService(ctx, signs));
   return true;
-}
-
-export function inUse(signs: string[]): string {
-  return `The target looks to be in service, and \`run\` may rewind its data: use \`rehearse\` and \`apply\`. ${signs.join('; ')}.`;
 }
 
 async function drive(ctx: Context): Promise<RunResult> {

@@ -1,5 +1,6 @@
 /** Looking without changing. */
 import { Refusal } from '../errors.js';
+import { givesStanding } from '../journal/fold/runs.js';
 import { failing, holdsHarm, plain } from '../journal/state.js';
 import type { ItemRecord, Survey } from '../journal/state.js';
 import { findItem, resultOf } from '../journal/views.js';
@@ -12,7 +13,10 @@ import { bootedSince, survey } from './proof.js';
 import { persist } from './recovery.js';
 import { describeChecks } from './transaction.js';
 
-/** Surveys the target and journals what it finds. It starts no run, and proves changes that have waited for a restart. */
+/**
+ * Surveys the target and journals what it finds. It starts no run, and proves changes that have waited for a restart.
+ * What it finds with other content than the standing's is only returned.
+ */
 export function scan(parts: Parts, signal: AbortSignal): Promise<Survey> {
   return withLock(parts.workspace.lockKey, () => look(new Context(parts, {}, signal), true));
 }
@@ -30,6 +34,10 @@ async function look(ctx: Context, proves = false): Promise<Survey> {
   ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: false }, ctx.signal));
   const { state, subject, workspace } = ctx;
   ctx.parts.script?.requireLike(subject);
+  if (proves && !givesStanding(state, subject)) {
+    const grading = await persist(ctx, () => survey(ctx));
+    return { at: state.at, grading, subject };
+  }
   const waits = proves && state.ledger.size > 0 && !holdsHarm(state);
   const check = waits ? await persist(ctx, () => bootedSince(ctx)) : undefined;
   const checks = check ? await persist(ctx, () => workspace.evaluator.health(ctx.signal)) : [];

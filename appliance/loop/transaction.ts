@@ -7,6 +7,7 @@ import type { Attempt, State } from '../journal/state.js';
 import type { Applied, Check, Grade, Grading } from '../skill.js';
 import type { Context } from './context.js';
 import { minute } from './limits.js';
+import { ageOf, isUsedSince } from './use.js';
 
 /** The journal's id is in the name, so that no other journal's checkpoint is ever taken for an orphan. */
 export function checkpointPrefix(state: State): string {
@@ -21,7 +22,7 @@ export const isMark = (checkpoint: string): boolean => checkpoint.endsWith(MARK)
 export async function save(ctx: Context): Promise<string> {
   // The random part keeps the name apart from one that was being saved when the process died.
   const own = `${ctx.state.seq}-${Math.floor(ctx.random() * 36 ** 3).toString(36)}`;
-  const name = `${checkpointPrefix(ctx.state)}${own}${ctx.workspace.inService ? MARK : ''}`;
+  const name = `${checkpointPrefix(ctx.state)}${own}${ctx.inService ? MARK : ''}`;
   await ctx.timed('checkpoint', (signal) => ctx.workspace.checkpoint.save(name, signal));
   ctx.saved.add(name);
   return name;
@@ -108,16 +109,25 @@ export async function takeBack(
   return result;
 }
 
-/** Brings the target back to a checkpoint. It rewinds only where that cannot surprise anyone, and else undoes. */
+/** Whether a snapshot's restore would throw away nothing but our own changes, or a person has asked for it. */
+async function mayRewind(ctx: Context, checkpoint: string): Promise<boolean> {
+  if (!ctx.workspace.revert.unwind) return true;
+  if (isMark(checkpoint) || ctx.workspace.inService) return false;
+  const inherited = !ctx.saved.has(checkpoint);
+  if (inherited && ctx.options.rewind) return true;
+  if (inherited && ageOf(ctx, checkpoint) > ctx.limits.rewind_minutes * minute) return false;
+  return !(await isUsedSince(ctx, checkpoint));
+}
+
+/** Brings the target back to a checkpoint. It rewinds only where that costs nobody anything, and else undoes. */
 export async function restore(ctx: Context, checkpoint: string | undefined): Promise<Tier> {
   if (!checkpoint) throw new Error('The journal names no checkpoint to restore');
-  const { revert, inService } = ctx.workspace;
-  const age = Math.abs(ctx.clock.now() - (ctx.state.savedAt.get(checkpoint) ?? 0));
-  const stale = !ctx.saved.has(checkpoint) && age > ctx.limits.rewind_minutes * minute && !ctx.options.rewind;
-  const undoes = revert.unwind && (inService || stale || isMark(checkpoint));
+  const { revert } = ctx.workspace;
+  let undoes = false;
   let left: string[] = [];
   try {
     await ctx.timed('revert', async (signal) => {
+      undoes = !(await mayRewind(ctx, checkpoint));
       if (undoes) left = (await revert.unwind?.(checkpoint, signal)) ?? [];
       else await revert.restore(checkpoint, signal);
     });
@@ -128,7 +138,7 @@ export async function restore(ctx: Context, checkpoint: string | undefined): Pro
   if (left.length === 0) return undoes ? 'unwound' : 'checkpoint';
   if (!isMark(checkpoint) && ctx.options.rewind !== false) {
     throw new Refusal(
-      `An interrupted change could not be undone in full: ${someOf(left, 10)}. Restoring the checkpoint would throw away all that the target has done in the last ${duration(age)}.`,
+      `A change could not be undone in full: ${someOf(left, 10)}. Restoring the checkpoint would throw away all that the target has done in the last ${duration(ageOf(ctx, checkpoint))}.`,
       '`run --rewind` restores it all the same. `run --no-rewind` goes on with the target as it is.',
     );
   }
@@ -154,7 +164,11 @@ function leftBehind(seq: number, left: string[]): Blocker {
 export function restoreFailed(checkpoint: string | undefined, error: unknown): Refusal {
   return new Refusal(
     `The target could not be restored to ${checkpoint}, and may hold a change that was not verified: ${messageOf(error)}`,
-    'Remove the cause and run again: the restore comes before anything else.',
+    `Remove the cause and run again: the restore comes before anything else.${
+      checkpoint && !isMark(checkpoint) && error instanceof Outage
+        ? ' `run --rewind` restores the snapshot without asking the target, and throws away what it has written since.'
+        : ''
+    }`,
   );
 }
 

@@ -1,5 +1,5 @@
 /** Taking work back on an operator's word: one fix, or a whole run. */
-import { Refusal, messageOf } from '../errors.js';
+import { Outage, Refusal, messageOf } from '../errors.js';
 import { resumable } from '../journal/state.js';
 import type { Attempt, ItemRecord, Run, State } from '../journal/state.js';
 import { findItem } from '../journal/views.js';
@@ -12,6 +12,7 @@ import { restoreIfInterrupted, persist, prune } from './recovery.js';
 import { refuseIfInterrupted } from './scan.js';
 import * as tx from './transaction.js';
 import { describeVictims, regressions } from './triage.js';
+import { isUsedSince } from './use.js';
 
 export interface Rollback {
   run: number;
@@ -23,17 +24,21 @@ export interface Rollback {
 }
 
 /**
- * Puts the target back as it was before the latest run that changed something. A restore needs no help from the target.
- * `consent` may throw to prevent it.
+ * Puts the target back as it was before the latest run that changed something. Where it has been used since,
+ * the changes are undone, unless `rewind` is set; that needs no help from the target. `consent` may throw to prevent it.
  */
 export function rollback(
   parts: Parts,
   by: string,
   signal: AbortSignal,
-  { consent, save = true }: { consent?: (plan: Rollback) => Promise<void>; save?: boolean } = {},
+  {
+    consent,
+    save = true,
+    rewind,
+  }: { consent?: (plan: Rollback) => Promise<void>; save?: boolean; rewind?: boolean } = {},
 ): Promise<Rollback> {
   return withLock(parts.workspace.lockKey, async () => {
-    const ctx = new Context(parts, { rewind: true }, signal);
+    const ctx = new Context(parts, {}, signal);
     const { run: latest, open } = ctx.state;
     // A run that was cut off in its first change has changed something too.
     const cutOff = open && resumable(latest) ? latest?.baseline : undefined;
@@ -52,7 +57,8 @@ export function rollback(
         '`undo` takes fixes back one at a time.',
       );
     }
-    const rewinds = !tx.isMark(checkpoint) && !ctx.workspace.inService;
+    const rewinds = !tx.isMark(checkpoint) && !ctx.inService && (rewind || (await isUnused(ctx, checkpoint)));
+    ctx.options = { rewind: rewinds };
     const rewindsMs = rewinds ? ctx.clock.now() - (ctx.state.savedAt.get(checkpoint) ?? 0) : undefined;
     await consent?.({ run, checkpoint, rewindsMs });
     // A rollback that was cut off has saved the target already, and may have rewound it since.
@@ -62,6 +68,18 @@ export function rollback(
     await persist(ctx, () => prune(ctx));
     return { run, checkpoint, rewindsMs, saved };
   });
+}
+
+async function isUnused(ctx: Context, checkpoint: string): Promise<boolean> {
+  try {
+    return !(await persist(ctx, () => isUsedSince(ctx, checkpoint)));
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    throw new Refusal(
+      `The target cannot be asked what it has written since that run, so nothing was rolled back: ${error.message}`,
+      '`rollback --rewind` restores the snapshot all the same, and saves the present state first.',
+    );
+  }
 }
 
 /** No run drops it, since it may hold the only copy of what the rollback throws away. */

@@ -1,6 +1,6 @@
 /** Wires the skill's parts together for one target. */
 import { dirname, join, resolve } from 'node:path';
-import { type Opening, type Workspace, Refusal, parseConfig } from '../../appliance/sdk.js';
+import { type Opening, type Workspace, Refusal, parseConfig, sha256 } from '../../appliance/sdk.js';
 import { checkpointsOf } from './changes/checkpoints.js';
 import { resourcesOf } from './changes/record.js';
 import { UNDO_LOG, UndoLog } from './changes/undo-log.js';
@@ -49,6 +49,20 @@ export function contentFor({ content, site }: StigConfig, flags: Opening['flags'
   });
 }
 
+/** Names the content, where the flags have made it another than the config's. A newer file of the same STIG is not. */
+async function oneOffIn(
+  content: Content,
+  config: StigConfig,
+  flags: Opening['flags'],
+  base: string,
+): Promise<string | undefined> {
+  if (!flags.content && !flags.profile && !flags.tailoring) return undefined;
+  const nameOf = ({ benchmark, profile, tailoring }: Content): string =>
+    [benchmark.id, profile.id, ...(tailoring ? [sha256(tailoring)] : [])].join(' ');
+  const usual = await contentFor(config, {}, base).then(nameOf, () => undefined);
+  return nameOf(content) === usual ? undefined : nameOf(content);
+}
+
 export function decisionsFor(config: StigConfig, { rules, tailoring }: Content): Decisions {
   return new Decisions(config, rules, (id) => tailoring?.includes(id) ?? false);
 }
@@ -88,6 +102,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const config = parseConfig(stigConfig, opening.config ?? {}, configFile, 'stig');
   checkSite(config.site, configFile);
   const content = await contentFor(config, flags, base);
+  const oneOff = await oneOffIn(content, config, flags, base);
   const coverage =
     config.content.manual === undefined
       ? undefined
@@ -97,6 +112,8 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const guest = new SshGuest(ssh, base);
   if (clone && vm?.repositories) guest.onConnect = lendRepositories(vm.repositories);
   const machine = vm && mode !== 'in service' ? new Virsh(vm, base) : undefined;
+  // Any other server may come to hold new data at any moment, so it must be able to heal without its snapshots.
+  const disposable = machine !== undefined && (clone !== undefined || vm?.disposable === true);
   const log = new UndoLog(join(opening.folder, UNDO_LOG), blobs);
   const timer = new Timer({ guest, log, config });
   const redactor = new Redactor(guest.secrets());
@@ -138,6 +155,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
     content,
     guest,
     machine,
+    disposable,
     log,
     timer,
     redactor,
@@ -159,8 +177,8 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const health = new Health({ ...parts, cutOffFromPeers: clone !== undefined });
   const queue = new StigQueue({ ...parts, grader, operatorFixes });
   tracker.listeners.push(grader, health, planner, queue);
-  tracker.brackets.push(...(machine ? [log] : [timer, log]));
-  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage, isClone: clone !== undefined });
+  tracker.brackets.push(...(disposable ? [log] : [timer, log]));
+  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage });
 
   const workspace: Workspace = {
     lockKey: lockKey({ ssh, vm }),
@@ -173,12 +191,13 @@ export async function wire(opening: Opening): Promise<Wiring> {
     async connect({ writes }, signal) {
       await clone?.start(guest, config.reboot_seconds, signal);
       const subject = await preflight(parts, writes, signal);
-      if (writes && !machine) await timer.install(signal);
+      if (writes && !disposable) await timer.install(signal);
       await evaluator.boot(signal);
       // A setting that an earlier process wrote may still wait for a reboot.
       grader.notice(log.unbooted().flatMap(resourcesOf));
       system = `${subject.facts.system}, ${subject.facts['package manager']}`;
       if (coverage) subject.facts.severities = coverage.title;
+      subject.oneOff = oneOff;
       return clone ? { ...subject, label: `a clone of ${subject.label}` } : subject;
     },
     resolve: idsOf,

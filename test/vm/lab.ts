@@ -38,11 +38,12 @@ export class Lab {
     this.configFile = join(folder, 'stigwright.toml');
   }
 
-  /** The pristine guest, with a new config and no history. */
-  static async up(kind = KIND) {
+  /** The pristine guest, with a new config and no history. One that is disposable needs no timer, which saves minutes. */
+  static async up(kind = KIND, { disposable = true } = {}) {
     const lab = new Lab();
     await lab.must(['lab', 'up', ...guestFor(kind)]);
     await lab.reset();
+    if (disposable) lab.editConfig(({ stig }) => (stig.vm.disposable = true));
     Lab.rules = new Set((await lab.content()).rules.map(({ shortId }) => shortId));
     return lab;
   }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Grading } from '../../skill.js';
+import type { Grading, Subject } from '../../skill.js';
 import { HOUR } from '../../support/clock.js';
 import { type EventOf, MISSED, type RunOutcome } from '../events.js';
 import { emptyState, isOpen, recordOf, resumable, runOf } from '../state.js';
@@ -86,12 +86,16 @@ function sharing(grading: Grading, last: Grading | undefined): Grading {
   return { ...grading, items: shared(grading.items, last?.items), grades: shared(grading.grades, last?.grades) };
 }
 
+/** What a command names for once does not take the place of what the target is held to. */
+export function givesStanding({ survey }: State, { oneOff }: Subject): boolean {
+  return oneOff === undefined || !survey || survey.subject.oneOff === oneOff;
+}
+
 export function surveyed(state: State, { purpose, subject, ...event }: EventOf<'surveyed'>): void {
   const grading = sharing(event.grading, state.survey?.grading);
   const survey = { at: state.at, grading, subject };
   const proof = openProof(state);
-  state.survey = survey;
-  state.changedSinceSurvey = false;
+  if (givesStanding(state, subject)) Object.assign(state, { survey, changedSinceSurvey: false });
   if (purpose !== 'scan') runOf(state).after = survey;
   if (purpose === 'proof' && proof) return void (proof.survey = survey);
   if (purpose === 'opening') {
@@ -110,6 +114,17 @@ export function surveyed(state: State, { purpose, subject, ...event }: EventOf<'
     if (record.state !== 'FIXED') move(state, record, undefined, 'It is no longer listed');
   }
   rescope(state, gone);
+}
+
+/** What was proposed while the target could be rewound may need a person's consent now. */
+export function foundInService(state: State, { boot }: EventOf<'found_in_service'>): void {
+  const run = runOf(state);
+  run.options = { ...run.options, inService: true };
+  if (state.ledger.size > 0) state.changedInBoot ??= boot;
+  for (const { candidate, blocker, state: now } of state.items.values()) {
+    if (!blocker && now !== 'ACTIVE' && !candidate?.replay && !candidate?.approvedBy)
+      release(state, candidate, 'The target was found to be in service');
+  }
 }
 
 export function stepped(state: State, { step, item }: EventOf<'stepped'>): void {
@@ -166,8 +181,19 @@ export function rolledBack(state: State, { run, by }: EventOf<'rolled_back'>): v
 /** The target is a different one now, so only the history stays. */
 export function abandoned(state: State, { by, reason }: EventOf<'abandoned'>): void {
   if (resumable(state.run)) runEnded(state, 'abandoned', `${reason} (${by})`);
-  const { journal, seq, at, runs, attempts, lastAttempt, judged, commits, surveyMs } = state;
-  Object.assign(state, emptyState(), { journal, seq, at, runs, attempts, lastAttempt, judged, commits, surveyMs });
+  const { journal, seq, at, runs, attempts, lastAttempt, judged, commits, surveyMs, rulings } = state;
+  Object.assign(state, emptyState(), {
+    journal,
+    seq,
+    at,
+    runs,
+    attempts,
+    lastAttempt,
+    judged,
+    commits,
+    surveyMs,
+    rulings,
+  });
   state.open = state.head = state.proven = state.rollback = state.trouble = state.survey = state.refused = undefined;
 }
 

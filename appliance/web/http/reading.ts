@@ -51,7 +51,7 @@ export function readingRoutes(service: Service): Hono<Env> {
     const station = stationOf(service, c);
     const set =
       station.open().journal.state.changeSet ?? fail(404, 'This target has no change set.', '`rehearse` makes one.');
-    return c.json(viewOfSet(set, station.setup.approval));
+    return c.json(viewOfSet(set, station.setup.approval, station.open().journal.state));
   });
 
   api.get('/targets/:target/standing', (c) => c.json(stationOf(service, c).open().standing.view()));

@@ -21,7 +21,7 @@ import {
 } from '../../../appliance/sdk.js';
 import { withVerdict } from './figures.js';
 import type { Arm } from './results.js';
-import { type Rig, resultsIn, timed } from './rig.js';
+import { type Rig, asDisposable, resultsIn, timed } from './rig.js';
 
 export async function runToTheEnd(parts: Parts, options: RunOptions, signal: AbortSignal): Promise<Run> {
   const endProgress = showProgress(parts.journal, process.stderr);
@@ -42,7 +42,8 @@ function oneRun(target: Target, withModel: boolean, signal: AbortSignal, set?: D
 }
 
 export function withState({ config, settings, located }: Target, state: string): Promise<Target> {
-  return openTarget({ ...config, state }, settings, located);
+  const tables = { ...settings.tables, stig: asDisposable(settings.tables.stig) };
+  return openTarget({ ...config, state }, { ...settings, tables }, located);
 }
 
 /** The run that was measured in `state` stands for a rehearsal, which is the same run on a clone. */
@@ -51,7 +52,7 @@ export async function changeSetIn(configured: Target, state: string): Promise<De
   if ((await target.readState()).run?.outcome !== 'complete')
     throw new Refusal(`${state} holds no finished run to apply.`, 'Measure `--arm stigwright` first.');
   return withParts(target, {}, ({ journal, workspace }) =>
-    Promise.resolve({ ...collect(1, journal.state, workspace.queue), decisions: new Map() }),
+    Promise.resolve({ ...collect(1, journal.state, workspace.queue), decisions: new Map(), held: new Set<string>() }),
   );
 }
 

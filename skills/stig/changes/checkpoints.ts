@@ -3,12 +3,12 @@ import type { Machine } from '../guest/types.js';
 import type { Timer } from '../timer/timer.js';
 import type { UndoLog } from './undo-log.js';
 
-/** Each is a mark in the undo log. Where there is a `machine`, it is a snapshot as well. */
+/** Each is a mark in the undo log. Where there is a `machine` that is not in service, it is a snapshot as well. */
 export function checkpointsOf({ machine, log, timer }: { machine?: Machine; log: UndoLog; timer: Timer }): Checkpoint {
   return {
     async save(name, signal) {
       await timer.confirm(signal);
-      await machine?.snapshot(name, signal);
+      if (!isMark(name)) await machine?.snapshot(name, signal);
       log.mark(name);
     },
     confirm: (signal) => timer.confirm(signal),

@@ -18,6 +18,7 @@ const VERIFIED = /^(?:package|sysctl|mount|unlisted):|^kernel:(?:firewall|selinu
 interface Parts {
   guest: Guest;
   machine?: Machine;
+  disposable?: boolean;
   log: UndoLog;
   timer: Timer;
   inventory: Inventory;
@@ -68,6 +69,8 @@ export class StigRevert implements Revert {
     await waitForGuest(guest, 600, signal);
     await setClock(guest, signal);
     log.boot = await bootId(guest, signal);
+    // The snapshot holds the timer, which only the process that runs it removes.
+    if (!this.parts.disposable) await this.parts.timer.install(signal);
   }
 
   async unwind(checkpoint: string, signal: AbortSignal): Promise<string[]> {

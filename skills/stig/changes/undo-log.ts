@@ -84,7 +84,7 @@ export class UndoLog implements Bracket {
 
   /** The guest is as it was at the mark. */
   returnTo(name: string): void {
-    this.write({ present: this.data.marks[name] ?? [], pending: false });
+    this.write({ present: this.data.marks[name] ?? [], pending: false, armed: false });
   }
 
   /** Oldest first. Undefined where the mark is unknown, or holds a change that a restore has since taken away. */
@@ -99,6 +99,11 @@ export class UndoLog implements Bracket {
   /** The changes that have not been through a boot. */
   unbooted(): ChangeRecord[] {
     return this.read(this.data.present.filter(({ boot }) => boot === this.boot));
+  }
+
+  /** The files that the changes on record have written. */
+  paths(): string[] {
+    return this.read(this.data.present).flatMap(({ files }) => files.map(({ path }) => path));
   }
 
   /** This version of a file, and those that our own changes made it from. */

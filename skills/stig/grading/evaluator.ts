@@ -3,7 +3,7 @@ import type { Images } from '../changes/images.js';
 import type { Inventory } from '../changes/inventory.js';
 import type { UndoLog } from '../changes/undo-log.js';
 import { bootId } from '../guest/wait.js';
-import { signsOfUse } from '../health/use.js';
+import { lookForUse } from '../health/use.js';
 import type { Coverage } from '../manual/coverage.js';
 import { withQuestions } from '../manual/questions.js';
 import { bootTrial } from '../timer/boot-trial.js';
@@ -21,14 +21,14 @@ const DIAGNOSE = 'systemctl --failed --no-pager --plain; journalctl -b -q -p war
 interface Parts {
   guest: Guest;
   machine?: Machine;
-  config: { ssh: { user: string }; reboot_seconds: number };
+  config: { ssh: { user: string }; reboot_seconds: number; timer_seconds: number };
   inventory: Inventory;
   images: Images;
   log: UndoLog;
   timer: Timer;
   grader: Grader;
   coverage?: Coverage;
-  isClone?: boolean;
+  disposable?: boolean;
   health: Health;
   tracker: Tracker;
   redactor: Redactor;
@@ -72,7 +72,7 @@ export class StigEvaluator implements Evaluator {
     const { guest, machine, tracker, grader, config } = this.parts;
     const { reboot_seconds: seconds } = config;
     const check = await (
-      machine ? reboot(guest, machine, seconds, signal) : bootTrial(this.parts, seconds, signal)
+      this.parts.disposable ? reboot(guest, machine, seconds, signal) : bootTrial(this.parts, seconds, signal)
     ).finally(() => tracker.forget());
     grader.rebooted();
     this.down = check.status !== 'ok';
@@ -84,8 +84,8 @@ export class StigEvaluator implements Evaluator {
     return (this.parts.log.boot = await bootId(this.parts.guest, signal));
   }
 
-  async use(signal: AbortSignal): Promise<string[]> {
-    return this.parts.isClone ? [] : signsOfUse(this.parts.guest, this.parts.config.ssh.user, signal);
+  async use(signal: AbortSignal, ms: number): Promise<string[]> {
+    return this.parts.disposable ? [] : lookForUse(this.parts, ms / 1000, signal);
   }
 
   private async askGuest(signal: AbortSignal): Promise<string> {

@@ -45,6 +45,8 @@ export const vmConfig = z.strictObject({
     )
     .default('qemu:///system'),
   ssh: endpointConfig.optional(),
+  /** Nothing that the VM writes matters, so a snapshot may be restored at any time. */
+  disposable: z.boolean().optional(),
   clone_folder: text.regex(/^\//, 'must be an absolute path on the hypervisor').optional(),
   /** All that a rehearsal's clone can reach. */
   repositories: z.array(z.url({ protocol: /^https?$/, error: 'must be like "http://mirror.example.mil"' })).optional(),

@@ -54,6 +54,7 @@ export interface Machine {
   dropSnapshot(name: string, signal: AbortSignal): Promise<void>;
   /** Leaves the domain running, whatever state it was in. */
   restore(name: string, signal: AbortSignal): Promise<void>;
+  ensureRunning(signal: AbortSignal): Promise<void>;
   space(signal: AbortSignal): Promise<{ free: number; each: number }>;
   /** The end of the serial console's log; empty where the domain keeps none. */
   console(signal: AbortSignal): Promise<string>;

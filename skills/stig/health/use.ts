@@ -1,9 +1,62 @@
+/** Whether people or programs are using the server, and so whether a snapshot's restore would cost them anything. */
+import { posix } from 'node:path';
+import { Outage, Refusal, count } from '../../../appliance/sdk.js';
+import type { UndoLog } from '../changes/undo-log.js';
 import { linesOf, script } from '../guest/scripts.js';
-import type { Guest } from '../guest/types.js';
+import { pause } from '../guest/timing.js';
+import type { Guest, Machine } from '../guest/types.js';
+import { waitForGuest } from '../guest/wait.js';
 
 const USE = script(import.meta.url, 'use.sh');
+const WRITTEN = script(import.meta.url, 'written.sh');
+const MOST_FILES = 500;
+const SEARCH_SECONDS = 300;
+/** The timer may have to fetch a package, or boot the server again. */
+const HEALING_SECONDS = 900;
 
-/** What shows that people or programs are using the server. An idle moment shows nothing, so none is no proof. */
-export async function signsOfUse(guest: Guest, user: string, signal: AbortSignal): Promise<string[]> {
-  return linesOf((await guest.run({ script: USE, args: [user], seconds: 120 }, signal)).stdout);
+/** `ours` are the files that our own changes wrote. A search that does not end is a sign too. */
+export async function signsOfUse(
+  guest: Guest,
+  user: string,
+  seconds: number,
+  ours: string[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const signs = linesOf((await guest.run({ script: USE, args: [user], seconds: 120 }, signal)).stdout);
+  if (signs.length > 0) return signs;
+  const args = [Math.ceil(seconds), MOST_FILES].map(String);
+  const { code, stdout } = await guest.run({ script: WRITTEN, args, seconds: SEARCH_SECONDS }, signal);
+  const written = stdout.toString().split('\0').filter(Boolean);
+  const known = new Set(ours.flatMap((path) => [path, posix.dirname(path)]));
+  const data = written.findLast((path) => !known.has(path));
+  if (data) return [`${data} was written in the last ${count(Math.ceil(seconds / 60), 'minute')}`];
+  return code === 0 && written.length < MOST_FILES ? [] : ['Its disks could not be searched in full for new data'];
+}
+
+interface Parts {
+  guest: Guest;
+  machine?: Machine;
+  log: UndoLog;
+  config: { ssh: { user: string }; timer_seconds: number };
+}
+
+/** Where a change has cut us off or stopped the server, this waits until the timer has healed it. */
+export async function lookForUse(
+  { guest, machine, log, config }: Parts,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const began = performance.now();
+  const look = (): Promise<string[]> =>
+    signsOfUse(guest, config.ssh.user, seconds + (performance.now() - began) / 1000, log.paths(), signal);
+  try {
+    return await look();
+  } catch (error) {
+    if (!log.armed || signal.aborted || !(error instanceof Outage || error instanceof Refusal)) throw error;
+    await machine?.ensureRunning(signal);
+    // Each login that fails until then could count towards locking the account.
+    await pause(config.timer_seconds + 20, signal);
+    await waitForGuest(guest, HEALING_SECONDS, signal);
+    return look();
+  }
 }

@@ -1,7 +1,16 @@
 /** Doctor's checks of the hypervisor and the guest. The caller holds the target's lock. */
 import { dirname, resolve } from 'node:path';
 import ssh2 from 'ssh2';
-import { type Blobs, type Target, Outage, confirm, inUse, note, onTerminal } from '../../../appliance/sdk.js';
+import {
+  type Blobs,
+  type Target,
+  Outage,
+  RECENT_MS,
+  confirm,
+  inUse,
+  note,
+  onTerminal,
+} from '../../../appliance/sdk.js';
 import { Images } from '../changes/images.js';
 import { Inventory } from '../changes/inventory.js';
 import type { StigConfig } from '../config.js';
@@ -189,9 +198,9 @@ export class GuestChecks {
   }
 
   private async use(): Promise<Finding> {
-    const signs = await signsOfUse(this.guest, this.patient.config.ssh.user, this.signal);
+    const signs = await signsOfUse(this.guest, this.patient.config.ssh.user, RECENT_MS / 1000, [], this.signal);
     if (signs.length === 0) return ok('Nothing shows that the guest is in use just now.');
-    return warning(inUse(signs), 'docs/in-service.md describes that way.');
+    return warning(inUse(signs), 'Use `rehearse` and `apply`, which try each fix on a clone first.');
   }
 
   private async restore(machine: Virsh): Promise<Finding> {

@@ -34,9 +34,10 @@ export interface DoctorOptions {
 }
 
 const REWINDS = warning(
-  "In a run, a restore rewinds the whole VM, the application's data too. So does `rollback`, to before the run.",
-  'Use `rehearse` and `apply`, which rewind nothing, unless the VM takes no writes that matter. Have a backup.',
+  "stig.vm.disposable is set, so a run may restore a snapshot at any time. That rewinds the application's data too.",
+  'Leave it out, unless the VM takes no writes that matter.',
 );
+const KEEPS_DATA = ok('A run restores a snapshot only where no application has written since, and otherwise undoes.');
 const NO_SNAPSHOTS = warning(
   'The config has no [stig.vm]. Nothing is ever rewound, and what an undo cannot take back stays.',
   'Have a backup and a way to the console. If a libvirt VM is like this server, rehearse there and use `apply --from`.',
@@ -57,7 +58,7 @@ async function checkLastRun(target: Target): Promise<Finding> {
   if (open) {
     return failed(
       'A run was interrupted in the middle of a change, so the target is in no known state.',
-      'Use `run` to restore it and go on, or `rollback` to give that run up. Either may rewind the VM.',
+      'Use `run` to restore it and go on, or `rollback` to give that run up.',
     );
   }
   const gate = [...blockers.values()].find(({ level }) => level === 'FAIL');
@@ -113,7 +114,7 @@ export async function doctor(host: Host, options: DoctorOptions): Promise<void> 
     await new GuestChecks(patient, signal).run(checkup, options.restore);
     if (options.model) await checkup.check('model', [], () => checkTheModel(target, signal));
     else checkup.add('model', { status: 'skipped', detail: 'It was left out by --no-model.' });
-    checkup.add('data', config.vm ? REWINDS : NO_SNAPSHOTS);
+    checkup.add('data', config.vm ? (config.vm.disposable ? REWINDS : KEEPS_DATA) : NO_SNAPSHOTS);
   });
 
   const { results: checks } = checkup;

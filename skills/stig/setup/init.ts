@@ -186,7 +186,9 @@ export async function init(host: Host, options: InitOptions): Promise<void> {
     [
       `Wrote ${file}: ${vm?.domain ?? ssh.host}, the profile ${content.profile} of ${content.file}, and the model ${config.model.name}.`,
       ...(missing.length > 0 ? [`Fill in its [stig.site]: ${missing.map(([name]) => name).join(', ')}.`] : []),
-      'Next: stigwright doctor',
+      vm
+        ? 'Next: `stigwright doctor`. Then `rehearse` finds the fixes on a clone, `changes` shows them, and `apply` makes them.'
+        : 'Next: `stigwright doctor`. Then rehearse on a libvirt VM that is like this server and use `apply --from`, or use `run`.',
     ].join('\n'),
   );
 }

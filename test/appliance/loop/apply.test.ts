@@ -128,13 +128,11 @@ describe('approval', () => {
     expect([s.item('item0').reason, s.batches]).toEqual(['The upstream fix waits for approval', []]);
   });
 
-  it('is of one set, and does not pass to the next', async () => {
+  it('is of the set that was read', async () => {
     const s = new Server(fixable(1));
     await s.rehearse();
     expect(() => decideOn(s.journal, 'here', { approved: true, set: 7 }, 'board')).toThrow('is 1, not 7');
     expect(() => decideOn(s.journal, 'here', { approved: true, names: ['item9'] }, 'board')).toThrow('nothing called');
-    decideOn(s.journal, 'here', { approved: true }, 'board');
-    expect(viewOfSet(await s.rehearse(), 'all').entries).toMatchObject([{ standing: 'held' }]);
   });
 
   it("is asked on a page in which the target's text stays text", async () => {

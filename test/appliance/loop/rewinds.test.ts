@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { digestText } from '../../../appliance/cli/digest.js';
 import { statusOf } from '../../../appliance/cli/status.js';
+import { Outage } from '../../../appliance/errors.js';
+import { scan } from '../../../appliance/loop/scan.js';
 import { rollback } from '../../../appliance/loop/undo.js';
 import { never } from './helpers.js';
 import { Server } from './server.js';
@@ -71,13 +73,92 @@ describe('rollback', () => {
   });
 });
 
-it('says in the digest that the target looks to be in service, and what each rewind threw away', async () => {
-  const s = withSnapshots([{ id: 'a', upstream: good('a', { service: 'down' }) }]);
-  Object.assign(s, { cheapUndo: false, signs: ['Port 443 has clients'] });
-  await s.run({ noModel: true });
-  const digest = digestText(
+const digestOf = (s) =>
+  digestText(
     statusOf({ config: { answers: 'none.yaml' }, name: 'here', settings: { limits: s.limits } }, s.journal.state),
   );
-  expect(digest).toMatch(/Rewinds threw away 15 s of the target's own work: 15 s at \d\d:\d\d/);
-  expect(digest).toMatch(/looks to be in service.*rehearse/);
+
+describe("an application's data", () => {
+  const harmful = (also = { service: 'down' }) =>
+    Object.assign(withSnapshots([...fixable(2), { id: 'a', stage: 1, upstream: good('a', also) }]), {
+      cheapUndo: false,
+    });
+  const ROW = ['/srv/book was written'];
+
+  it('is not in the way on an idle target, whose rewinds the digest counts', async () => {
+    const s = harmful();
+    await s.run({ noModel: true });
+    expect([s.count('restore'), s.item('item0').state]).toEqual([1, 'FIXED']);
+    expect(digestOf(s)).toMatch(/Rewinds threw away \d+ s of the target's own work/);
+  });
+
+  it('is never rewound on a target that is in use from the start, which is not rebooted either', async () => {
+    const s = Object.assign(harmful(), { signs: ROW });
+    await s.run({ noModel: true });
+    expect([s.count('restore'), s.count('unwind'), s.boots, s.item('item0').state]).toEqual([
+      0,
+      1,
+      0,
+      'AWAITING_PROOF',
+    ]);
+    expect(digestOf(s)).toMatch(/is in service.*srv.book/);
+  });
+
+  it('is never rewound, at whatever moment of the run the first row is written', async () => {
+    for (const also of [{ service: 'down' }, { boot: 'broken' }, { 'at-boot': 'item0' }]) {
+      const idle = harmful(also);
+      await idle.run({ noModel: true });
+      expect(idle.count('restore')).toBeGreaterThan(0);
+      for (let moment = 1; moment < idle.log.length; moment++) {
+        const s = harmful(also);
+        let restores;
+        s.fault = (_, side) => {
+          if (side === 'before' || s.log.length < moment || restores !== undefined) return;
+          [s.signs, restores] = [ROW, s.count('restore')];
+        };
+        await s.run({ noModel: true, reboot: true });
+        expect([s.count('restore'), s.journal.state.open], `${JSON.stringify(also)} ${moment}`).toEqual([
+          restores,
+          undefined,
+        ]);
+        expect([s.target.values.service, s.target.values.boot]).toEqual([undefined, undefined]);
+      }
+    }
+  });
+
+  it('is not rewound on a target that cannot be asked, until a person says so', async () => {
+    const s = harmful();
+    Object.defineProperty(s, 'signs', {
+      get() {
+        if (s.target.values.service === 'down') throw new Outage('ssh', 'no answer');
+        return [];
+      },
+    });
+    await expect(s.run({ noModel: true })).rejects.toThrow('run --rewind');
+    expect(s.count('restore')).toBe(0);
+    s.specs.set('a', { id: 'a' });
+    await s.run({ noModel: true, rewind: true });
+    expect([s.count('restore'), s.target.values.service]).toEqual([1, undefined]);
+  });
+
+  it('is proven by a scan after a reboot, where its use began in the middle of the run', async () => {
+    const s = withSnapshots(fixable(1));
+    s.fault = (effect) => effect === 'grade' && (s.signs = ROW);
+    await s.run();
+    expect([s.boots, s.item('item0').state]).toEqual([0, 'AWAITING_PROOF']);
+    await s.reboot();
+    await scan(s.parts(), never);
+    expect(s.item('item0').state).toBe('FIXED');
+  });
+
+  it.each([
+    [undefined, 0],
+    [true, 1],
+  ])('is rewound by a rollback only on request: %s', async (rewind, restores) => {
+    const s = withSnapshots(fixable(1));
+    await s.run();
+    s.signs = ROW;
+    await rollback(s.parts(), 'me', never, { rewind });
+    expect([s.count('restore'), s.target.values]).toEqual([restores, {}]);
+  });
 });

@@ -71,15 +71,16 @@ export class Server extends World {
   }
 
   /** Rehearses on a copy with these items, and journals the change set here. */
-  async rehearse(specs = [...this.specs.values()]) {
+  async rehearse(specs = [...this.specs.values()], options = {}) {
     const clone = Object.assign(new Server(specs), { inService: false });
-    await clone.run();
-    this.journal.append({ type: 'rehearsed', set: collect(1, clone.journal.state, clone.workspace().queue) });
+    await clone.run(options);
+    const id = (this.journal.state.changeSet?.id ?? 0) + 1;
+    this.journal.append({ type: 'rehearsed', set: collect(id, clone.journal.state, clone.workspace().queue) });
     return this.journal.state.changeSet;
   }
 
   apply(options = {}, signal = new AbortController().signal) {
-    const script = new Script(this.journal.state.changeSet, options.approval);
+    const script = new Script(this.journal.state.changeSet, options.approval, () => this.journal.state.changeSet);
     return run(
       { ...this.parts(), model: undefined, script },
       { changeSet: { id: 1, from: 'here' }, noModel: true, ...options },

@@ -4,7 +4,8 @@ import { serve } from '../model/fixtures.js';
 /** An OpenAI-compatible server that corrects "teh" in the lines that it is shown. */
 export async function speller(beforePlan = async () => {}) {
   async function reply({ messages, response_format }) {
-    if (response_format.json_schema.schema.properties?.q) return { q: 7 };
+    const probe = response_format.json_schema.schema.properties?.q;
+    if (probe) return { q: probe.const };
     await beforePlan(messages[1].content);
     return JSON.parse(/\{"line_.*\}/.exec(messages[1].content)[0].replaceAll('teh', 'the'));
   }

@@ -1,0 +1,37 @@
+/** Notices that a target is in service. From then on nothing is rewound, for as long as the run lasts. */
+import type { Context } from './context.js';
+import { minute } from './limits.js';
+
+/** How far back a run looks as it begins. */
+export const RECENT_MS = 10 * minute;
+/** A checkpoint is journalled only once it has been saved, which takes time. */
+const SAVING_MS = 2 * minute;
+
+export function ageOf({ clock, state }: Context, checkpoint: string | undefined): number {
+  return Math.abs(clock.now() - (state.savedAt.get(checkpoint ?? '') ?? 0));
+}
+
+export function inUse(signs: string[]): string {
+  return `The target is in service, so \`run\` rewinds nothing, and reboots it only with --reboot. ${signs.join('; ')}.`;
+}
+
+/** What shows that the target was used in the last `ms`. A target that cannot be asked throws `Outage`. */
+export async function signsWithin(ctx: Context, ms: number): Promise<string[]> {
+  return (await ctx.workspace.evaluator.use?.(ctx.signal, ms)) ?? [];
+}
+
+export async function enterService(ctx: Context, signs: string[]): Promise<void> {
+  ctx.inService = true;
+  if (!ctx.running) return;
+  ctx.append(
+    { type: 'found_in_service', boot: await ctx.workspace.evaluator.boot?.(ctx.signal) },
+    { type: 'warned', check: { name: 'in service', status: 'warning', detail: inUse(signs) } },
+  );
+}
+
+/** Whether the target is in service, by what has happened on it since the checkpoint if that is not known yet. */
+export async function isUsedSince(ctx: Context, checkpoint: string | undefined): Promise<boolean> {
+  const signs = ctx.inService ? [] : await signsWithin(ctx, ageOf(ctx, checkpoint) + SAVING_MS);
+  if (signs.length > 0) await enterService(ctx, signs);
+  return ctx.inService;
+}
