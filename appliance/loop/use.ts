@@ -12,7 +12,7 @@ export function ageOf({ clock, state }: Context, checkpoint: string | undefined)
 }
 
 export function inUse(signs: string[]): string {
-  return `The target is in service, so \`run\` rewinds nothing, and reboots it only with --reboot. ${signs.join('; ')}.`;
+  return `The target is in service: ${signs.join('; ')}. So \`run\` rewinds nothing, and reboots it only with --reboot.`;
 }
 
 /** What shows that the target was used in the last `ms`. A target that cannot be asked throws `Outage`. */

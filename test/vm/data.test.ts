@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Lab } from './lab.js';
-import { OPERATOR_ONLY, night, story } from './night.js';
+import { OPERATOR_ONLY, story } from './night.js';
 
 const RULE = 'accounts_minimum_age_login_defs';
 const BOOK = '/var/lib/ledger/book';
@@ -23,7 +23,7 @@ it('keeps the rows of an application that wakes up during a fix, which then cuts
     `touch /run/wake; sed -i 's/^PASS_MIN_DAYS.*/PASS_MIN_DAYS 1/' /etc/login.defs; sleep 5\nsystemctl stop ssh; pkill -x sshd\n`,
   );
   execFileSync('install', ['-D', 'fix.sh', `fixes/${RULE}.sh`], { cwd: lab.folder });
-  await night(lab, ...OPERATOR_ONLY);
+  const { stdout } = await lab.cli(['run', ...OPERATOR_ONLY]);
 
   expect((await lab.ssh(`wc -l <${BOOK}; grep ^PASS_MIN_DAYS /etc/login.defs`)).split(/\s+/)).toEqual([
     '14',
@@ -32,5 +32,5 @@ it('keeps the rows of an application that wakes up during a fix, which then cuts
     '',
   ]);
   expect((await story(lab, RULE)).attempts).toMatchObject([{ outcome: 'failed', reverted: 'unwound' }]);
-  expect(await lab.must(['digest']).catch(String)).toMatch(/is in service.*ledger/);
+  expect(stdout).toMatch(/Trying the operator fix[^]*is in service.*ledger/);
 });

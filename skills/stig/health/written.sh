@@ -3,8 +3,9 @@
 # byte. It leaves out what is known to be the system's own, so whatever an unknown program writes counts as data.
 set -f
 own=(
-  /{boot,etc,tmp,snap,lost+found,.stigwright,.autorelabel,swap*} /usr/{bin,sbin,lib*,share,include,src}
-  /usr/local/{bin,sbin,lib,share,man,etc} /var/{cache,crash,tmp/systemd-private-*} /var/backups/{dpkg,apt,alternatives}*
+  /{boot,boot/*,dev,etc,proc,run,snap,snap/*,sys,tmp,lost+found,.stigwright,.autorelabel,swap*}
+  /usr/{bin,sbin,lib*,share,include,src} /usr/local/{bin,sbin,lib,share,man,etc}
+  /var/{cache,crash,tmp/systemd-private-*} /var/backups/{dpkg,apt,alternatives}*
   /var/lib/{aide,alternatives,apparmor,apt,authselect,chrony,cloud,command-not-found,dbus,dhc*,dnf,dpkg,faillock,fapolicyd}
   /var/lib/{fwupd,grub,initramfs-tools,insights,kdump,landscape,logrotate*,man-db,?locate,NetworkManager,os-prober,PackageKit}
   /var/lib/{pam,plymouth,polkit-1,python,rhsm,rpm*,rsyslog,selinux,shells.state,sss,sudo,systemd,tpm*,ubuntu-*,ucf,ufw}
@@ -20,10 +21,12 @@ loose_files='/var/log/[^/]+|/(root|home/[^/]+)/\.[^/]+'
 mapfile -t disks < <(findmnt --list --noheadings --output TARGET,SOURCE | sed -nE 's|^(/.*[^ ]\|/) +/dev/.*|\1|p; s|^/ .*|/|p' | sort -u)
 mapfile -t -O "${#disks[@]}" disks < <(findmnt --list --noheadings --types zfs --output TARGET)
 ((${#disks[@]} > 0)) || exit 1
-now=$(date +%s)
+now=$(date +%s) since=$((now - $1))
+# What is older than the machine's first boot came with its image.
+born=$(stat -c %Y /etc/machine-id) && ((born > since && born < now)) && since=$born
 # A file that vanishes meanwhile is no failure.
 find "${disks[@]}" -xdev -ignore_readdir_race -regextype posix-extended \( "${skipped[@]}" -false \) -prune -o \
-  -newermt "@$((now - $1))" ! -newermt "@$((now + 86400))" \
+  -newermt "@$since" ! -newermt "@$((now + 86400))" \
   \( -type f ! -regex "$loose_files" -o -type d ! -regex "$loose" \) -print0 | head -z -n "$2"
 # 141: head has all that it wants.
 [[ ${PIPESTATUS[0]} =~ ^(0|141)$ ]]
