@@ -46,13 +46,16 @@ export async function membersOf(config: Config): Promise<(Member & { home: strin
   });
 }
 
-function cells({ name, outcome, openBySeverity, waitsOn, lastRun, nextRun, drifted, alarms }: FleetRow): string[] {
+function cells(row: FleetRow): string[] {
+  const { name, outcome, uncounted, openBySeverity, waitsOn, lastRun, nextRun, drifted, alarms } = row;
   const { high, medium, low, unknown } = openBySeverity;
   const minute = (at?: number | null): string => (at ? clockTime(at).slice(0, -3) : '-');
   return [
     name,
-    ...[alarms.length, high, medium, low, unknown, drifted.length].map(String),
-    `${minute(lastRun?.startedAt)} ${outcome?.replace('_', ' ') ?? ''}`,
+    ...[alarms.length, high, medium, low, unknown, uncounted ? null : drifted.length].map((figure) =>
+      String(figure ?? '?'),
+    ),
+    lastRun ? `${minute(lastRun.startedAt)} ${outcome?.replace('_', ' ')}` : (uncounted ?? '-'),
     minute(nextRun),
     someOf(
       waitsOn.map(({ owner, items }) => `${oneLine(owner, 30)} ${items}`),
@@ -81,8 +84,8 @@ function fleetText({ targets, decisions }: Fleet): string {
     'WAITS ON',
   ];
   const notices = targets.flatMap(({ name, alarms, warnings }) => [
-    ...alarms.map((text) => `ALARM ${name}: ${oneLine(text, 300)}`),
-    ...warnings.map((text) => `Warning ${name}: ${oneLine(text, 300)}`),
+    ...alarms.map((text) => `ALARM ${name}: ${oneLine(text)}`),
+    ...warnings.map((text) => `Warning ${name}: ${oneLine(text)}`),
   ]);
   const more = decisions.length - MOST_DECISIONS;
   const shared = [

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chooseTarget } from '../config.js';
 import { ClockWatch } from '../service/watchdog/clock.js';
+import type { Watch } from '../service/watchdog/watch.js';
 import { DAY, systemClock } from '../support/clock.js';
 import { notifySystemd } from '../web/systemd.js';
 import { type Reporting, reporting } from './flags.js';
@@ -13,6 +14,14 @@ import { targetFolder } from './target.js';
 function parseSeconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 86_400) return Number(text);
   throw new InvalidArgumentError('Give a number of seconds, up to a day.');
+}
+
+/** Of the targets that are overdue, the first whose journals can be opened. */
+function verifyNext(watches: Watch[]): void {
+  for (const watch of watches.filter(({ overdue }) => overdue)) {
+    watch.verify();
+    if (!watch.overdue) return;
+  }
 }
 
 export function registerWatchdog(program: Command, host: Host): void {
@@ -39,7 +48,8 @@ export function registerWatchdog(program: Command, host: Host): void {
       // One target at a look, so that no look takes long.
       const looksPerDay = Math.max(watches.length, Math.round(DAY / 1000 / options.every));
       for (let look = 0; !signal.aborted; look++) {
-        if (!options.once) watches[look % looksPerDay]?.verify();
+        if (options.once) verifyNext(watches);
+        else watches[look % looksPerDay]?.verify();
         const alarms = [...watches, clock, ...(gitlab ? [gitlab] : [])].flatMap((watch) => watch.alarms(Date.now()));
         const { raised, failures, undelivered } = await dispatcher.dispatch(alarms);
         for (const failure of failures) note(`stigwright: ${failure}`);

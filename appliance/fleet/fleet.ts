@@ -24,10 +24,12 @@ export interface FleetRow {
   name: string;
   /** Of its latest run, as in `status`. */
   outcome: RunOutcome | 'running' | 'silent' | null;
-  /** Findings now, and items that wait on someone. */
-  open: number;
-  waiting: number;
-  openBySeverity: Record<Severity, number>;
+  /** Why its findings cannot be counted. */
+  uncounted: 'unreadable' | 'unscanned' | null;
+  /** Findings now, and items that wait on someone. What is not known is null, and never 0. */
+  open: number | null;
+  waiting: number | null;
+  openBySeverity: Record<Severity, number | null>;
   waitsOn: { owner: string; items: number }[];
   lastRun: RunSummary | null;
   nextRun: number | null;
@@ -57,14 +59,16 @@ function alarmsOf({ card, beat, schedule, problem }: Member, alerts: Alerts, now
 
 function rowOf(member: Member, alerts: Alerts, now: number): FleetRow {
   const { name, card, schedule, running } = member;
-  const { run, waits = [], drifted = [], standing } = card ?? {};
-  const open = (severity: Severity): number => standing?.bySeverity[severity].open ?? 0;
+  const { run, waits = [], drifted = [] } = card ?? {};
+  const standing = card?.standing.scannedAt === null ? undefined : card?.standing;
+  const open = (severity: Severity): number | null => standing?.bySeverity[severity].open ?? null;
   const cutShort = run?.outcome && run.outcome !== 'halted' && run.reason !== NOTHING_LEFT;
   return {
     name,
     outcome: run ? (run.outcome ?? (running ? 'running' : 'silent')) : null,
-    open: standing?.totals.open ?? 0,
-    waiting: sizeOf(waits),
+    uncounted: card ? (standing ? null : 'unscanned') : 'unreadable',
+    open: standing?.totals.open ?? null,
+    waiting: card ? sizeOf(waits) : null,
     openBySeverity: { high: open('high'), medium: open('medium'), low: open('low'), unknown: open('unknown') },
     waitsOn: [...groupBy(waits, ({ owner }) => owner)].map(([owner, own]) => ({ owner, items: sizeOf(own) })),
     lastRun: run ?? null,
@@ -78,10 +82,11 @@ function rowOf(member: Member, alerts: Alerts, now: number): FleetRow {
 function urgentFirst(a: FleetRow, b: FleetRow): number {
   const ranks = [a, b].map(({ alarms, waiting, openBySeverity, drifted, open }) => [
     Math.sign(alarms.length),
-    Math.sign(waiting),
-    openBySeverity.high,
+    Math.sign(waiting ?? 0),
+    +(open === null),
+    openBySeverity.high ?? 0,
     drifted.length,
-    open,
+    open ?? 0,
   ]);
   const [first = [], second = []] = ranks;
   return second.map((rank, at) => rank - (first[at] ?? 0)).find(Boolean) ?? a.name.localeCompare(b.name);

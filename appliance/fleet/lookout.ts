@@ -1,8 +1,7 @@
 /** Follows a journal by its card, which lies beside it, and opens the journal only when the card is out of date. */
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../errors.js';
-import { editionOf, isOurs } from '../journal/cache.js';
+import { editionOf } from '../journal/cache.js';
 import { Chain } from '../journal/chain.js';
 import { hasJournal, journalIn } from '../journal/lost.js';
 import { emptyState } from '../journal/state.js';
@@ -12,7 +11,9 @@ import { answersFor } from '../standing/answers-file.js';
 import { standingOf } from '../standing/standing.js';
 import { dayOf } from '../support/clock.js';
 import { using } from '../support/using.js';
+import { journalStamp, readBeside, stampOf, storeBeside } from './beside.js';
 import { type Card, cardOf } from './card.js';
+import { Soundness } from './soundness.js';
 
 export interface Shelf {
   /** The journal's folder. */
@@ -36,12 +37,6 @@ interface Filed {
 let edition: string | undefined;
 const cardIn = (home: string): string => join(home, 'card.json');
 
-/** An empty file counts as none, since a reader leaves an empty log beside a database. */
-function stampOf(file: string): string {
-  const stat = statSync(file, { throwIfNoEntry: false });
-  return stat?.size ? `${stat.ino} ${stat.size} ${stat.mtimeMs}` : '';
-}
-
 function stampFor({ answers }: Shelf): string {
   edition ??= editionOf(...['.', '../journal/', '../standing/'].map((folder) => new URL(folder, import.meta.url)));
   return `${edition} ${stampOf(answers)}`;
@@ -63,33 +58,34 @@ export function fileCard(shelf: Shelf, { state, head }: Journal, now = Date.now(
   const [past, next] = [ends.findLast((end) => end < dayOf(now)), ends.find((end) => end >= dayOf(now))];
   const card = cardOf(state, standingOf(state, answers, now));
   const filed: Filed = { stamp, head, days: [past ?? '', next ?? '9'], problem, card };
-  const draft = `${cardIn(shelf.home)}.${process.pid}`;
-  try {
-    if (!isOurs(shelf.home)) return filed;
-    writeFileSync(draft, JSON.stringify(filed), { mode: 0o600 });
-    renameSync(draft, cardIn(shelf.home));
-  } catch {
-    // The next reader makes its own.
-    if (stampOf(draft)) rmSync(draft);
-  }
+  storeBeside(cardIn(shelf.home), filed);
   return filed;
 }
 
 export class Lookout {
+  readonly soundness: Soundness;
   private filed?: Filed;
   private seen?: { stamp: string; at: number };
 
-  constructor(private readonly shelf: Shelf) {}
+  constructor(private readonly shelf: Shelf) {
+    this.soundness = new Soundness(shelf.home);
+  }
 
   get problem(): string | undefined {
     return this.filed?.problem;
   }
 
-  /** Refuses a journal that cannot be read. A card may be `lagMs` behind it, and `open` is the journal where it is open already. */
+  /** Refuses a journal that cannot be read, or is damaged. A card may be `lagMs` behind it, and `open` is the journal where it is open already. */
   card(now: number, lagMs = 0, open?: Journal): Card {
     const { home } = this.shelf;
     if (!hasJournal(home)) return cardOf(emptyState(), standingOf(emptyState(), [], now));
-    const stamp = [journalIn(home), `${journalIn(home)}-wal`].map(stampOf).join();
+    const card = this.follow(now, lagMs, open);
+    this.soundness.require(card.seq);
+    return card;
+  }
+
+  private follow(now: number, lagMs: number, open?: Journal): Card {
+    const stamp = journalStamp(this.shelf.home);
     const unchanged = this.seen && (this.seen.stamp === stamp || Math.abs(now - this.seen.at) < lagMs);
     if (!open && unchanged && this.holds(this.filed, now)) return this.filed.card;
     this.seen = undefined;
@@ -107,19 +103,11 @@ export class Lookout {
   }
 
   private current(head: string, now: number): Filed | undefined {
-    const filed = this.filed?.head === head ? this.filed : this.stored();
+    const filed = this.filed?.head === head ? this.filed : readBeside<Filed>(cardIn(this.shelf.home));
     return filed?.head === head && this.holds(filed, now) ? filed : undefined;
   }
 
   private holds(filed: Filed | undefined, now: number): filed is Filed {
     return filed?.stamp === stampFor(this.shelf) && filed.days[0] < dayOf(now) && dayOf(now) <= filed.days[1];
-  }
-
-  private stored(): Filed | undefined {
-    try {
-      return JSON.parse(readFileSync(cardIn(this.shelf.home), 'utf8')) as Filed;
-    } catch {
-      return undefined;
-    }
   }
 }

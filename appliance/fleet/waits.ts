@@ -45,7 +45,7 @@ function waitFor(state: State, blocker: BlockerRecord): Wait {
   const held = kind === 'approval' ? records[0]?.candidate : undefined;
   return {
     decision: keyOf(key, kind, owner, held?.digest ?? reason),
-    ...{ kind, state: blocker.state, owner, reason: oneLine(reason, 600), wake: oneLine(wake, 400) },
+    ...{ kind, state: blocker.state, owner, reason: oneLine(reason, 600), wake: oneLine(wake) },
     items: records.map(({ item }) => item.name),
     choices: choicesFor(blocker),
     plan: held?.change.text,

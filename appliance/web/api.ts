@@ -31,6 +31,8 @@ export interface TargetView {
   schedule: { at: string; days: string[]; until?: string } | null;
   /** Why the latest run could not begin or go on, or why the journal cannot be read. */
   problem: string | null;
+  /** False while its journal is damaged or lost. Nothing else is known of it then. */
+  readable: boolean;
   reports: string[];
   /** The latest change set's number, and the last journal entry, which may have decided on it. */
   changeSet: { id: number; seq: number } | null;
@@ -44,8 +46,14 @@ export type RuleRow = Omit<RuleStanding, 'question' | 'items'> & {
   items: { id: string; name: string }[];
 };
 
+/** An item that is fixed now. It may count towards several rules, or towards none. */
+export interface Fix extends Pick<ItemResult, 'id' | 'name' | 'title' | 'severity' | 'proof'> {
+  rules: string[];
+}
+
 export interface StandingView extends Summary {
   rules: RuleRow[];
+  fixes: Fix[];
 }
 
 export interface Edge {

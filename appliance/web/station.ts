@@ -72,6 +72,11 @@ export class Station {
     return this.opened;
   }
 
+  /** Why its journal cannot be trusted, also where it can still be opened. */
+  get unreadable(): string | undefined {
+    return this.card(LAG_MS) ? undefined : this.damage?.message;
+  }
+
   close(): void {
     this.opened?.journal.close();
     this.opened = undefined;
@@ -139,6 +144,7 @@ export class Station {
       interrupted: !running && run?.outcome === null,
       schedule: this.setup.schedule ?? null,
       problem,
+      readable: card !== undefined,
       reports: this.setup.reports,
       changeSet: changeSet ? { id: changeSet, seq } : null,
       standingVersion: card ? standingVersion(card, this.setup.answers) : '',

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import type { Config, TargetConfig } from '../../config.js';
 import { messageOf } from '../../errors.js';
 import { Lookout } from '../../fleet/lookout.js';
-import { Chain } from '../../journal/chain.js';
 import { hasJournal, journalIn } from '../../journal/lost.js';
 import { Journal } from '../../journal/store.js';
 import { readHeartbeat } from '../../loop/heartbeat.js';
+import { DAY } from '../../support/clock.js';
 import { oneLine } from '../../support/text.js';
 import { using } from '../../support/using.js';
 import { lostNights, signMissed } from '../missed.js';
@@ -24,10 +24,17 @@ export interface Alarm {
 /** A journal younger than this may not have its tables yet. */
 const CREATION_MS = 5000;
 
+/** Syslog takes little more than this. */
+const MOST_CHARACTERS = 900;
+
+/** An alarm ends with its cure, so one that is too long loses its middle. */
+function withBothEnds(text: string): string {
+  const half = MOST_CHARACTERS / 2;
+  return text.length > MOST_CHARACTERS ? `${text.slice(0, half - 1)}…${text.slice(-half)}` : text;
+}
+
 export class Watch {
   private readonly lookouts = new Map<string, Lookout>();
-  /** What the last `verify` found, by the journal's folder. */
-  private readonly damage = new Map<string, string>();
   private readonly misdated = new Misdated();
 
   constructor(
@@ -46,7 +53,6 @@ export class Watch {
       try {
         const sighting = this.look(home, now);
         if (sighting) sightings.set(home, sighting);
-        if (this.damage.has(home)) throw new Error(this.damage.get(home));
       } catch (error) {
         troubles.push({ kind: 'unreadable', occurrence: home.slice(this.folder.length + 1), text: messageOf(error) });
       }
@@ -65,18 +71,23 @@ export class Watch {
       key: `${name} ${kind} ${occurrence}`,
       kind,
       target: name,
-      text: oneLine(`${name}: ${text}`, 900),
+      text: withBothEnds(oneLine(`${name}: ${text}`)),
     }));
   }
 
-  /** Follows each chain from its first entry, which nothing else does from day to day. */
+  /** Whether no process has followed one of its chains to the end for a day. */
+  get overdue(): boolean {
+    const homes = this.homes().filter((home) => existsSync(journalIn(home)));
+    return homes.some((home) => Math.abs(Date.now() - this.lookoutOn(home).soundness.checkedAt) > DAY);
+  }
+
+  /** Follows each chain from its first entry, which nothing else does for a long one from day to day. */
   verify(): void {
-    this.damage.clear();
     for (const home of this.homes()) {
       try {
-        if (hasJournal(home)) using(new Chain(journalIn(home), true), (chain) => chain.verify());
-      } catch (error) {
-        this.damage.set(home, messageOf(error));
+        if (hasJournal(home)) this.lookoutOn(home).soundness.check();
+      } catch {
+        // It cannot be opened, which `alarms` finds and tells.
       }
     }
   }
@@ -97,16 +108,22 @@ export class Watch {
     return existsSync(this.folder) ? readdirSync(this.folder).map((skill) => join(this.folder, skill)) : [];
   }
 
-  private look(home: string, now: number): Sighting | undefined {
-    if (!hasJournal(home)) return undefined;
+  private lookoutOn(home: string): Lookout {
     const shelf = { home, target: this.target.name, answers: this.config.answers };
     const lookout = this.lookouts.get(home) ?? new Lookout(shelf);
     this.lookouts.set(home, lookout);
+    return lookout;
+  }
+
+  private look(home: string, now: number): Sighting | undefined {
+    if (!hasJournal(home)) return undefined;
+    const lookout = this.lookoutOn(home);
     try {
       // A run writes its end before it removes its heartbeat, so the heartbeat is read first.
       return { beat: readHeartbeat(home), card: lookout.card(now) };
     } catch (error) {
-      if (Math.abs(now - statSync(journalIn(home)).birthtimeMs) < CREATION_MS) return undefined;
+      const young = Math.abs(now - statSync(journalIn(home)).birthtimeMs) < CREATION_MS;
+      if (young && !lookout.soundness.checkedAt) return undefined;
       throw error;
     }
   }

@@ -67,7 +67,7 @@ export function actionRoutes(service: Service): Hono<Env> {
     act: (on: Pick<OpenJournal, 'journal' | 'standing'> & { station: Station }, body: Body, by: string) => unknown,
   ): void {
     api.post(`/targets/:target/${name}`, async (c) => {
-      const station = stationOf(service, c);
+      const station = stationOf(service, c, name === 'stop');
       const body = await bodyOf(c, schema);
       const { journal, standing } = station.open();
       await act({ station, journal, standing }, body, c.var.user.name);

@@ -30,11 +30,14 @@ export function fail(status: HTTPException['status'], error: string, cure: strin
   throw new HTTPException(status, { message: error, cause: cure });
 }
 
-export function stationOf(service: Service, c: Context<Env>): Station {
+/** Refuses a target whose journal is damaged. With `evenDamaged`, it is enough that the journal opens. */
+export function stationOf(service: Service, c: Context<Env>, evenDamaged = false): Station {
   const id = c.req.param('target');
   const station = service.stations.find((known) => known.id === id);
   if (!station) fail(404, `There is no target "${id}".`, 'GET /api/targets lists them.');
   try {
+    const damage = !evenDamaged && station.unreadable;
+    if (damage) throw new Error(damage);
     station.open();
   } catch (error) {
     fail(503, `The journal of ${id} cannot be read.`, messageOf(error));

@@ -15,10 +15,12 @@ const seconds = (ms: number | null | undefined): Sample[] => one(typeof ms === '
 const GAUGES: [name: string, help: string, read: Reader][] = [
   ['running', 'Whether a run is at work.', ({ running }) => one(+running)],
   ['problem', 'Whether a run could not begin or go on.', ({ problem }) => one(+(problem !== undefined))],
+  ['readable', 'Whether the journal is sound and can be read.', ({ card }) => one(+(card !== undefined))],
+  ['scan_timestamp_seconds', 'When the last full scan was made.', ({ card }) => seconds(card?.standing.scannedAt)],
   ['journal_entries', 'Entries in the journal.', ({ card }) => one(card?.seq)],
   ['run_start_timestamp_seconds', 'When the run began.', (_, run) => seconds(run?.startedAt)],
   ['run_end_timestamp_seconds', 'When the run ended.', (_, run) => seconds(run?.endedAt)],
-  ['items', 'Items of the run, by status.', (_, run) => by('status', run?.counts)],
+  ['items', 'Items of the run, by status.', (_, run) => by('status', run?.before && run.counts)],
   ['verdicts', 'Verdicts of the latest full check.', (_, run) => by('verdict', run?.after ?? run?.before)],
   ['phase_seconds', 'Time that the run spent, by phase.', (_, run) => by('phase', run?.spent, 0.001)],
   [

@@ -7,8 +7,8 @@ import { post, targetPath } from './client.js';
 import { type Loaded, useResource, useRun, useVisible } from './data.js';
 import { type Desk, DeskContext } from './desk.js';
 import { FleetPage } from './fleet.js';
-import { total } from './format.js';
-import { Heading } from './heading.js';
+import { ownCounts, total } from './format.js';
+import { Heading, StartOrStop } from './heading.js';
 import { Items } from './items/items.js';
 import { PostMortemDrawer } from './items/post-mortem.js';
 import { Lessons } from './lessons.js';
@@ -93,8 +93,10 @@ export function App(): VNode {
             <FleetPage version={targets.value} offline={targets.error} act={operator ? actOn('fleet') : undefined} />
           </main>
         </div>
-      ) : (
+      ) : target.readable ? (
         <TargetPage key={target.id} target={target} route={{ ...route, view }} offline={targets.error} />
+      ) : (
+        <Unreadable target={target} />
       )}
       <div class="toasts" role="status">
         {toast && (
@@ -107,6 +109,21 @@ export function App(): VNode {
   );
 }
 
+function Unreadable({ target }: { target: TargetView }): VNode {
+  useEffect(() => void (document.title = `Unreadable · ${target.id} · stigwright`), [target.id]);
+  return (
+    <div class="desk">
+      <main>
+        <header class="heading">
+          <h1>How {target.id} stands is not known</h1>
+          {target.running && <StartOrStop stopping={false} />}
+        </header>
+        <Notice>{target.problem}</Notice>
+      </main>
+    </div>
+  );
+}
+
 function TargetPage({ target, route, offline }: { target: TargetView; route: Route; offline?: string }): VNode {
   const id = Number(route.run) || target.run;
   const { value: run, error } = useRun(target.id, id);
@@ -115,7 +132,8 @@ function TargetPage({ target, route, offline }: { target: TargetView; route: Rou
   useEffect(() => {
     if (route.item && !route.run && id !== null && !target.running) amend({ run: String(id) });
   }, [route.item]);
-  const title = run ? `${run.counts.fixed}/${total(run.counts)} fixed · ${run.label} · stigwright` : 'stigwright';
+  const counts = run && ownCounts(run);
+  const title = counts ? `${counts.fixed}/${total(counts)} fixed · ${run.label} · stigwright` : 'stigwright';
   useEffect(() => void (document.title = title), [title]);
 
   return (

@@ -25,7 +25,8 @@ export function FleetPage({ version, offline, act }: Props): VNode {
   useEffect(() => void (document.title = 'All targets · stigwright'), []);
   if (!fleet) return <Waiting error={error} />;
   const { targets } = fleet;
-  const needy = targets.filter(({ alarms, waiting }) => alarms.length + waiting > 0).length;
+  const needy = targets.filter(({ alarms, waiting }) => alarms.length > 0 || waiting).length;
+  const uncounted = targets.filter((row) => row.uncounted).length;
   const levels = SEVERITIES.filter((level) => level !== 'unknown' || targets.some((row) => row.openBySeverity.unknown));
   return (
     <>
@@ -33,9 +34,14 @@ export function FleetPage({ version, offline, act }: Props): VNode {
       <h1>
         {needy > 0
           ? `${number(needy)} of ${plural(targets.length, 'target')} need a person`
-          : 'No target needs a person'}
+          : uncounted > 0
+            ? `${number(uncounted)} of ${plural(targets.length, 'target')} not scanned yet`
+            : 'No target needs a person'}
       </h1>
-      <Panel title="All targets" aside="Open findings by CAT">
+      <Panel
+        title="All targets"
+        aside={`Open findings by CAT${uncounted > 0 ? `, not known for ${plural(uncounted, 'target')}` : ''}`}
+      >
         <Table heads={['Target', ...levels.map((level) => CATS[level]), 'Drifted', 'Waits on', 'Last run', 'Next run']}>
           {targets.map((row) => (
             <Row key={row.name} row={row} levels={levels} />
@@ -56,8 +62,10 @@ export function FleetPage({ version, offline, act }: Props): VNode {
   );
 }
 
+const UNCOUNTED = { unreadable: 'Not known', unscanned: 'Not scanned yet' };
+
 function Row({ row, levels }: { row: FleetRow; levels: (typeof SEVERITIES)[number][] }): VNode {
-  const { name: target, outcome, openBySeverity, drifted, waitsOn, lastRun, nextRun, alarms, warnings } = row;
+  const { name: target, outcome, uncounted, waitsOn, lastRun, nextRun, alarms, warnings } = row;
   const standing = lastRun && standingOf(lastRun, { interrupted: outcome === 'silent' });
   return (
     <tr class="target">
@@ -66,31 +74,45 @@ function Row({ row, levels }: { row: FleetRow; levels: (typeof SEVERITIES)[numbe
           {target}
         </a>
         {[...alarms, ...warnings].map((text, at) => (
-          <p key={text} class="small clamp">
+          <p key={text} class="small lines">
             <Pill tone={at < alarms.length ? 'bad' : 'warn'}>{at < alarms.length ? 'Alarm' : 'Warning'}</Pill> {text}
           </p>
         ))}
       </td>
+      {uncounted ? <td colspan={levels.length + 1}>{UNCOUNTED[uncounted]}</td> : <Figures row={row} levels={levels} />}
+      <td>{waitsOn.map(({ owner, items }) => `${owner} (${number(items)})`).join(', ')}</td>
+      <td class="nowrap">
+        {standing && <Pill tone={standing.tone}>{standing.label}</Pill>}{' '}
+        {uncounted === 'unreadable' ? (
+          <Pill tone="bad">Unreadable</Pill>
+        ) : lastRun ? (
+          dateTime(lastRun.startedAt)
+        ) : (
+          'None'
+        )}
+      </td>
+      <td class="nowrap">{nextRun ? dateTime(nextRun) : 'Not scheduled'}</td>
+    </tr>
+  );
+}
+
+function Figures({ row: { name: target, openBySeverity, drifted }, levels }: Parameters<typeof Row>[0]): VNode {
+  return (
+    <>
       {levels.map((severity) => (
         <td key={severity}>
           <a
             class={openBySeverity[severity] ? '' : 'muted'}
             href={href({ target, view: 'rules', severity, result: 'open' })}
           >
-            {number(openBySeverity[severity])}
+            {number(openBySeverity[severity] ?? 0)}
           </a>
         </td>
       ))}
       <td class={drifted.length > 0 ? '' : 'muted'} title={drifted.join(', ')}>
         {number(drifted.length)}
       </td>
-      <td>{waitsOn.map(({ owner, items }) => `${owner} (${number(items)})`).join(', ')}</td>
-      <td class="nowrap">
-        {standing && <Pill tone={standing.tone}>{standing.label}</Pill>}{' '}
-        {lastRun ? dateTime(lastRun.startedAt) : 'None'}
-      </td>
-      <td class="nowrap">{nextRun ? dateTime(nextRun) : 'Not scheduled'}</td>
-    </tr>
+    </>
   );
 }
 
@@ -116,10 +138,10 @@ function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
             on {all}, for {owner}
           </span>
         </p>
-        <p class="clamp">{reason}</p>
+        <p>{reason}</p>
         {plan && <Code>{plan}</Code>}
         {choices.length === 0 && (
-          <p class="muted clamp">
+          <p class="muted">
             To go on: {kind === 'question' ? 'Answer it once, for every target with the same evidence' : wake}
           </p>
         )}

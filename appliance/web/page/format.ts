@@ -37,6 +37,11 @@ export const exactTime = (at: number): string => seconds.format(at);
 export const dateTime = (at: number): string => `${days.format(at)}, ${time(at)} UTC`;
 export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const total = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
+/** A run's own findings, without those that earlier runs had fixed. */
+export const ownCounts = ({ counts, fixedEarlier }: RunBrief): Counts => ({
+  ...counts,
+  fixed: counts.fixed - fixedEarlier,
+});
 export const percent = (part: number, whole: number): string => `${Math.min(100, (100 * part) / (whole || 1))}%`;
 export const px = (length: number): string => `${length}px`;
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

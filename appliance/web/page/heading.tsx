@@ -4,15 +4,16 @@ import { useState } from 'preact/hooks';
 import type { RunView } from '../api.js';
 import { download, runPath } from './client.js';
 import { useDesk } from './desk.js';
-import { capital, dateTime, duration, number, plural, standingOf, total } from './format.js';
+import { capital, dateTime, duration, number, ownCounts, plural, standingOf, total } from './format.js';
 import { Notice, Pill } from './parts.js';
 import { href } from './route.js';
 import { StartRun } from './start-run.js';
 import { NOTHING_LEFT } from '../../journal/events.js';
 
 function headline(run: RunView): string {
-  const all = total(run.counts);
-  if (all > 0) return `${number(run.counts.fixed)} of ${plural(all, 'finding')} fixed`;
+  const counts = ownCounts(run);
+  const all = total(counts);
+  if (all > 0) return `${number(counts.fixed)} of ${plural(all, 'finding')} fixed`;
   if (run.before) return run.outcome && run.outcome !== 'complete' ? 'Nothing was fixed' : 'Nothing to fix';
   return run.outcome ? 'Nothing was checked' : 'Checking the target';
 }
@@ -27,6 +28,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
     run ? `Run ${run.id} on ${run.label}` : `Target ${target.id}`,
     run && dateTime(run.startedAt) + (run.by ? ` by ${run.by}` : ''),
     run?.resumedBy && `Resumed by ${run.resumedBy}`,
+    run && run.fixedEarlier > 0 && `${number(run.fixedEarlier)} fixed in earlier runs`,
     run?.endedAt && `Took ${duration(run.endedAt - run.startedAt)}`,
     target.running && run?.id === target.run && run?.outcome && 'Connecting to the target, or tidying it…',
     schedule && `Scheduled ${days} at ${schedule.at}, the appliance's time`,
@@ -64,7 +66,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
   );
 }
 
-function StartOrStop({ stopping }: { stopping: boolean }): VNode | null {
+export function StartOrStop({ stopping }: { stopping: boolean }): VNode | null {
   const { target, operator, act } = useDesk();
   if (!operator) return null;
   if (!target.running) return <StartRun />;

@@ -4,7 +4,7 @@ import type { Difference, RunBrief, Standing } from '../api.js';
 import { runPath } from './client.js';
 import { useResource } from './data.js';
 import { useDesk } from './desk.js';
-import { dateTime, duration, number, plural, standingOf, total, words } from './format.js';
+import { dateTime, duration, number, ownCounts, plural, standingOf, total, words } from './format.js';
 import { useFirst } from './more.js';
 import { Panel, Pill, StatusBar, StatusLabel, Table, Waiting } from './parts.js';
 import { href } from './route.js';
@@ -19,7 +19,7 @@ export function Runs(): VNode {
     <>
       <h1>Runs</h1>
       <Panel title={`On ${runs[0]?.label ?? target.id}`} aside={plural(runs.length, 'run')}>
-        <Table heads={['Run', 'Outcome', 'Started', 'By', 'Took', 'Fixed', 'Findings']}>
+        <Table heads={['Run', 'Outcome', 'Started', 'By', 'Took', 'Fixed', 'Findings', 'Fixed earlier']}>
           {shown.map((run) => (
             <RunRow key={run.id} run={run} />
           ))}
@@ -33,6 +33,7 @@ export function Runs(): VNode {
 
 function RunRow({ run }: { run: RunBrief }): VNode {
   const { label, tone } = standingOf(run, useDesk().target);
+  const counts = ownCounts(run);
   return (
     <tr class="nowrap">
       <td>
@@ -45,11 +46,12 @@ function RunRow({ run }: { run: RunBrief }): VNode {
       <td>{run.by}</td>
       <td>{run.endedAt && duration(run.endedAt - run.startedAt)}</td>
       <td>
-        {number(run.counts.fixed)} <span class="muted">of {number(total(run.counts))}</span>
+        {number(counts.fixed)} <span class="muted">of {number(total(counts))}</span>
       </td>
       <td class="wide">
-        <StatusBar counts={run.counts} />
+        <StatusBar counts={counts} />
       </td>
+      <td class="muted">{number(run.fixedEarlier)}</td>
     </tr>
   );
 }

@@ -1,9 +1,12 @@
 import { statSync } from 'node:fs';
+import { strengthOf } from '../../evidence/strength.js';
 import type { Card } from '../../fleet/card.js';
 import { type Desk, presentStanding } from '../../standing/answering.js';
+import { gradedBy, isFixed } from '../../standing/grades.js';
 import { type TargetStanding, summaryOf } from '../../standing/standing.js';
 import { dayOf } from '../../support/clock.js';
-import type { StandingView } from '../api.js';
+import { groupBy } from '../../support/group.js';
+import type { Fix, StandingView } from '../api.js';
 
 const answersVersion = (file: string): string =>
   `${statSync(file, { throwIfNoEntry: false })?.mtimeMs} ${dayOf(Date.now())}`;
@@ -33,6 +36,24 @@ export class LiveStanding {
       asked: question !== undefined,
       items: items.map(({ id, name }) => ({ id, name })),
     }));
-    return { ...summaryOf(whole), rules };
+    return { ...summaryOf(whole), rules, fixes: this.fixes() };
+  }
+
+  private fixes(): Fix[] {
+    const { state } = this.desk.journal;
+    const rulesOf = groupBy(this.whole.rules, ({ items }) => items.map(({ id }) => id));
+    return gradedBy(state.survey, state)
+      .filter(isFixed)
+      .map(({ record: { item }, after }) => {
+        const { id, name, title, severity } = item;
+        return {
+          id,
+          name,
+          title,
+          severity,
+          proof: strengthOf(after),
+          rules: rulesOf.get(id)?.map((rule) => rule.id) ?? [],
+        };
+      });
   }
 }

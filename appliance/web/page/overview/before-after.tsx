@@ -17,13 +17,14 @@ function Score({ label, tally }: { label: string; tally: Tally | null }): VNode 
 }
 
 export function BeforeAndAfter({ run }: { run: RunView }): VNode {
-  const fixed = run.items.filter((item) => item.status === 'fixed');
+  const fixed = run.items.filter((item) => item.status === 'fixed' && !item.earlier);
   const origins = Object.entries(ORIGIN_LABELS)
     .map(([origin, label]) => ({ label, count: fixed.filter((item) => item.origin === origin).length }))
     .filter(({ count }) => count > 0);
   const latest = run.now ?? run.after ?? run.before;
   const rest = [
     ...origins,
+    { label: 'Fixed in earlier runs', count: run.fixedEarlier },
     { label: 'Came to apply during the run', count: run.lateFindings },
     { label: run.after ? 'Not applicable' : 'Not applicable at first', count: latest?.not_applicable ?? 0 },
     { label: 'Not checked', count: latest?.not_checked ?? 0 },

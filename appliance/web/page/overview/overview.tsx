@@ -1,7 +1,7 @@
 /** The morning view. */
 import type { VNode } from 'preact';
 import { type RuleRow, type RunView, STATUSES } from '../../api.js';
-import { STATUS_LABELS, exactTime, number } from '../format.js';
+import { STATUS_LABELS, exactTime, number, ownCounts } from '../format.js';
 import { Graph } from '../items/graph.js';
 import { useFirst } from '../more.js';
 import { Mark, Panel } from '../parts.js';
@@ -17,16 +17,22 @@ const MOST_NAMED = 30;
 export function Overview({ run, route, rules }: { run: RunView; route: Route; rules: RuleRow[] }): VNode {
   // In the morning, what waits on the reader matters more than the graph.
   const over = Boolean(run.endedAt);
+  const counts = ownCounts(run);
   return (
     <>
       <nav class="tiles" aria-label="Items by status">
         {STATUSES.map((status) => (
-          <a key={status} class={run.counts[status] > 0 ? '' : 'none'} href={href({ view: 'items', status })}>
+          <a key={status} class={counts[status] > 0 ? '' : 'none'} href={href({ view: 'items', status })}>
             <span class="status">
               <Mark status={status} />
               {STATUS_LABELS[status]}
             </span>
-            <strong>{number(run.counts[status])}</strong>
+            <span>
+              <strong>{number(counts[status])}</strong>
+              {status === 'fixed' && run.fixedEarlier > 0 && (
+                <span class="muted small"> and {number(run.fixedEarlier)} earlier</span>
+              )}
+            </span>
           </a>
         ))}
       </nav>

@@ -55,9 +55,7 @@ export function Safeguards({ run }: { run: RunView }): VNode {
           <li key={name} class="spread">
             <div>
               {words(name)}
-              <div class="muted small clamp" title={detail}>
-                {detail}
-              </div>
+              <div class="muted small">{detail}</div>
             </div>
             <Pill tone="warn">WARNING</Pill>
           </li>

@@ -100,7 +100,7 @@ function Cause({ first, others }: { first: ItemView; others: ItemView[] }): VNod
           {more}
         </p>
         <p class="clamp">{first.reason}</p>
-        <p class="muted clamp">To go on: {first.wake}</p>
+        <p class="muted">To go on: {first.wake}</p>
       </div>
       {first.blockerKind === 'approval' && (
         <a class="button" href={href({ item: first.id })}>

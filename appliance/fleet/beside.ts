@@ -1,0 +1,36 @@
+/** The small files beside a journal that are made from it, and that any reader can make again. */
+import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isOurs } from '../journal/cache.js';
+import { journalIn } from '../journal/lost.js';
+
+/** An empty file counts as none, since a reader leaves an empty log beside a database. */
+export function stampOf(file: string): string {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  return stat?.size ? `${stat.ino} ${stat.size} ${stat.mtimeMs}` : '';
+}
+
+/** Changes with each write to the journal in this folder. */
+export const journalStamp = (home: string): string => [journalIn(home), `${journalIn(home)}-wal`].map(stampOf).join();
+
+export function readBeside<Value>(file: string): Value | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** False where it cannot be stored. The next reader then makes its own. */
+export function storeBeside(file: string, value: object): boolean {
+  const draft = `${file}.${process.pid}.new`;
+  try {
+    if (!isOurs(dirname(file))) return false;
+    writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
+    renameSync(draft, file);
+    return true;
+  } catch {
+    if (stampOf(draft)) rmSync(draft);
+    return false;
+  }
+}
