@@ -70,7 +70,13 @@ function decisionText({ decision, items, targets, owner, reason, wake, choices, 
   return `${someOf(items, 3) || 'The run'}, on ${someOf(targets, 3)}\n${indent(lines.join('\n'))}`;
 }
 
-function fleetText({ targets, decisions }: Fleet): string {
+function decisionsText(heading: string, decisions: Decision[]): string[] {
+  const more = decisions.length - MOST_DECISIONS;
+  const texts = decisions.slice(0, MOST_DECISIONS).map(decisionText);
+  return texts.length > 0 ? [heading, ...texts, more > 0 ? `And ${more} more, which --json lists.` : ''] : [];
+}
+
+function fleetText({ targets, decisions, approved }: Fleet): string {
   const heads = [
     'TARGET',
     'ALARMS',
@@ -87,13 +93,12 @@ function fleetText({ targets, decisions }: Fleet): string {
     ...alarms.map((text) => `ALARM ${name}: ${oneLine(text)}`),
     ...warnings.map((text) => `Warning ${name}: ${oneLine(text)}`),
   ]);
-  const more = decisions.length - MOST_DECISIONS;
-  const shared = [
-    `${count(decisions.length, 'wait')} that several targets share:`,
-    ...decisions.slice(0, MOST_DECISIONS).map(decisionText),
-    ...(more > 0 ? [`And ${more} more, which --json lists.`] : []),
+  const parts = [
+    columns([heads, ...targets.map(cells)]),
+    notices.join('\n'),
+    ...decisionsText(`${count(decisions.length, 'wait')} that several targets share:`, decisions),
+    ...decisionsText(`${count(approved.length, 'approval')} that can still be withdrawn:`, approved),
   ];
-  const parts = [columns([heads, ...targets.map(cells)]), notices.join('\n'), ...(decisions.length > 0 ? shared : [])];
   return parts.filter(Boolean).join('\n\n');
 }
 

@@ -4,7 +4,7 @@ import { type RunSummary, summarise } from '../journal/summary.js';
 import { type Gate, gates } from '../loop/gates.js';
 import { defaultLimits } from '../loop/limits.js';
 import { type Summary, type TargetStanding, summaryOf } from '../standing/standing.js';
-import { type Wait, waitsOf } from './waits.js';
+import { type Wait, approvalsOf, waitsOf } from './waits.js';
 
 export interface Card extends Pick<State, 'seq' | 'at' | 'refused' | 'missed'> {
   run?: RunSummary & Pick<Run, 'openedAt' | 'stopRequestedBy' | 'spent' | 'tokens'> & { openedBy?: string };
@@ -18,6 +18,8 @@ export interface Card extends Pick<State, 'seq' | 'at' | 'refused' | 'missed'> {
   changeSet?: number;
   standing: Summary;
   waits: Wait[];
+  /** Plans that are approved and not yet applied. */
+  approved: Wait[];
   /** The names of the items that stopped passing by no change of ours: those still open, and those since the latest run began. */
   drifted: string[];
 }
@@ -43,6 +45,7 @@ export function cardOf(state: State, standing: TargetStanding): Card {
     changeSet: state.changeSet?.id,
     standing: summaryOf(standing),
     waits: waitsOf(state, standing),
+    approved: [...approvalsOf(state).values()],
     drifted: drifted.map(({ item }) => item.name),
   };
 }

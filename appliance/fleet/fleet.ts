@@ -46,6 +46,8 @@ export interface Fleet {
   targets: FleetRow[];
   /** The waits that several targets share, those of the most first. */
   decisions: Decision[];
+  /** The approvals that can still be withdrawn. */
+  approved: Decision[];
 }
 
 const sizeOf = (waits: Wait[]): number => waits.reduce((sum, { items }) => sum + (items.length || 1), 0);
@@ -92,8 +94,11 @@ function urgentFirst(a: FleetRow, b: FleetRow): number {
   return second.map((rank, at) => rank - (first[at] ?? 0)).find(Boolean) ?? a.name.localeCompare(b.name);
 }
 
-export function decisionsOf(members: Pick<Member, 'name' | 'card'>[]): Decision[] {
-  const waits = members.flatMap(({ name, card }) => card?.waits.map((wait) => ({ wait, name })) ?? []);
+export function decisionsOf(
+  members: Pick<Member, 'name' | 'card'>[],
+  list: 'waits' | 'approved' = 'waits',
+): Decision[] {
+  const waits = members.flatMap(({ name, card }) => card?.[list].map((wait) => ({ wait, name })) ?? []);
   return [...groupBy(waits, ({ wait }) => wait.decision).values()].flatMap((all) => {
     const items = [...new Set(all.flatMap(({ wait }) => wait.items))];
     return all[0] ? { ...all[0].wait, items, targets: all.map(({ name }) => name) } : [];
@@ -107,5 +112,6 @@ export function fleetOf(members: Member[], alerts: Alerts, now: number): Fleet {
     decisions: decisions.sort(
       (a, b) => Math.sign(b.choices.length) - Math.sign(a.choices.length) || b.targets.length - a.targets.length,
     ),
+    approved: decisionsOf(members, 'approved'),
   };
 }

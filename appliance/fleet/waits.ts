@@ -1,12 +1,13 @@
 /** What a target waits for. Targets that wait for the very same thing give it the same `decision`. */
-import type { Event } from '../journal/events.js';
-import type { BlockerRecord, State } from '../journal/state.js';
+import type { Blocker, Event } from '../journal/events.js';
+import type { Attempt, BlockerRecord, ItemRecord, State } from '../journal/state.js';
+import { approval } from '../loop/blockers.js';
 import { digestOfText } from '../standing/answer.js';
 import type { TargetStanding } from '../standing/standing.js';
 import { sha256 } from '../support/digest.js';
 import { oneLine } from '../support/text.js';
 
-export const CHOICES = ['approve', 'reject', 'reopen', 'lift'] as const;
+export const CHOICES = ['approve', 'reject', 'withdraw', 'reopen', 'lift'] as const;
 export type Choice = (typeof CHOICES)[number];
 
 export interface Wait {
@@ -25,9 +26,11 @@ export interface Wait {
   plan?: string;
 }
 
+type Holding = Blocker & Pick<BlockerRecord, 'items'>;
+
 const keyOf = (...parts: unknown[]): string => sha256(JSON.stringify(parts)).slice(0, 12);
 
-function choicesFor({ kind, level, items }: BlockerRecord): Choice[] {
+function choicesFor({ kind, level, items }: Holding): Choice[] {
   if (kind === 'approval') return ['approve', 'reject'];
   if (level) return ['lift'];
   // A change of the config or the next run wakes the others.
@@ -39,7 +42,7 @@ function isAwaited({ state, level, scope }: BlockerRecord): boolean {
   return state !== 'SKIPPED' && (level !== 'WARNING' || scope !== 'item');
 }
 
-function waitFor(state: State, blocker: BlockerRecord): Wait {
+function waitFor(state: State, blocker: Holding): Wait {
   const { key, kind, owner, reason, wake } = blocker;
   const records = [...blocker.items].flatMap((id) => state.items.get(id) ?? []);
   const held = kind === 'approval' ? records[0]?.candidate : undefined;
@@ -71,8 +74,36 @@ export function waitsOf(state: State, { rules }: TargetStanding): Wait[] {
   return [...[...state.blockers.values()].filter(isAwaited).map((blocker) => waitFor(state, blocker)), ...questions];
 }
 
+/** The plan that is approved, and whose application has not begun. */
+export function approvedPlanOf({ state, candidate }: ItemRecord): Attempt | undefined {
+  return state === 'QUEUED' && candidate?.approvedBy && !candidate.replay ? candidate : undefined;
+}
+
+/** The approvals that can be withdrawn, by item. Each keeps the `decision` under which it was given. */
+export function approvalsOf(state: State): Map<string, Wait> {
+  const approvals = new Map<string, Wait>();
+  for (const [id, record] of state.items) {
+    const plan = approvedPlanOf(record);
+    if (!plan) continue;
+    const wait = waitFor(state, { ...approval(record, plan.origin), items: new Set([id]) });
+    approvals.set(id, {
+      ...wait,
+      reason: `Approved by ${plan.approvedBy}`,
+      wake: 'A run applies it',
+      choices: ['withdraw'],
+    });
+  }
+  return approvals;
+}
+
 /** Nothing where the target no longer waits for this decision. */
-export function eventsOf(state: State, decision: string, choice: Choice, by: string, reason = ''): Event[] {
+export function eventsOf(
+  state: State,
+  decision: string,
+  choice: Exclude<Choice, 'withdraw'>,
+  by: string,
+  reason = '',
+): Event[] {
   const blocker = [...state.blockers.values()].find((one) => waitFor(state, one).decision === decision);
   if (!blocker) return [];
   if (choice === 'lift') return [{ type: 'lifted', key: blocker.key, by }];

@@ -1,5 +1,5 @@
 /** What the API answers with. The page imports these types, and docs/service.md describes them. */
-import type { BlockerKind, Event, Phase, Tier } from '../journal/events.js';
+import type { BlockerKind, Event, Phase, RunOptions, Tier } from '../journal/events.js';
 import type { Attempt, ItemResult } from '../journal/state.js';
 import type { Counts, Status } from '../journal/status.js';
 import type { RunSummary } from '../journal/summary.js';
@@ -111,7 +111,24 @@ export interface Note {
   moves: [item: string, status: Status | null][];
 }
 
+/** What limits a run. Items go by their names. */
+export interface OptionsView extends Required<
+  Pick<RunOptions, 'only' | 'severities' | 'noModel' | 'noUpstream' | 'noMemory' | 'approval'>
+> {
+  until: number | null;
+  changeSet: number | null;
+}
+
+export interface NextRun {
+  /** The number of the unfinished run that it would go on with, or of the unfinished `apply` that it would end. */
+  resumes: number | null;
+  givesUp: number | null;
+  options: OptionsView;
+}
+
 export interface RunView extends RunBrief {
+  /** Since it was last started or resumed. */
+  options: OptionsView;
   /** The last journal entry that this view takes in. */
   seq: number;
   /** Items that did not apply at first, until a fix made them. */
@@ -173,6 +190,8 @@ export interface PostMortem {
   lessons: Lesson[];
   /** What an operator can do with it now. */
   held: number | null;
+  /** The attempt that is approved and not yet applied. */
+  approved: number | null;
   reopenable: boolean;
 }
 

@@ -4,17 +4,17 @@ import type { Card } from '../fleet/card.js';
 import type { Member } from '../fleet/fleet.js';
 import { Lookout, type Shelf } from '../fleet/lookout.js';
 import type { RunOptions } from '../journal/events.js';
-import { resumable } from '../journal/state.js';
 import { isAlive, readHeartbeat } from '../loop/heartbeat.js';
 import { requestStop } from '../loop/operations.js';
 import type { Schedule } from '../service/schedule.js';
 import { type Clock, systemClock } from '../support/clock.js';
-import type { TargetView } from './api.js';
+import type { NextRun, TargetView } from './api.js';
 import { OpenJournal } from './open-journal.js';
 import type { Address } from './runs/protocol.js';
 import type { Runner } from './runs/runner.js';
 import { Scheduler } from './runs/scheduler.js';
 import { SCHEDULE } from './tokens.js';
+import { nextRun } from './views/options.js';
 import { standingVersion } from './views/standing.js';
 
 export interface StationSetup extends Shelf {
@@ -88,21 +88,19 @@ export class Station {
     if (!this.scheduler?.isAwake(now) || this.running) return;
     const card = this.card(0);
     const due = card && this.scheduler.due(now, card.run);
-    if (due) this.launch({ ...due, by: SCHEDULE });
+    if (due) this.launch({ ...due, scheduled: true, by: SCHEDULE });
   }
 
-  start(options: RunOptions): void {
+  next(options: RunOptions): NextRun {
+    return nextRun(this.open().journal.state, { ...options, approval: this.setup.approval }, this.clock.now());
+  }
+
+  /** With `resumes`, only if that is still the run that it would go on with. */
+  start(options: RunOptions, resumes?: number | null): void {
     if (this.running) throw new Refusal(`A run is already at work on ${this.id}.`, 'Wait for it to end, or stop it.');
-    // Whoever resumes a run must not widen it by leaving the form as it is.
-    const { run } = this.open().journal.state;
-    const { only, severities, noModel, noUpstream, noMemory } = (resumable(run) && run?.options) || {};
-    const chosen = options.only?.length || options.severities?.length;
-    const withheld = {
-      noModel: options.noModel || noModel,
-      noUpstream: options.noUpstream || noUpstream,
-      noMemory: options.noMemory || noMemory,
-    };
-    this.launch(chosen ? options : { ...options, only, severities, ...withheld });
+    if (resumes !== undefined && resumes !== this.next(options).resumes)
+      throw new Refusal(`Another run has worked on ${this.id} meanwhile, so other options would apply.`, 'Look again.');
+    this.launch(options);
   }
 
   stop(by: string): void {

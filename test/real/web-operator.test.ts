@@ -26,7 +26,7 @@ async function heldModel() {
   return { settings, asked, release };
 }
 
-it('opens on all targets, and approves one plan for those that share it with one click, however doubled', async () => {
+it('opens on all targets, and approves one plan for those that share it once that is confirmed', async () => {
   const sample = fleet(
     { clean: { 'a.md': '' }, one: files, two: files },
     `approval = "model"\n${(await speller()).settings}`,
@@ -39,6 +39,7 @@ it('opens on all targets, and approves one plan for those that share it with one
   const posts = [];
   page.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
   await button('Approve for 2 targets').first().dblclick();
+  await button('Confirm').dblclick();
   await page.getByText('1 decision', { exact: true }).waitFor();
   expect([posts.length, await page.locator('.toast.failed').count()]).toEqual([1, 0]);
 

@@ -1,10 +1,11 @@
 /** What an operator can do. Each action is journalled under the name of the token's user. */
-import { type Context, Hono } from 'hono';
+import { Hono } from 'hono';
 import { z } from 'zod';
 import { decideOn } from '../../changes/decide.js';
+import { Refusal } from '../../errors.js';
 import { decideOnce } from '../../fleet/decide.js';
 import { CHOICES } from '../../fleet/waits.js';
-import { approve, lift, reject, reopen, retireLesson } from '../../loop/operations.js';
+import { approve, lift, reject, reopen, retireLesson, withdrawApproval } from '../../loop/operations.js';
 import { nextTime, timeOfDay } from '../../service/schedule.js';
 import { giveAnswer } from '../../standing/answering.js';
 import { SEVERITIES } from '../api.js';
@@ -18,14 +19,18 @@ const plan = { item, attempt: z.int() };
 
 const ruling = z.strictObject({
   set: z.int(),
-  approved: z.boolean(),
+  approved: z.boolean().nullable(),
   items: z.array(item).optional(),
+  /** So that a decision on many overrules none that was made since they were read. */
+  undecided: z.boolean().optional(),
   reason: z.string().max(2000).optional(),
 });
 
 const sharedRuling = z.strictObject({
   decision: item,
   choice: z.enum(CHOICES),
+  /** Those that the reader was shown. A target that has come to wait since is left alone. */
+  targets: z.array(item).optional(),
   reason: z.string().max(2000).optional(),
 });
 
@@ -44,8 +49,7 @@ const runRequest = z.strictObject({
   until: timeOfDay.transform((time) => nextTime(time, Date.now())).optional(),
 });
 
-async function bodyOf<Body>(c: Context<Env>, schema: z.ZodType<Body>): Promise<Body> {
-  const text = await c.req.text();
+function parse<Body>(text: string, schema: z.ZodType<Body>): Body {
   let json: unknown;
   try {
     json = text.trim() ? JSON.parse(text) : {};
@@ -68,22 +72,34 @@ export function actionRoutes(service: Service): Hono<Env> {
   ): void {
     api.post(`/targets/:target/${name}`, async (c) => {
       const station = stationOf(service, c, name === 'stop');
-      const body = await bodyOf(c, schema);
+      const body = parse(await c.req.text(), schema);
       const { journal, standing } = station.open();
       await act({ station, journal, standing }, body, c.var.user.name);
       return c.json(station.view());
     });
   }
 
-  action('start', runRequest, ({ station }, options, by) => station.start({ ...options, by }));
+  api.get('/targets/:target/next-run', (c) =>
+    c.json(stationOf(service, c).next(parse(c.req.query('options') ?? '', runRequest))),
+  );
+  action(
+    'start',
+    runRequest.extend({ resumes: z.int().nullable().optional() }),
+    ({ station }, { resumes, ...options }, by) => station.start({ ...options, by }, resumes),
+  );
   action('stop', z.strictObject({}), ({ station }, _, by) => station.stop(by));
   action('approve', z.strictObject(plan), ({ journal }, body, by) => approve(journal, body.item, by, body.attempt));
   action('reject', z.strictObject({ ...plan, reason: z.string().max(2000).default('') }), ({ journal }, body, by) =>
     reject(journal, body.item, by, body.reason, body.attempt),
   );
-  action('decide', ruling, ({ journal, station }, { items, ...body }, by) =>
-    decideOn(journal, station.id, { ...body, names: items }, by),
+  action('withdraw', z.strictObject(plan), ({ journal }, body, by) =>
+    withdrawApproval(journal, body.item, by, body.attempt),
   );
+  action('decide', ruling, ({ journal, station }, { items, undecided, ...body }, by) => {
+    const decided = undecided && items?.find((id) => journal.state.changeSet?.decisions.has(id));
+    if (decided) throw new Refusal(`Someone has decided on ${decided} meanwhile, so nothing was done.`, 'Look again.');
+    decideOn(journal, station.id, { ...body, names: items }, by);
+  });
   action('answer', reply, ({ standing }, body, by) => giveAnswer(standing.desk, { ...body, author: by }, by));
   action('reopen', z.strictObject({ item }), ({ journal }, body, by) => reopen(journal, body.item, by));
   action('lift', z.strictObject({ key: z.string() }), ({ journal }, { key }, by) => lift(journal, key, by));
@@ -91,8 +107,10 @@ export function actionRoutes(service: Service): Hono<Env> {
     withMemory(service, (memory) => retireLesson(journal, memory, lesson, by)),
   );
   api.post('/fleet/decide', async (c) => {
-    const body = await bodyOf(c, sharedRuling);
-    const members = service.stations.map((station) => station.member());
+    const { targets, ...body } = parse(await c.req.text(), sharedRuling);
+    const members = service.stations
+      .filter(({ id }) => targets?.includes(id) ?? true)
+      .map((station) => station.member());
     return c.json({ targets: decideOnce(members, body, c.var.user.name) });
   });
   return api;

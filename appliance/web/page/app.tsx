@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../errors.js';
 import type { RunView, StandingView, TargetView, User } from '../api.js';
 import { Changes } from './changes.js';
 import { post, targetPath } from './client.js';
 import { type Loaded, useResource, useRun, useVisible } from './data.js';
-import { type Desk, DeskContext } from './desk.js';
+import { type Confirmation, type Desk, DeskContext } from './desk.js';
+import { Confirm } from './dialog.js';
 import { FleetPage } from './fleet.js';
 import { ownCounts, total } from './format.js';
 import { Heading, StartOrStop } from './heading.js';
@@ -20,11 +21,13 @@ import { type Route, amend, useRoute } from './route.js';
 import { RuleDrawer } from './rules/drawer.js';
 import { Rules } from './rules/rules.js';
 import { Runs } from './runs.js';
+import { keepSteady } from './steady.js';
 
 const POLL_MS = 2000;
 const TOAST_MS = 5000;
 /** The same request within this time is the second half of a double click. */
 const REPEAT_MS = 1000;
+const MOVED = 'That button had only just come there, so nothing was done. Press it again if you mean it.';
 
 /** Whether a run is alive is in no journal, so the targets are polled. */
 function useTargets(): [Loaded<TargetView[]>, () => void] {
@@ -43,12 +46,14 @@ export function App(): VNode {
   const route = useRoute();
   const [targets, refresh] = useTargets();
   const user = useResource<User>('me', targets.error);
-  const sent = useRef(new Set<string>()).current;
+  const lastSent = useRef<string>(undefined);
+  const [asking, setAsking] = useState<{ asked: Confirmation; go: () => void }>();
   const [toast, setToast] = useState<{ text: string; failed?: boolean }>();
   useEffect(() => {
     const timer = toast?.failed ? undefined : window.setTimeout(() => setToast(undefined), TOAST_MS);
     return () => window.clearTimeout(timer);
   }, [toast]);
+  useLayoutEffect(() => keepSteady(() => setToast({ text: MOVED })), []);
 
   const target = targets.value?.find(({ id }) => id === route.target) ?? targets.value?.[0];
   if (targets.value && route.target && target?.id !== route.target) {
@@ -67,17 +72,24 @@ export function App(): VNode {
       .then(() => setToast({ text: done }))
       .catch((error: unknown) => setToast({ text: messageOf(error), failed: true }))
       .finally(refresh);
+  const send = (path: string, body: object, done: string): void => {
+    const request = JSON.stringify([path, body]);
+    if (lastSent.current === request) return;
+    lastSent.current = request;
+    const forget = (): void => {
+      if (lastSent.current === request) lastSent.current = undefined;
+    };
+    tell(
+      post(path, body).finally(() => window.setTimeout(forget, REPEAT_MS)),
+      done,
+    );
+  };
   const actOn =
     (place: string): Desk['act'] =>
-    (action, body, done) => {
-      const request = JSON.stringify([place, action, body]);
-      if (sent.has(request)) return;
-      sent.add(request);
-      const posted = post(`${place}/${action}`, body);
-      tell(
-        posted.finally(() => window.setTimeout(() => sent.delete(request), REPEAT_MS)),
-        done,
-      );
+    (action, body, done, asked) => {
+      const go = (): void => send(`${place}/${action}`, body, done);
+      if (asked) setAsking({ asked, go });
+      else go();
     };
   const operator = user.value.role === 'operator';
   const view = VIEWS.find((known) => known === route.view) ?? 'overview';
@@ -98,6 +110,7 @@ export function App(): VNode {
       ) : (
         <Unreadable target={target} />
       )}
+      {asking && <Confirm {...asking} close={() => setAsking(undefined)} />}
       <div class="toasts" role="status">
         {toast && (
           <button class={toast.failed ? 'toast failed' : 'toast'} onClick={() => setToast(undefined)}>

@@ -11,6 +11,7 @@ import { useFirst } from './more.js';
 import { Panel, Pill, Waiting } from './parts.js';
 
 const STANDINGS: Record<EntryView['standing'], [label: string, tone: Tone]> = {
+  applied: ['Applied', 'good'],
   approved: ['Approved', 'good'],
   rejected: ['Rejected', 'bad'],
   included: ['To be applied', 'plain'],
@@ -19,11 +20,10 @@ const STANDINGS: Record<EntryView['standing'], [label: string, tone: Tone]> = {
 };
 
 export function Changes(): VNode {
-  const { target, operator, act } = useDesk();
+  const { target, operator } = useDesk();
   const { value: set, error } = useResource<SetView>(`${targetPath(target.id)}/change-set`, target.changeSet?.seq);
   const [shown, more] = useFirst(set?.entries ?? [], 200);
   if (!set) return <Waiting error={error} />;
-  const undecided = set.entries.filter(({ standing }) => standing === 'held' || standing === 'included').length;
   return (
     <>
       <h1>Change set {set.id}</h1>
@@ -31,21 +31,12 @@ export function Changes(): VNode {
         {set.summary.map((line) => (
           <p key={line}>{line}</p>
         ))}
-        {operator && undecided > 0 && (
-          <p class="actions">
-            <button
-              class="primary"
-              onClick={() => act('decide', { set: set.id, approved: true }, 'They are approved.')}
-            >
-              Approve {plural(undecided, 'undecided change')}
-            </button>
-          </p>
-        )}
+        {operator && <AllAtOnce set={set} />}
       </Panel>
       <Panel title="The changes, in order" aside={plural(set.entries.length, 'item')}>
         <ul class="rows">
           {shown.map((entry) => (
-            <Entry key={entry.id} entry={entry} set={set.id} />
+            <Entry key={`${set.id} ${entry.id}`} entry={entry} set={set.id} />
           ))}
         </ul>
         {more}
@@ -66,12 +57,76 @@ export function Changes(): VNode {
   );
 }
 
+function Covered({ entries }: { entries: EntryView[] }): VNode {
+  const gravest = entries.toSorted((a, b) => +!!b.irreversible - +!!a.irreversible || +b.reboot - +a.reboot);
+  return (
+    <ul class="rows">
+      {gravest.map((entry) => (
+        <li key={entry.id} class="spread">
+          <span>{entry.name}</span>
+          <Cautions entry={entry} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Cautions({ entry }: { entry: EntryView }): VNode {
+  return (
+    <>
+      {entry.reboot && <Pill tone="warn">Reboot</Pill>}
+      {entry.irreversible && <Pill tone="bad">No undo</Pill>}
+    </>
+  );
+}
+
+function AllAtOnce({ set }: { set: SetView }): VNode {
+  const { act, target } = useDesk();
+  const undecided = set.entries.filter(({ standing }) => standing === 'held' || standing === 'included');
+  const approved = set.entries.filter(({ standing }) => standing === 'approved');
+  const button = (label: string, entries: EntryView[], ruling: object, done: string): VNode => {
+    const asked = { question: `${label} of set ${set.id}, on ${target.id}?`, covers: <Covered entries={entries} /> };
+    const body = { ...ruling, set: set.id, items: entries.map(({ id }) => id) };
+    return (
+      <button
+        class={entries === undecided ? 'primary' : ''}
+        disabled={entries.length === 0}
+        onClick={() => act('decide', body, done, asked)}
+      >
+        {label}
+      </button>
+    );
+  };
+  return (
+    <p class="actions">
+      {button(
+        `Approve ${plural(undecided.length, 'undecided change')}`,
+        undecided,
+        { approved: true, undecided: true },
+        'They are approved.',
+      )}
+      {button(
+        `Withdraw ${plural(approved.length, 'approval')}`,
+        approved,
+        { approved: null },
+        'They wait for approval again.',
+      )}
+    </p>
+  );
+}
+
+/** Every entry has all three, so that no decision moves one of them. */
+const RULINGS = [
+  ['Approve', true, 'is approved'],
+  ['Reject', false, 'is rejected'],
+  ['Withdraw', null, 'waits for a decision again'],
+] as const;
+
 function Entry({ entry, set }: { entry: EntryView; set: number }): VNode {
   const { operator, act } = useDesk();
   const [open, setOpen] = useState(false);
   const [label, tone] = STANDINGS[entry.standing];
-  const decide = (approved: boolean): void =>
-    act('decide', { set, approved, items: [entry.id] }, `${entry.name} is ${approved ? 'approved' : 'rejected'}.`);
+  const settled = entry.standing === 'applied' || entry.standing === 'follows';
   return (
     <li class="entry" aria-label={entry.name}>
       <div class="spread">
@@ -84,18 +139,21 @@ function Entry({ entry, set }: { entry: EntryView; set: number }): VNode {
           </p>
         </div>
         <div class="actions">
-          {entry.reboot && <Pill tone="warn">Reboot</Pill>}
-          {entry.irreversible && <Pill tone="bad">No undo</Pill>}
+          <Cautions entry={entry} />
           <Pill tone={tone}>{label}</Pill>
           <button aria-expanded={open} onClick={() => setOpen(!open)}>
             Read
           </button>
-          {operator && entry.changes.length > 0 && entry.standing !== 'approved' && (
-            <button onClick={() => decide(true)}>Approve</button>
-          )}
-          {operator && entry.changes.length > 0 && entry.standing !== 'rejected' && (
-            <button onClick={() => decide(false)}>Reject</button>
-          )}
+          {operator &&
+            RULINGS.map(([name, approved, done]) => (
+              <button
+                key={name}
+                disabled={settled || approved === (entry.decision?.approved ?? null)}
+                onClick={() => act('decide', { set, approved, items: [entry.id] }, `${entry.name} ${done}.`)}
+              >
+                {name}
+              </button>
+            ))}
         </div>
       </div>
       {open && <Details entry={entry} />}

@@ -1,10 +1,11 @@
 /** Every target at a glance, and the decisions that several of them share. */
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import type { Choice } from '../../fleet/waits.js';
 import { CATS } from '../../standing/words.js';
 import { type Decision, type Fleet, type FleetRow, SEVERITIES } from '../api.js';
 import { useResource } from './data.js';
-import type { Desk } from './desk.js';
+import type { Confirmation, Desk } from './desk.js';
 import { capital, dateTime, number, plural, standingOf } from './format.js';
 import { Code } from './items/attempt.js';
 import { useFirst } from './more.js';
@@ -21,7 +22,6 @@ interface Props {
 
 export function FleetPage({ version, offline, act }: Props): VNode {
   const { value: fleet, error } = useResource<Fleet>('fleet', version);
-  const [decisions, more] = useFirst(fleet?.decisions ?? [], 8, 50);
   useEffect(() => void (document.title = 'All targets · stigwright'), []);
   if (!fleet) return <Waiting error={error} />;
   const { targets } = fleet;
@@ -48,16 +48,8 @@ export function FleetPage({ version, offline, act }: Props): VNode {
           ))}
         </Table>
       </Panel>
-      {decisions.length > 0 && (
-        <Panel title="Shared by several targets" aside={plural(fleet.decisions.length, 'decision')}>
-          <ul class="rows">
-            {decisions.map((decision) => (
-              <Shared key={decision.decision} wait={decision} act={act} />
-            ))}
-          </ul>
-          {more}
-        </Panel>
-      )}
+      <Decisions title="Shared by several targets" noun="decision" all={fleet.decisions} act={act} />
+      <Decisions title="Approved, and not yet applied" noun="plan" all={fleet.approved} act={act} />
     </>
   );
 }
@@ -116,6 +108,46 @@ function Figures({ row: { name: target, openBySeverity, drifted }, levels }: Par
   );
 }
 
+function Decisions({
+  title,
+  noun,
+  all,
+  act,
+}: {
+  title: string;
+  noun: string;
+  all: Decision[];
+  act: Props['act'];
+}): VNode | false {
+  const [shown, more] = useFirst(all, 8, 50);
+  return (
+    all.length > 0 && (
+      <Panel title={title} aside={plural(all.length, noun)}>
+        <ul class="rows">
+          {shown.map((decision) => (
+            <Shared key={decision.decision} wait={decision} act={act} />
+          ))}
+        </ul>
+        {more}
+      </Panel>
+    )
+  );
+}
+
+function confirmationOf({ items, targets, reason, plan }: Decision, choice: Choice): Confirmation {
+  return {
+    question: `${capital(choice)} for ${plural(targets.length, 'target')}?`,
+    covers: (
+      <>
+        <p class="name">{items.join(', ')}</p>
+        <p>{reason}</p>
+        {plan && <Code>{plan}</Code>}
+        <p>On {targets.join(', ')}</p>
+      </>
+    ),
+  };
+}
+
 function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
   const { decision, kind, items, targets, owner, reason, wake, plan, choices } = wait;
   const [shown, more] = useFirst(items, 4);
@@ -148,7 +180,12 @@ function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
       </div>
       {act &&
         choices.map((choice) => (
-          <button key={choice} onClick={() => act('decide', { decision, choice }, `It is decided for ${all}.`)}>
+          <button
+            key={choice}
+            onClick={() =>
+              act('decide', { decision, choice, targets }, `It is decided for ${all}.`, confirmationOf(wait, choice))
+            }
+          >
             {capital(choice)} for {all}
           </button>
         ))}

@@ -5,6 +5,7 @@ import type { RunView } from '../api.js';
 import { download, runPath } from './client.js';
 import { useDesk } from './desk.js';
 import { capital, dateTime, duration, number, ownCounts, plural, standingOf, total } from './format.js';
+import { Options } from './options.js';
 import { Notice, Pill } from './parts.js';
 import { href } from './route.js';
 import { StartRun } from './start-run.js';
@@ -47,6 +48,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
               <a href={href({ run: undefined, item: undefined })}>Go to the latest run</a>
             )}
           </p>
+          {run && <Options options={run.options} />}
         </div>
         <div class="actions">
           {run && target.reports.length > 0 && <Reports run={run} warn={setWarnings} />}

@@ -1,3 +1,4 @@
+import { approvedPlanOf } from '../../fleet/waits.js';
 import type { Attempt, ItemRecord, ItemResult } from '../../journal/state.js';
 import { statusOf } from '../../journal/status.js';
 import { resultOf, resultsOf } from '../../journal/views.js';
@@ -68,6 +69,7 @@ export function postMortem(history: History, name: string, lessons: Lesson[]): P
       (lesson) => read.has(lesson.id) || (lesson.item === id && lesson.journal === state.journal),
     ),
     held: (item.blockerKind === 'approval' ? record?.candidate?.attempt : undefined) ?? null,
+    approved: (record && approvedPlanOf(record)?.attempt) ?? null,
     reopenable: record?.blocker !== undefined && item.blockerKind !== 'approval',
   };
 }

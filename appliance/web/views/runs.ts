@@ -4,6 +4,7 @@ import { gradedBy } from '../../standing/grades.js';
 import type { RunView } from '../api.js';
 import type { History } from './history.js';
 import { itemsOf } from './items.js';
+import { optionsView } from './options.js';
 import { alarmsOf, budgetsOf, gatesOf, modelUseOf } from './safeguards.js';
 import { notesOf, progressOf } from './timeline.js';
 
@@ -20,6 +21,7 @@ function runView(target: string, history: History): RunView {
   return {
     target,
     ...summarise(state, run),
+    options: optionsView(state, run.options),
     seq: state.seq,
     lateFindings: items.filter(({ id }) => unjudged.has(id)).length,
     now:

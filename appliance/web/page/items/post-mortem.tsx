@@ -35,7 +35,7 @@ function Basis({ grade }: { grade: Grade }): VNode {
 
 function Story({ story, run }: { story: PostMortem; run: RunView }): VNode {
   const { item, found, grade, proof, refusals, lessons } = story;
-  const held = story.attempts.find((attempt) => attempt.attempt === story.held);
+  const held = story.attempts.find((attempt) => attempt.attempt === (story.held ?? story.approved));
   const attempts = story.attempts.filter((attempt) => attempt !== held).toReversed();
   const facts = [`${capital(item.severity)} severity`, item.family, item.origin && ORIGIN_LABELS[item.origin]];
   return (
@@ -121,9 +121,17 @@ function HeldPlan({ item, plan }: { item: ItemView; plan: AttemptView }): VNode 
   const approved = `The plan is approved. ${target.running ? 'This run or the next' : 'The next run'} applies it.`;
   return (
     <div class="standing">
-      <strong>{ORIGIN_LABELS[plan.origin]}, held for approval</strong>
+      <strong>
+        {ORIGIN_LABELS[plan.origin]},{' '}
+        {plan.approvedBy ? `approved by ${plan.approvedBy} and not yet applied` : 'held for approval'}
+      </strong>
       <Change text={plan.text} />
-      {operator && (
+      {operator && plan.approvedBy && (
+        <button onClick={() => act('withdraw', which, 'The plan waits for approval again.')}>
+          Withdraw the approval
+        </button>
+      )}
+      {operator && !plan.approvedBy && (
         <div class="toolbar">
           <button class="primary" onClick={() => act('approve', which, approved)}>
             Approve

@@ -94,14 +94,20 @@ function Evidence({ question: { evidence, text, confirmed, why } }: { question: 
 }
 
 function AnswerForm({ question: { id, fingerprint } }: { question: Question }): VNode {
-  const { act } = useDesk();
+  const { act, target } = useDesk();
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     const { allTargets, ...given } = Object.fromEntries(new FormData(event.currentTarget as HTMLFormElement));
+    const status = ANSWERS.find((known) => known === given.status) ?? 'open';
+    const forAll = allTargets && {
+      question: `Answer ${id} for every target?`,
+      covers: `It becomes “${RULE_STATUSES[status]}” on ${target.id}, and on every other target whose evidence is the same, now or later.`,
+    };
     act(
       'answer',
       { ...given, allTargets: allTargets !== undefined, rule: id, evidence: fingerprint },
       `${id} is answered.`,
+      forAll || undefined,
     );
   };
   return (
