@@ -28,6 +28,9 @@ it('lists every target, those that need a person first, and settles a shared dec
   expect((await cli('decide', decision, 'lift')).stderr).toContain('Use approve or reject');
   expect(await json('decide', decision, 'approve')).toEqual({ targets: ['one', 'two'] });
   expect((await cli('decide', decision, 'approve')).stderr).toContain('No target waits');
+  expect((await cli('status', '--all')).stdout).toContain(`decide ${decision} withdraw`);
+  expect(await json('decide', decision, 'withdraw')).toEqual({ targets: ['one', 'two'] });
+  await cli('decide', decision, 'approve');
   await runAll();
   const texts = ['one', 'two', 'unlike'].map((name) => samples[name].git('show', 'stigwright/fixes:a.md'));
   expect(texts).toEqual(['the end\n', 'the end\n', 'teh start\n']);

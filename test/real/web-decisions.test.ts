@@ -90,6 +90,7 @@ it('lets no plan of the fleet take the click that was meant for another, and wit
   expect(posts).toHaveLength(3);
   await button('Withdraw the approval').click();
   await drawer.getByText('held for approval').first().waitFor();
+  await page.getByText('olga withdrew the approval of the plan for item2').waitFor();
 
   await two.run({ approval: 'all' });
   expect(two.states()).toEqual({ item0: 'WAITING_FOR_OPERATOR', item1: 'FIXED', item2: 'WAITING_FOR_OPERATOR' });
@@ -107,7 +108,7 @@ async function stoppedRun() {
 it('shows the options that a resumed run has, in the form and on its page', async () => {
   const { w, until } = await stoppedRun();
   const { page, button, dialog, ask } = await operated(w);
-  const deadline = `Done by .* ${new Date(until).toISOString().slice(11, 16)} UTC`;
+  const deadline = `Deadline .* ${new Date(until).toISOString().slice(11, 16)} UTC`;
   const applies = (where) => expect.poll(() => where.getByRole('note').first().textContent(), { timeout: 10_000 });
   await applies(page).toMatch(new RegExp(`^Only item0${deadline}Without the model$`));
 

@@ -24,7 +24,7 @@ export function Options({ options }: { options: OptionsView }): VNode {
     noMemory && 'Without lessons and proven fixes',
   ];
   const facts = [
-    until ? `Done by ${dateTime(until)}` : 'No deadline',
+    until ? `Deadline ${dateTime(until)}` : 'No deadline',
     ...(changeSet === null ? rungs : []),
     HELD[approval],
   ];

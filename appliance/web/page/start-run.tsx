@@ -12,7 +12,7 @@ import { go } from './route.js';
 
 function requestOf(form: FormData, kept: OptionsView): object {
   const text = (name: string): string => form.get(name) as string;
-  const severities = form.getAll('severity');
+  const severities = form.getAll('severity') as string[];
   const only = text('only')
     .split(/[\s,]+/)
     .filter(Boolean);
@@ -80,7 +80,7 @@ function StartForm({ next, close }: { next: NextRun; close: () => void }): VNode
       <p class="muted">
         The run changes the target and may restart it.
         {resumes &&
-          ' It keeps its filter and its deadline unless you give others, and goes without what it went without.'}
+          ' It keeps its filter and its deadline unless you give others. Sources of fixes that were off stay off.'}
         {givesUp && ` Run ${givesUp}, an unfinished apply of a change set, is given up.`}
       </p>
       <fieldset>

@@ -6,6 +6,8 @@
 
 /** Longer than the slowest double click. */
 const SETTLE_MS = 800;
+/** A node of the graph only opens its item, as a link does, and there may be thousands. */
+const BUTTONS = 'button:not(.node)';
 const CONTROLS = 'a, button, input, select, summary';
 
 interface Place {
@@ -49,8 +51,8 @@ class Steady {
   /** For what the reader moves themselves, as by scrolling. */
   measure(): void {
     const pointed = this.pointed();
-    const buttons = [...document.querySelectorAll('button')].map(placeOf).filter(isInReach);
-    this.places = pointed && !pointed.matches('button') ? [...buttons, placeOf(pointed)] : buttons;
+    const buttons = [...document.querySelectorAll(BUTTONS)].map(placeOf).filter(isInReach);
+    this.places = pointed && !pointed.matches(BUTTONS) ? [...buttons, placeOf(pointed)] : buttons;
   }
 
   changed(): void {
@@ -63,7 +65,7 @@ class Steady {
     ];
     for (const place of this.places) {
       const { control } = place;
-      if (!control.matches('button') || before.some((old) => stayed(old, place))) continue;
+      if (!control.matches(BUTTONS) || before.some((old) => stayed(old, place))) continue;
       const displaces = [...before, ...this.vacated].some((other) => !isSame(place, other) && overlap(place, other));
       // A dialog takes the focus, and so the place of the button that opened it.
       if (!displaces && !control.closest('dialog')) continue;

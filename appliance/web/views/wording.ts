@@ -54,6 +54,7 @@ function describe(event: Event, state: State): string {
     case 'rehearsed':
       return `A rehearsal made change set ${event.set.id}`;
     case 'set_decided':
+      if (event.approved === null) return `${event.by} withdrew the decision on ${named(event.items)}`;
       return `${event.by} ${event.approved ? 'approved' : 'rejected'} ${named(event.items)} of change set ${event.set}`;
     case 'withdrawn':
       return `Withdrew the change for ${tried(event.attempts)}`;
@@ -71,6 +72,8 @@ function describe(event: Event, state: State): string {
     case 'approved':
     case 'rejected':
       return `${event.by} ${event.type} the plan for ${name(event.item)}`;
+    case 'approval_withdrawn':
+      return `${event.by} withdrew the approval of the plan for ${name(event.item)}`;
     case 'lifted':
       return `${event.by} lifted ${event.key}`;
     case 'lesson_retired':

@@ -109,7 +109,7 @@ export function Rules({ standing: { value, error }, route }: { standing: Loaded<
                 <span class="clamp">{remarkOn(rule)}</span>
                 {provenSo(rule).map((fix) => (
                   <div key={fix.id} class="muted small">
-                    Fixed: {fix.name}
+                    {rule.fixed ? 'By the fix of' : 'Only this part is fixed:'} {fix.name}
                   </div>
                 ))}
               </td>
