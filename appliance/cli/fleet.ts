@@ -46,13 +46,16 @@ export async function membersOf(config: Config): Promise<(Member & { home: strin
   });
 }
 
-function cells({ name, outcome, openBySeverity, waitsOn, lastRun, nextRun, drifted, alarms }: FleetRow): string[] {
+function cells(row: FleetRow): string[] {
+  const { name, outcome, uncounted, openBySeverity, waitsOn, lastRun, nextRun, drifted, alarms } = row;
   const { high, medium, low, unknown } = openBySeverity;
   const minute = (at?: number | null): string => (at ? clockTime(at).slice(0, -3) : '-');
   return [
     name,
-    ...[alarms.length, high, medium, low, unknown, drifted.length].map(String),
-    `${minute(lastRun?.startedAt)} ${outcome?.replace('_', ' ') ?? ''}`,
+    ...[alarms.length, high, medium, low, unknown, uncounted ? null : drifted.length].map((figure) =>
+      String(figure ?? '?'),
+    ),
+    lastRun ? `${minute(lastRun.startedAt)} ${outcome?.replace('_', ' ')}` : (uncounted ?? '-'),
     minute(nextRun),
     someOf(
       waitsOn.map(({ owner, items }) => `${oneLine(owner, 30)} ${items}`),
@@ -67,7 +70,13 @@ function decisionText({ decision, items, targets, owner, reason, wake, choices, 
   return `${someOf(items, 3) || 'The run'}, on ${someOf(targets, 3)}\n${indent(lines.join('\n'))}`;
 }
 
-function fleetText({ targets, decisions }: Fleet): string {
+function decisionsText(heading: string, decisions: Decision[]): string[] {
+  const more = decisions.length - MOST_DECISIONS;
+  const texts = decisions.slice(0, MOST_DECISIONS).map(decisionText);
+  return texts.length > 0 ? [heading, ...texts, more > 0 ? `And ${more} more, which --json lists.` : ''] : [];
+}
+
+function fleetText({ targets, decisions, approved }: Fleet): string {
   const heads = [
     'TARGET',
     'ALARMS',
@@ -81,16 +90,15 @@ function fleetText({ targets, decisions }: Fleet): string {
     'WAITS ON',
   ];
   const notices = targets.flatMap(({ name, alarms, warnings }) => [
-    ...alarms.map((text) => `ALARM ${name}: ${oneLine(text, 300)}`),
-    ...warnings.map((text) => `Warning ${name}: ${oneLine(text, 300)}`),
+    ...alarms.map((text) => `ALARM ${name}: ${oneLine(text)}`),
+    ...warnings.map((text) => `Warning ${name}: ${oneLine(text)}`),
   ]);
-  const more = decisions.length - MOST_DECISIONS;
-  const shared = [
-    `${count(decisions.length, 'wait')} that several targets share:`,
-    ...decisions.slice(0, MOST_DECISIONS).map(decisionText),
-    ...(more > 0 ? [`And ${more} more, which --json lists.`] : []),
+  const parts = [
+    columns([heads, ...targets.map(cells)]),
+    notices.join('\n'),
+    ...decisionsText(`${count(decisions.length, 'wait')} that several targets share:`, decisions),
+    ...decisionsText(`${count(approved.length, 'approval')} that can still be withdrawn:`, approved),
   ];
-  const parts = [columns([heads, ...targets.map(cells)]), notices.join('\n'), ...(decisions.length > 0 ? shared : [])];
   return parts.filter(Boolean).join('\n\n');
 }
 
