@@ -137,6 +137,8 @@ export interface ItemResult {
   severity: Item['severity'];
   state: ItemState;
   origin: Origin | null;
+  /** It was FIXED before this run began. */
+  earlier?: true;
   /** Those that were kept or charged. */
   attempts: number;
   reason: string;

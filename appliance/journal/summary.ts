@@ -15,6 +15,8 @@ export interface RunSummary {
   outcome: RunOutcome | null;
   reason: string | null;
   counts: Counts;
+  /** Of those that `counts` has as fixed, the ones that earlier runs fixed. */
+  fixedEarlier: number;
   before: Record<Verdict, number> | null;
   after: Record<Verdict, number> | null;
   /** The entries that belong to it. */
@@ -23,6 +25,7 @@ export interface RunSummary {
 }
 
 export function summarise(state: State, run: Run): RunSummary {
+  const results = resultsOf(state, run);
   return {
     id: run.id,
     label: run.subject.label,
@@ -32,7 +35,8 @@ export function summarise(state: State, run: Run): RunSummary {
     endedAt: run.endedAt ?? null,
     outcome: run.outcome ?? null,
     reason: run.reason ?? null,
-    counts: countStatuses(resultsOf(state, run).map((result) => statusOf(result.state, result.blockerKind))),
+    counts: countStatuses(results.map((result) => statusOf(result.state, result.blockerKind))),
+    fixedEarlier: results.filter(({ earlier }) => earlier).length,
     before: run.before ? tally(run.before) : null,
     after: run.after && (run.after !== run.before || run.outcome === 'complete') ? tally(run.after) : null,
     firstSeq: run.firstSeq,

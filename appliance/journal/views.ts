@@ -27,6 +27,7 @@ export function resultOf(state: State, record: ItemRecord): ItemResult | undefin
     severity,
     state: record.state,
     origin: record.origin ?? null,
+    ...(record.state === 'FIXED' && record.movedIn !== state.run?.id && { earlier: true }),
     attempts: record.attempts.filter(isCounted).length + (record.forgotten?.attempts ?? 0),
     reason: record.reason,
     verdict: record.grade.verdict,
