@@ -1,20 +1,18 @@
 /** After a full scan, gathers the evidence for each rule of the manual STIG that the scanner has not settled. */
-import { type Exhibit, type Grade, type Question, sha256 } from '../../../appliance/sdk.js';
+import type { Exhibit, Grade, Question } from '../../../appliance/sdk.js';
 import { clip } from '../guest/scripts.js';
 import type { Redactor } from '../guest/secrets.js';
 import type { Guest } from '../guest/types.js';
 import { type CheckStep, needsJudgement, stepsOf } from './check-text.js';
 import { asksRunningSystem, confirms } from './confirm.js';
 import type { Coverage, Covered } from './coverage.js';
+import { fingerprintsOf } from './fingerprint.js';
 import { harmlessForm, whyNotReadOnly } from './read-only.js';
 
 /** It runs as root already, so sudo would only be a wait, or ask for a terminal. */
 const RUN = 'sudo() { "$@"; }; cd / && SYSTEMD_PAGER= eval "$1" 2>&1';
 const SECONDS = 300;
 const MOST_SHOWN = 4000;
-/** Times, process numbers and the like, which would wake an answer at every scan. */
-const RESTLESS =
-  /\b\d{4}-\d\d-\d\d[ T][\d:.]+.*|^\s*(?:Main PID|Tasks|Memory|CPU|Process|Invocation|CGroup):.*|^\W*[├└].*|^\w{3} [ \d]\d [\d:]{8} .*|^\[\s*\d+\.\d+\]|\b(?:pid|fd)=\d+|\b\w{3} [ \d]\d \d\d:\d\d\b/gm;
 
 interface Parts {
   guest: Guest;
@@ -60,20 +58,12 @@ function questionOn({ requirement }: Covered, why: string, steps: [CheckStep, Se
     steps.every(
       ([step, { whole }]) => whole !== undefined && confirms(step, whole) && (scanned || asksRunningSystem(step)),
     );
-  const outputs = steps.flatMap(
-    ([, { whole, shown }]) =>
-      (whole ?? shown.output)
-        ?.replace(RESTLESS, '')
-        .split('\n')
-        .map((line) => line.trim())
-        .filter(Boolean)
-        .sort() ?? [],
-  );
+  const outputs = steps.map(([, { whole, shown }]) => whole ?? shown.output ?? '');
   const ran = steps.some(([, { shown }]) => !shown.withheld);
   return {
     ...{ id, why, text, confirmed },
     evidence: steps.map(([{ finding }, { shown }]) => ({ ...shown, finding })),
-    fingerprint: ran ? sha256(outputs.join('\n')).slice(0, 12) : '',
+    ...(ran ? fingerprintsOf(outputs) : { fingerprint: '' }),
   };
 }
 
