@@ -1,15 +1,17 @@
 import type { Command } from 'commander';
 import { basename } from 'node:path';
-import { isSeq, stringify } from 'yaml';
+import { stringify } from 'yaml';
+import { Refusal } from '../errors.js';
+import type { Imported } from '../evidence/reporter.js';
 import { formatFor, saveReport } from '../evidence/save.js';
-import { type Answer, answerSchema, keyOf } from '../standing/answer.js';
-import { type Desk, addAnswers, giveAnswer } from '../standing/answering.js';
+import { type Answer, answerSchema, daySchema, scopeOf } from '../standing/answer.js';
+import { type Desk, giveAnswer } from '../standing/answering.js';
 import { answersIn, parseEntries, readAnswers, readYaml } from '../standing/answers-file.js';
 import { attestationsIn } from '../standing/attestations.js';
-import { type RuleStanding, namesOf, summaryOf } from '../standing/standing.js';
+import { importAnswers } from '../standing/importing.js';
+import { type RuleStanding, summaryOf } from '../standing/standing.js';
 import { CATS, RULE_STATUSES, answerText, standingLines } from '../standing/words.js';
-import { dayOf } from '../support/clock.js';
-import { groupBy } from '../support/group.js';
+import { DAY, dayOf } from '../support/clock.js';
 import { count, oneLine } from '../support/text.js';
 import { type Reporting, existingFile, reporting } from './flags.js';
 import type { Host } from './host.js';
@@ -22,7 +24,7 @@ import { someOf } from './words.js';
 /** A STIG is released each quarter. */
 const USUAL_DAYS = 90;
 
-type Given = Reporting & { author?: string; expires?: string; allTargets?: boolean };
+type Given = Reporting & { author?: string; expires?: string; answered?: string; host?: string; allTargets?: boolean };
 
 function atDesk<T>(target: Target, work: (desk: Desk) => Promise<T>): Promise<T> {
   return target.withJournal((journal) => work({ file: target.config.answers, target: target.name, journal }));
@@ -39,71 +41,69 @@ function rowOf({ id, severity, status, question, answer, duty }: RuleStanding): 
   return [RULE_STATUSES[status], id, CATS[severity], oneLine(said, 90)];
 }
 
-async function readImport(target: Target, file: string, given: Given): Promise<{ answers: Answer[]; left: string[] }> {
-  const scope = given.allTargets ? undefined : target.name;
-  const foreign = await (await loadSkill(target.located)).reporter?.readAnswers?.(file);
-  if (!foreign) {
-    const document = readYaml(file);
-    const attested = isSeq(document.contents) && attestationsIn(document.toJS(), file);
-    return {
-      answers: attested ? attested.map((one) => ({ ...one, target: scope })) : answersIn(document, file),
-      left: [],
-    };
-  }
-  const { author = `${operator()}, from ${basename(file)}`, expires = dayOf(Date.now() + USUAL_DAYS * 86_400_000) } =
-    given;
-  const names = new Map(target.config.targets.map(({ name }) => [name.toLowerCase(), name]));
-  const known = foreign.answers.filter((one) => !one.target || names.has(one.target.toLowerCase()));
-  const strangers = foreign.answers
-    .filter((one) => !known.includes(one))
-    .map((one) => `${one.rule}: it is for ${one.target}, which is no target here`);
-  const whole = known.map((one) => ({
-    author,
-    expires,
-    ...one,
-    target: names.get(one.target?.toLowerCase() ?? '') ?? scope,
-  }));
-  return { answers: parseEntries(answerSchema.array(), whole, file), left: [...foreign.left, ...strangers] };
+/** What the target is called in a checklist that is about it. */
+async function hostNames(target: Target, { host }: Given): Promise<string[]> {
+  const { label, facts } = (await target.readState()).survey?.subject ?? {};
+  return [host, target.name, label, facts?.host, facts?.address].filter((name) => name !== undefined);
 }
 
-/** Of several answers to one rule in one file, a finding is the one that must not be lost. */
-function oneEach(answers: Answer[]): { kept: Answer[]; left: string[] } {
-  const groups = [...groupBy(answers, ({ rule, target }) => `${keyOf(rule)} ${target}`).values()];
-  const kept = groups.flatMap((own) => own.find(({ status }) => status === 'open') ?? own.at(-1) ?? []);
-  const chosen = new Set(kept);
+async function readImport(target: Target, file: string, given: Given): Promise<Imported & { answers: Answer[] }> {
+  const scope = given.allTargets ? undefined : target.name;
+  const foreign = await (await loadSkill(target.located)).reporter?.readAnswers?.(file, await hostNames(target, given));
+  if (!foreign) {
+    const yaml = readYaml(file);
+    if (typeof yaml.data !== 'object')
+      throw new Refusal(
+        `${file} holds no answers.`,
+        "Give a checklist, SAF's attestations, an answer file of Evaluate-STIG or an export.",
+      );
+    const answers = Array.isArray(yaml.data)
+      ? attestationsIn(yaml.data, file).map((one) => ({ ...one, target: scope }))
+      : answersIn(yaml, file).map((one) => ({ answered: dayIn(given), ...one }));
+    return { answers, left: yaml.cuts };
+  }
+  const { author = `${operator()}, from ${basename(file)}`, expires = dayOf(Date.now() + USUAL_DAYS * DAY) } = given;
+  const names = new Map(target.config.targets.map(({ name }) => [scopeOf({ target: name }), name]));
+  const isKnown = (one: Pick<Answer, 'target'>): boolean => !one.target || names.has(scopeOf(one));
+  const strangers = foreign.answers
+    .filter((one) => !isKnown(one))
+    .map((one) => `${one.rule}: it is for ${one.target}, which is no target here`);
+  const whole = foreign.answers
+    .filter(isKnown)
+    .map((one) => ({ author, expires, answered: dayIn(given), ...one, target: names.get(scopeOf(one)) ?? scope }));
   return {
-    kept,
-    left: answers
-      .filter((one) => !chosen.has(one))
-      .map(({ rule, comment }) => `${rule}: a second answer, "${oneLine(comment, 80)}"`),
+    ...foreign,
+    answers: parseEntries(answerSchema.array(), whole, file),
+    left: [...foreign.left, ...strangers],
   };
+}
+
+function dayIn({ answered }: Given): string | undefined {
+  return parseEntries(daySchema.optional(), answered, '--answered');
 }
 
 function registerImport(answers: Command, host: Host): void {
   reporting(answers, 'import <file>', "take in answers: MITRE SAF's, a checklist's, Evaluate-STIG's or an export")
     .option('--expires <day>', `for answers that have no expiry (default: in ${USUAL_DAYS} days)`)
     .option('--author <name>', 'for answers that name none (default: you, and the file)')
+    .option('--answered <day>', 'for answers that have no date, so that they can replace older ones')
+    .option('--host <name>', 'what the checklist calls this target, where that is not its host name')
     .option('--all-targets', 'for answers that name no target')
     .action(async (file: string, options: Given) => {
       const target = await host.target();
-      const read = await readImport(target, existingFile('answers import', file), options);
-      const { kept, left: twice } = oneEach(read.answers);
-      const { rules } = await atDesk(target, (desk) => addAnswers(desk, kept, operator()));
-      const asked = groupBy(
-        rules.filter(({ question }) => question),
-        namesOf,
+      const { repeated = [], ...read } = await readImport(target, existingFile('answers import', file), options);
+      const { taken, unchanged, unused, woken, ...merged } = await atDesk(target, (desk) =>
+        importAnswers(desk, read.answers, operator()),
       );
-      const rulesOf = ({ rule }: Answer): RuleStanding[] => asked.get(keyOf(rule)) ?? [];
-      const unused = kept.filter((one) => rulesOf(one).length === 0).map(({ rule }) => rule);
-      const woken = kept
-        .flatMap(rulesOf)
-        .flatMap(({ id, answer }) => (answer?.woken ? `${id}: it ${answer.woken}` : []));
-      const left = [...read.left, ...twice];
+      const left = [...read.left, ...merged.left];
       for (const why of left) note(`Not taken: ${oneLine(why)}.`);
+      if (repeated.length > 0)
+        note(`Not taken, since they only repeat a scan of ours: ${oneLine(repeated.join(', '))}.`);
       for (const why of woken) note(`Taken, but it does not hold: ${oneLine(why)}.`);
-      report(options, { imported: kept.length, unused, woken, left }, () =>
+      report(options, { imported: taken, unchanged, unused, woken, left, repeated }, () =>
         [
-          `Imported ${count(kept.length, 'answer')} into ${target.config.answers}.`,
+          `Imported ${count(taken, 'answer')} into ${target.config.answers}.`,
+          ...(unchanged > 0 ? [`It had ${count(unchanged, 'answer')} of these already.`] : []),
           ...(unused.length > 0
             ? [`These set no status, since no scan has left their rule to a person: ${oneLine(someOf(unused, 10))}.`]
             : []),

@@ -5,7 +5,8 @@ import type { Journal } from '../journal/store.js';
 import { withLock } from '../loop/lock.js';
 import { dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
-import { type Answer, answerSchema, digestOfText, keyOf } from './answer.js';
+import { behindLinks } from '../support/rewrite.js';
+import { type Answer, answerSchema, digestOfText, keyOf, scopeOf } from './answer.js';
 import { answersFor, parseEntries, saveAnswers } from './answers-file.js';
 import { type RuleStanding, type TargetStanding, namesOf, rulesNamed, standingOf } from './standing.js';
 
@@ -36,31 +37,44 @@ export function journalAnswers({ file, target, journal }: Desk, by: string): voi
   journal.update((state) => (isDeepStrictEqual(state.answers, answers) ? [] : [{ type: 'answered', answers, by }]));
 }
 
+/** Finds the rules that a name means. A name that no scan knows stands for itself. */
+export class RuleNames {
+  private readonly named: Map<string, RuleStanding[]>;
+
+  constructor({ rules }: TargetStanding) {
+    this.named = groupBy(rules, namesOf);
+  }
+
+  rulesOf = ({ rule }: Answer): RuleStanding[] => this.named.get(keyOf(rule)) ?? [];
+  idsOf = (answer: Answer): string[] => this.named.get(keyOf(answer.rule))?.map(({ id }) => id) ?? [keyOf(answer.rule)];
+}
+
+export function isFor({ target }: Pick<Desk, 'target'>, answer: Answer): boolean {
+  return !answer.target || scopeOf(answer) === scopeOf({ target });
+}
+
 /** Ties an answer to the rule's text and evidence as they are, so that it wakes when either changes. */
-function bound(answer: Answer, { id, question }: RuleStanding): Answer {
+export function bound(answer: Answer, { id, question }: Pick<RuleStanding, 'id' | 'question'>): Answer {
   if (!question) return { ...answer, rule: id };
   const text = answer.text ?? digestOfText(question.text);
   return { ...answer, rule: id, text, evidence: answer.evidence ?? (question.fingerprint || undefined) };
 }
 
 /**
- * Each replaces what the rule had in the same scope, and one for all targets also replaces this target's own. Returns
- * the standing that results.
+ * Adds the answers that `choose` gives, while nobody else can. Each replaces what the rule had in the same scope, and one
+ * for all targets also replaces this target's own.
  */
-export async function addAnswers(desk: Desk, answers: Answer[], by: string): Promise<TargetStanding> {
-  const named = groupBy(presentStanding(desk).rules, namesOf);
-  const added = answers.flatMap(
-    (answer) => named.get(keyOf(answer.rule))?.map((rule) => bound(answer, rule)) ?? answer,
-  );
-  const idsOf = ({ rule }: Answer): string[] => named.get(keyOf(rule))?.map(({ id }) => id) ?? [keyOf(rule)];
-  const news = groupBy(added, idsOf);
-  const replaced = (old: Answer): boolean =>
-    idsOf(old).every((id) =>
-      news.get(id)?.some(({ target }) => target === old.target || (!target && old.target === desk.target)),
-    );
-  await withLock(`answers ${desk.file}`, () => Promise.resolve(saveAnswers(desk.file, added, replaced)));
+export async function addAnswers(desk: Desk, choose: (names: RuleNames) => Answer[], by: string): Promise<void> {
+  const names = new RuleNames(presentStanding(desk));
+  await withLock(`answers ${behindLinks(desk.file)}`, () => {
+    const added = choose(names);
+    const news = groupBy(added, (one) => names.idsOf(one).map((id) => `${id} ${scopeOf(one)}`));
+    const replaced = (old: Answer): boolean =>
+      names.idsOf(old).every((id) => news.has(`${id} ${scopeOf(old)}`) || (isFor(desk, old) && news.has(`${id} `)));
+    if (added.length > 0) saveAnswers(desk.file, added, replaced);
+    return Promise.resolve();
+  });
   journalAnswers(desk, by);
-  return presentStanding(desk);
 }
 
 function questioned(standing: TargetStanding, name: string): RuleStanding {
@@ -99,5 +113,6 @@ export async function giveAnswer(
   const { id, question } = questioned(presentStanding(desk), answer.rule);
   if (evidence !== undefined && evidence !== question?.fingerprint)
     throw new Refusal(`The evidence for ${id} is no longer what you read.`, 'Read it again.');
-  return questioned(await addAnswers(desk, [{ ...answer, rule: id }], by), id);
+  await addAnswers(desk, () => [bound(answer, { id, question })], by);
+  return questioned(presentStanding(desk), id);
 }
