@@ -9,6 +9,7 @@ import { gitlabConfig } from './gitlab/config.js';
 import { limitsSchema } from './loop/limits.js';
 import { rebootConfig } from './loop/reboots.js';
 import { modelConfig } from './model/config.js';
+import { groupBy } from './support/group.js';
 import { commandConfig } from './support/process.js';
 import { scheduleConfig } from './service/schedule.js';
 import { type Table, badSettings, isTable, parseConfig, unknownKey } from './settings.js';
@@ -62,16 +63,29 @@ export interface Config extends Omit<z.output<typeof sharedConfig>, 'targets'> {
   targets: TargetConfig[];
 }
 
+/** The parser rolls 31 June over into July, but refuses a 99th. In a string or a comment it minds neither. */
+function refuseImpossibleDays(text: string): void {
+  parse(
+    text.replace(/\b(\d{4}-\d\d-)\d\d(?!\d)/g, (day, month: string) =>
+      z.iso.date().safeParse(day).success ? day : `${month}99`,
+    ),
+  );
+}
+
 function readToml(file: string): Table {
   try {
-    return parse(decodeText(readFileSync(file)));
+    const text = decodeText(readFileSync(file));
+    refuseImpossibleDays(text);
+    return parse(text);
   } catch (error) {
     if (error instanceof TomlError) {
       // The rest of the message quotes the file, which may hold a password.
-      const [problem] = error.message.split('\n');
+      const [problem = ''] = error.message.split('\n');
       throw new Refusal(
         `${file}, line ${error.line}, column ${error.column}: ${problem}`,
-        'Correct that line. Text goes in straight quotes, and text with backslashes in single quotes.',
+        problem.includes('invalid date')
+          ? 'Give a day that the calendar has, such as 2027-06-30.'
+          : 'Correct that line. Text goes in straight quotes, and text with backslashes in single quotes.',
       );
     }
     const { code } = error as NodeJS.ErrnoException;
@@ -130,6 +144,11 @@ export async function loadConfig(path: string, skillNames: SkillNames): Promise<
     const settings = parseConfig(targetConfig, pick(merged, targetKeys), file, `targets.${name}`);
     return { name, ...settings, tables: pick(merged, skills) };
   });
+  // The answers file names a target in any case.
+  const twins = [...groupBy(Object.keys(targets), (name) => name.toLowerCase()).values()].find(
+    ({ length }) => length > 1,
+  );
+  if (twins) throw badSettings(file, [`targets.${twins.join(' and targets.')} differ only in case. Rename one.`]);
   return {
     ...shared,
     file,

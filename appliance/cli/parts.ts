@@ -2,8 +2,9 @@
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config.js';
-import { Refusal } from '../errors.js';
+import { Refusal, messageOf } from '../errors.js';
 import type { Shelf } from '../fleet/lookout.js';
+import { isAlive } from '../loop/heartbeat.js';
 import type { Parts } from '../loop/parts.js';
 import { Reboots } from '../loop/reboots.js';
 import type { Memory } from '../memory/memory.js';
@@ -12,6 +13,9 @@ import type { Mode, Opening } from '../skill.js';
 import { journalAnswers } from '../standing/answering.js';
 import { EXIT, note } from './output.js';
 import type { Target } from './target.js';
+
+/** Someone asked for it, so it is no reason for an alarm. */
+class Stopped extends Refusal {}
 
 export const memoryFile = ({ state }: Config): string => join(state, 'memory.db');
 
@@ -58,6 +62,32 @@ export function withParts<T>(
   });
 }
 
+async function journalRefusal(target: Target, since: number, reason: string): Promise<void> {
+  // Where another run is at work on this target, the night is not lost.
+  if (isAlive(target.home, target.config.alerts.stale_seconds * 1000)) return;
+  const isNew = (at = 0): boolean => since <= at && at <= Date.now();
+  await target.withJournal((journal) =>
+    journal.update(({ run, refused }) =>
+      isNew(run?.openedAt) || isNew(refused?.at) ? [] : [{ type: 'run_refused', reason }],
+    ),
+  );
+}
+
+/** Does all that belongs to a run. Whatever stops it before it begins is journalled, where the watchdog finds it. */
+export async function asRun<T>(target: Target, { dryRun }: { dryRun?: boolean }, work: () => Promise<T>): Promise<T> {
+  const since = Date.now();
+  try {
+    return await work();
+  } catch (error) {
+    if (!dryRun && !(error instanceof Stopped)) {
+      await journalRefusal(target, since, messageOf(error)).catch((worse: unknown) =>
+        note(`The refusal of this run could not be journalled: ${messageOf(worse)}`),
+      );
+    }
+    throw error;
+  }
+}
+
 export function shelfOf({ home, name, config }: Target): Shelf {
   return { home, target: name, answers: config.answers };
 }
@@ -86,7 +116,7 @@ export function stopSignal(): AbortSignal {
   const stop = (name: string): void => {
     if (controller.signal.aborted) process.exit(EXIT.error);
     note(`${name}: stopping. A second signal ends it at once, and the next run cleans up.`);
-    controller.abort(new Refusal(`Stopped by ${name}.`, 'Give the command again to go on.'));
+    controller.abort(new Stopped(`Stopped by ${name}.`, 'Give the command again to go on.'));
   };
   process.on('SIGINT', stop).on('SIGTERM', stop);
   process.on('SIGHUP', () => undefined);
