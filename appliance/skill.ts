@@ -73,6 +73,8 @@ export interface Question {
   evidence: Exhibit[];
   /** A digest of the evidence, apart from what changes by itself. */
   fingerprint: string;
+  /** The same evidence as earlier releases digested it, where that differs. Answers that they stored hold it. */
+  formerFingerprint?: string;
   /** The evidence settles it as passing, and nobody need answer. */
   confirmed?: boolean;
 }

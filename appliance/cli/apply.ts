@@ -10,7 +10,7 @@ import { parseCount } from './changes.js';
 import { contentFlags, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, indent, note, report } from './output.js';
-import { stopSignal, catchUp, withParts } from './parts.js';
+import { asRun, stopSignal, catchUp, withParts } from './parts.js';
 import { type Options, endingOf, exitCodeOf, runOptionsOf, withConsents, withScope, work } from './run.js';
 import type { Target } from './target.js';
 
@@ -58,7 +58,7 @@ async function inService<T>(
       origin.home === target.home ? parts.journal.state.changeSet : decided;
     return job({ ...parts, script: new Script(set, target.settings.approval, latest) });
   };
-  return withParts(target, contentFlags(options), scripted, 'in service');
+  return asRun(target, options, () => withParts(target, contentFlags(options), scripted, 'in service'));
 }
 
 /** Any host that is not finished, or that met harm, stops the roll-out. Those under way end their present action. */

@@ -21,7 +21,7 @@ import {
 } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, indent, note, print, report } from './output.js';
-import { operator, stopSignal, catchUp, withParts } from './parts.js';
+import { asRun, operator, stopSignal, catchUp, withParts } from './parts.js';
 import { statusOf } from './status.js';
 import type { Target } from './target.js';
 import { whileWaiting } from './waiting.js';
@@ -120,16 +120,9 @@ export async function work(target: Target, parts: Parts, options: Options, over:
       await withLock(parts.workspace.lockKey, () => Promise.resolve());
       const { checkModelFile, openModel } = await import('../model/open.js');
       const { model, file } = target.config;
-      try {
-        await checkModelFile(model, dirname(file));
-        parts.model = openModel(model, dirname(file));
-        if (!options.dryRun) await announce(parts.model, options, signal);
-      } catch (error) {
-        if (error instanceof Refusal && !options.dryRun) {
-          parts.journal.append({ type: 'run_refused', reason: error.reason });
-        }
-        throw error;
-      }
+      await checkModelFile(model, dirname(file));
+      parts.model = openModel(model, dirname(file));
+      if (!options.dryRun) await announce(parts.model, options, signal);
     }
     if (!options.dryRun) endProgress = showProgress(parts.journal, options.json ? process.stderr : process.stdout);
     const go = (): Promise<RunResult> => run(parts, wanted, signal);
@@ -194,12 +187,14 @@ export function registerRun(program: Command, host: Host): void {
     .action(async (options: Options) => {
       const flags = flagsOf(options);
       const target = await host.target();
-      if (options.scheduled) options.until = endOfWindow(target);
-      await withParts(target, flags, async (parts) => {
-        const result = await work(target, parts, options);
-        const [json, words] = endingOf(target, parts.journal.state, result);
-        report(options, json, () => words);
-        process.exitCode = exitCodeOf(result);
+      await asRun(target, options, async () => {
+        if (options.scheduled) options.until = endOfWindow(target);
+        await withParts(target, flags, async (parts) => {
+          const result = await work(target, parts, options);
+          const [json, words] = endingOf(target, parts.journal.state, result);
+          report(options, json, () => words);
+          process.exitCode = exitCodeOf(result);
+        });
       });
     });
 }

@@ -9,7 +9,9 @@ import { Refusal } from '../errors.js';
 import type { Blobs, Mode, Opening, Workspace } from '../skill.js';
 import type { Schedule } from '../service/schedule.js';
 import { answersFor } from '../standing/answers-file.js';
+import { doubtsAbout } from '../standing/doubts.js';
 import { type TargetStanding, standingOf } from '../standing/standing.js';
+import { note } from './output.js';
 import { DEFAULT_SKILL, loadSkill, locateSkill, nameOfSkill } from './skills.js';
 
 export interface Target {
@@ -41,8 +43,11 @@ export function targetFolder(config: Config, target: string): string {
   return join(config.state, 'targets', target);
 }
 
+/** Also tells whoever asks what the answers file holds that does not count as it is written. */
 export function standingNow({ config, name }: Target, state: State): TargetStanding {
-  return standingOf(state, answersFor(config.answers, name), Date.now());
+  const standing = standingOf(state, answersFor(config.answers, name), Date.now());
+  for (const doubt of doubtsAbout(config, name, standing)) note(`Warning: ${doubt}`);
+  return standing;
 }
 
 /** A config that names no skill and has the table of only one means that one. */

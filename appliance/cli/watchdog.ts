@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chooseTarget } from '../config.js';
+import { brokenConfig } from './broken-config.js';
 import { ClockWatch } from '../service/watchdog/clock.js';
 import type { Watch } from '../service/watchdog/watch.js';
 import { DAY, systemClock } from '../support/clock.js';
@@ -51,6 +52,7 @@ export function registerWatchdog(program: Command, host: Host): void {
         if (options.once) verifyNext(watches);
         else watches[look % looksPerDay]?.verify();
         const alarms = [...watches, clock, ...(gitlab ? [gitlab] : [])].flatMap((watch) => watch.alarms(Date.now()));
+        alarms.push(...(await brokenConfig(host)));
         const { raised, failures, undelivered } = await dispatcher.dispatch(alarms);
         for (const failure of failures) note(`stigwright: ${failure}`);
         if (!options.json) for (const { text } of options.once ? alarms : raised) print(`ALARM ${text}`);

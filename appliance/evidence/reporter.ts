@@ -49,14 +49,16 @@ export interface Imported {
   answers: (Pick<Answer, 'rule' | 'status' | 'comment'> & Partial<Answer>)[];
   /** What was not taken, and why. */
   left: string[];
+  /** The rules of which the file only repeats a scan of ours. */
+  repeated?: string[];
 }
 
 export interface Reporter {
   words: Words;
   /** The ending of a file's name, by format. */
   formats: Record<string, string>;
-  /** For `answers import`. Nothing where the file is of no kind that it knows. */
-  readAnswers?(file: string): Promise<Imported | undefined>;
+  /** For `answers import`. Nothing where the file is of no kind that it knows. The target goes by the `hostNames`. */
+  readAnswers?(file: string, hostNames: string[]): Promise<Imported | undefined>;
   /** It does not reach the target. */
   open(exporting: Exporting): Promise<Exporter>;
 }

@@ -6,7 +6,7 @@ import { byModel } from '../loop/blockers.js';
 import { type ProofStrength, type Question, type Requirement, type Severity, SEVERITIES } from '../skill.js';
 import type { Verdict } from '../skill.js';
 import { groupBy } from '../support/group.js';
-import { type Answer, type AnsweredStatus, keyOf, whyWoken } from './answer.js';
+import { type Answer, type AnsweredStatus, keyOf, prevailing, whyWoken } from './answer.js';
 import { type Duty, type Graded, dutyFor, gradedBy, isFixed } from './grades.js';
 
 export type RuleStatus = AnsweredStatus | 'not_reviewed';
@@ -70,9 +70,8 @@ function questionOn({ id, title }: Requirement, own: Graded[], state: State): Qu
 }
 
 function answerTo(question: Question, answers: Answer[], now: number): RuleStanding['answer'] {
-  const judged = answers.map((answer) => ({ ...answer, woken: whyWoken(answer, question, now) }));
-  // This target's own answer stands before one for all, even once it has woken.
-  return judged.findLast(({ target }) => target) ?? judged.at(-1);
+  const answer = prevailing(answers, question, now);
+  return answer && { ...answer, woken: whyWoken(answer, question, now) };
 }
 
 function dutyOf(rule: RuleStanding, finding: Graded | undefined, state: State): Duty | undefined {

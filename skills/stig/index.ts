@@ -24,7 +24,7 @@ export const reach: SkillModule['reach'] = async (table, file) =>
 export const reporter: Reporter = {
   words: { item: 'rule', severities: CATS },
   formats: { ...ENDINGS, arf: 'arf.xml' },
-  readAnswers: async (file) => (await import('./reports/answers.js')).readOthersAnswers(file),
+  readAnswers: async (file, hostNames) => (await import('./reports/answers.js')).readOthersAnswers(file, hostNames),
   open: async (exporting) => (await import('./reports/exporter.js')).openExporter(exporting),
 };
 
