@@ -1,16 +1,17 @@
 import type { Command } from 'commander';
 import { strengthCounts } from '../evidence/strength.js';
 import type { Verdict } from '../skill.js';
-import { standingLines } from '../standing/words.js';
+import { CATS, RULE_STATUSES, standingLines } from '../standing/words.js';
+import { groupBy } from '../support/group.js';
 import { count, oneLine } from '../support/text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { report } from './output.js';
-import { type Status, runLines, statusOf } from './status.js';
+import { type Drifted, type Status, runLines, shownState, statusOf } from './status.js';
 import { amounts, clockTime, countBy, duration, someOf } from './words.js';
 
 /** With these, the digest fits one screen however large the run. */
-const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, rewinds: 8, width: 110 };
+const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, drifted: 10, answers: 5, rewinds: 8, width: 110 };
 
 function capped(entries: string[], most: number, where: string): string[] {
   return entries.length > most
@@ -19,13 +20,24 @@ function capped(entries: string[], most: number, where: string): string[] {
 }
 
 function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
-  const fixed = items.filter(({ state }) => state === 'FIXED');
-  const unfinished = items.filter(({ state, blocker }) => state !== 'FIXED' && !blocker);
+  const changed = items.filter(({ state }) => state === 'FIXED');
+  const fixed = changed.filter((item) => shownState(item) === 'FIXED');
+  const others = Object.entries(RULE_STATUSES).map(([status, label]) => {
+    const own = changed.filter(({ standing }) => standing === status && status !== 'not_a_finding');
+    return (
+      own.length > 0 &&
+      `Changed, but ${label}: ${someOf(
+        own.map(({ name }) => name),
+        MOST.names,
+      )}`
+    );
+  });
+  const unfinished = items.filter(({ state, owner }) => state !== 'FIXED' && !owner);
   const names = someOf(
     fixed.map(({ name }) => name),
     MOST.names,
   );
-  const inPart = fixed.filter(({ exceptions }) => exceptions?.length).map(({ name }) => name);
+  const inPart = changed.filter(({ exceptions }) => exceptions?.length).map(({ name }) => name);
   const open = ({ fail, pending, inconclusive }: Record<Verdict, number>): number => fail + pending + inconclusive;
   const earlier = fixedEarlier > 0 ? `, ${fixedEarlier} of them by earlier runs` : '';
   return [
@@ -35,10 +47,33 @@ function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
     fixed.length === 0
       ? 'Fixed: none'
       : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})${earlier}\n  ${names}`,
-    fixed.length > 0 && `Proof: ${strengthCounts(fixed)}`,
-    inPart.length > 0 && `Fixed but for a waived part: ${someOf(inPart, MOST.names)}`,
+    ...others,
+    changed.length > 0 && `Proof: ${strengthCounts(changed)}`,
+    inPart.length > 0 && `Fixed but for a waived part: ${someOf(inPart, MOST.names)}, and so still Open`,
     unfinished.length > 0 && `Unfinished: ${amounts(countBy(unfinished, 'state'))}`,
   ].filter((line) => typeof line === 'string');
+}
+
+const SINCE_DRIFT = { open: 'still open', changed: 'changed again, not proven yet', passing: 'passes again' };
+
+/** No CAT I is left out to save room. */
+function driftLines({ drifted }: Status): string[] {
+  if (drifted.length === 0) return [];
+  const named = ({ name, rules }: Drifted): string =>
+    rules.some((id) => id !== name) ? `${name} (${rules.join(', ')})` : name;
+  const lines = [...groupBy(drifted, ({ severity, now }) => `${CATS[severity]}, ${SINCE_DRIFT[now]}`)].map(
+    ([label, own]) => `  ${label}: ${someOf(own.map(named), own[0]?.cat === 1 ? Infinity : MOST.drifted)}`,
+  );
+  return [`Drifted: ${drifted.length}`, ...lines];
+}
+
+function answerLines({ answeredOpen }: Status): string[] {
+  if (answeredOpen.length === 0) return [];
+  const entries = answeredOpen.map(
+    ({ id, severity, answer }) =>
+      `  ${oneLine(`${CATS[severity]} ${id}, by ${answer?.author}: ${answer?.comment}`, MOST.width)}`,
+  );
+  return [`Answered Open: ${entries.length}`, ...capped(entries, MOST.answers, '`stigwright answers`')];
 }
 
 function waitingLines({ blockers, items }: Status): string[] {
@@ -84,14 +119,16 @@ export function digestText(status: Status): string {
       ? []
       : [...fixedLines(status), ...waitingLines(status), ...rewindLines(status), ...gateLines(status)];
   const now = status.standing.scannedAt ? standingLines(status.standing) : [];
-  return [...runLines(status), ...now, ...body].join('\n');
+  return [...runLines(status), ...now, ...driftLines(status), ...answerLines(status), ...body].join('\n');
 }
 
 export function registerDigest(program: Command, host: Host): void {
-  reporting(program, 'digest', 'say on one screen what was fixed, what waits on whom, and the gates').action(
-    async (options: Reporting) => {
-      const target = await host.target();
-      report(options, statusOf(target, await target.readState()), digestText);
-    },
-  );
+  reporting(
+    program,
+    'digest',
+    'say on one screen what drifted, what was fixed, what waits on whom, and the gates',
+  ).action(async (options: Reporting) => {
+    const target = await host.target();
+    report(options, statusOf(target, await target.readState()), digestText);
+  });
 }

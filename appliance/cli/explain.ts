@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { type Field, type Section, postMortem, questionSection } from '../evidence/post-mortem.js';
+import { rehearsalAlert } from '../evidence/record.js';
 import type { ItemRecord, State } from '../journal/state.js';
-import { rulesNamed } from '../standing/standing.js';
+import { rulesByItem } from '../standing/items.js';
+import { type RuleStanding, rulesNamed } from '../standing/standing.js';
 import { type Reporting, itemsNamed, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { indent, report } from './output.js';
@@ -19,8 +21,8 @@ function sectionText({ title, calls = [], fields }: Section, prompts: boolean): 
   return `${title}\n${indent(lines.join('\n'))}`.trimEnd();
 }
 
-function storyText(record: ItemRecord, state: State, prompts: boolean): string {
-  return postMortem(record, state, clockTime)
+function storyText(record: ItemRecord, state: State, rules: RuleStanding[] | undefined, prompts: boolean): string {
+  return postMortem(record, state, clockTime, rules)
     .filter(({ kind }) => prompts || kind !== 'call')
     .map((section) => sectionText(section, prompts))
     .join('\n\n');
@@ -43,12 +45,18 @@ export function registerExplain(program: Command, host: Host): void {
       const target = await host.target();
       const state = await target.readState();
       const records = itemsNamed(state, name);
-      const rules = rulesNamed(standingNow(target, state), name);
+      const standing = standingNow(target, state);
+      const [rules, byItem] = [rulesNamed(standing, name), rulesByItem(standing)];
+      const clone = target.rehearsal ? [rehearsalAlert({ target: target.name, number: target.rehearsal })] : [];
       const questions = rules
         .filter(({ question }) => question)
         .map((rule) => sectionText(questionSection(rule), false));
       report(options, { items: records.map((record) => storyJson(record, state)), rules }, () =>
-        [...records.map((record) => storyText(record, state, options.prompts)), ...questions].join('\n\n\n'),
+        [
+          ...clone,
+          ...records.map((record) => storyText(record, state, byItem.get(record.item.id), options.prompts)),
+          ...questions,
+        ].join('\n\n\n'),
       );
     });
 }

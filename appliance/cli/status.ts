@@ -1,11 +1,19 @@
 import type { Command } from 'commander';
 import type { RunOutcome } from '../journal/events.js';
-import { type ItemResult, type Run, type State, recordOf } from '../journal/state.js';
-import { resultOf, resultsOf, tally } from '../journal/views.js';
+import { type ItemResult, type Run, type State, isOpen, recordOf } from '../journal/state.js';
+import { CATEGORIES, resultOf, resultsOf, tally } from '../journal/views.js';
 import { type Gate, gates } from '../loop/gates.js';
 import { isAlive } from '../loop/heartbeat.js';
-import type { Check, Verdict } from '../skill.js';
-import { type Summary, type TargetStanding, summaryOf } from '../standing/standing.js';
+import { type Check, SEVERITIES, type Verdict } from '../skill.js';
+import { driftedIn } from '../standing/drift.js';
+import { contrary, groundOf, isAnsweredOpen, rulesByItem } from '../standing/items.js';
+import {
+  type RuleStanding,
+  type RuleStatus,
+  type Summary,
+  type TargetStanding,
+  summaryOf,
+} from '../standing/standing.js';
 import { standingLines } from '../standing/words.js';
 import { oneLine } from '../support/text.js';
 import { type BlockerView, UNANSWERED, answersAwaited, blockersOf } from './blockers.js';
@@ -16,11 +24,23 @@ import { columns, report } from './output.js';
 import { type Target, standingNow } from './target.js';
 import { amounts, clockTime, countBy, duration, someOf } from './words.js';
 
+/** `state` is how far the work on the item has come, and `standing` the gravest status among its rules. */
+export type ItemStatus = ItemResult & { standing?: RuleStatus };
+
+export interface Drifted extends Pick<ItemResult, 'id' | 'name' | 'severity' | 'cat'> {
+  /** The ids of its rules. */
+  rules: string[];
+  /** `changed`: a fix has been made, and is not proven yet. */
+  now: 'open' | 'changed' | 'passing';
+}
+
 export interface Status {
   /** The latest run's number. */
   run: number | null;
   target: string;
   skill: string;
+  /** Its number, where this is a rehearsal's record. */
+  rehearsal?: number;
   subject?: string;
   /** `silent`: it has not ended, and no process shows a sign of life. */
   outcome?: RunOutcome | 'running' | 'silent';
@@ -34,7 +54,7 @@ export interface Status {
   before?: Record<Verdict, number>;
   after?: Record<Verdict, number>;
   tokens?: Run['tokens'];
-  /** How many of the FIXED items an earlier run fixed. */
+  /** How many of the items that stand as fixed an earlier run fixed. */
   fixedEarlier: number;
   /** Each restore of a checkpoint in the run, and how much of the target's time it threw away. */
   rewinds: Run['rewinds'];
@@ -43,33 +63,59 @@ export interface Status {
   gates: Gate[];
   warnings: Check[];
   blockers: BlockerView[];
-  items: ItemResult[];
+  items: ItemStatus[];
+  /** What passed and was then found open, the worst first. */
+  drifted: Drifted[];
+  /** The rules that a person has found open, the worst first. */
+  answeredOpen: Pick<RuleStanding, 'id' | 'severity' | 'cat' | 'answer'>[];
   /** Of the target now, whatever the run did. */
   standing: Summary;
 }
 
-/** The items that nothing checks and nobody has answered. */
-function unanswered(state: State, { rules }: TargetStanding): ItemResult[] {
-  const waiting = rules.flatMap(({ items, duty, question }) =>
-    question && duty ? items.map(({ id }) => [id, duty] as const) : [],
-  );
-  return [...new Map(waiting)].flatMap(([id, duty]) => {
+/** The items that no run works on and a person must: nobody has answered them, or somebody has answered Open. */
+function leftToPeople(state: State, byItem: Map<string, RuleStanding[]>): ItemResult[] {
+  return [...byItem].flatMap(([id, rules]) => {
     const record = recordOf(state, id);
-    if (record.state || record.grade.verdict !== 'not_checked' || (state.run && !record.inScope)) return [];
+    const unchecked = record.grade.verdict === 'not_checked';
+    const rule = rules.find((one) => isAnsweredOpen(one) || (unchecked && one.question && one.duty));
+    if (!rule || record.state || (state.run && !record.inScope)) return [];
     const result = resultOf(state, { ...record, state: 'WAITING_FOR_OPERATOR' });
-    return result ? { ...result, ...duty, blocker: UNANSWERED } : [];
+    const cause = isAnsweredOpen(rule) ? { reason: groundOf(rule) } : { blocker: UNANSWERED };
+    return result ? { ...result, ...rule.duty, ...cause } : [];
   });
+}
+
+function underRules(result: ItemResult, rules: RuleStanding[] = []): ItemStatus {
+  const against = result.state === 'FIXED' ? contrary(rules) : undefined;
+  return { ...result, standing: rules[0]?.status, ...(against && { ...against.duty, reason: groundOf(against) }) };
+}
+
+/** What a person reads as an item's state. It is FIXED only where its rules are no finding. */
+export function shownState({ state, standing = 'not_a_finding' }: ItemStatus): string {
+  return state === 'FIXED' && standing !== 'not_a_finding' ? standing.toUpperCase() : state;
+}
+
+function driftOf(state: State, byItem: Map<string, RuleStanding[]>): Drifted[] {
+  return driftedIn(state).map(({ item: { id, name, severity }, grade, openSince }) => ({
+    ...{ id, name, severity, cat: CATEGORIES[severity] },
+    rules: byItem.get(id)?.map((rule) => rule.id) ?? [],
+    now: openSince === undefined ? 'passing' : isOpen(grade) ? 'open' : 'changed',
+  }));
 }
 
 export function statusOf(target: Target, state: State): Status {
   const { run, cursor } = state;
   const standing = standingNow(target, state);
-  const items = [...(run ? resultsOf(state) : []), ...unanswered(state, standing)];
-  const earlier = items.filter((item) => item.state === 'FIXED' && state.items.get(item.id)?.movedIn !== run?.id);
+  const byItem = rulesByItem(standing);
+  const items = [...(run ? resultsOf(state) : []), ...leftToPeople(state, byItem)].map((result) =>
+    underRules(result, byItem.get(result.id)),
+  );
+  const earlier = items.filter((item) => shownState(item) === 'FIXED' && state.items.get(item.id)?.movedIn !== run?.id);
   return {
     run: run?.id ?? null,
     target: target.name,
     skill: target.skill,
+    rehearsal: target.rehearsal,
     ...(run && {
       subject: run.subject.label,
       outcome: run.outcome ?? (isAlive(target.home, target.config.alerts.stale_seconds * 1000) ? 'running' : 'silent'),
@@ -92,6 +138,11 @@ export function statusOf(target: Target, state: State): Status {
     warnings: [...(run?.warnings.values() ?? [])],
     blockers: [...blockersOf(state), ...answersAwaited(standing)],
     items,
+    drifted: driftOf(state, byItem),
+    answeredOpen: standing.rules
+      .filter(isAnsweredOpen)
+      .map(({ id, severity, cat, answer }) => ({ id, severity, cat, answer }))
+      .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
     standing: summaryOf(standing),
   };
 }
@@ -108,7 +159,7 @@ export function runLines(status: Status): string[] {
   const time = `started ${clockTime(startedAt)}${endedAt ? `, took ${duration(endedAt - startedAt)}` : ''}`;
   const why = outcome === 'silent' ? 'Its process was killed or is suspended. The same command resumes it.' : reason;
   return [
-    `Run ${run} on ${subject}: ${outcome?.replace('_', ' ')} (${time})`,
+    `${status.rehearsal ? `Rehearsal ${status.rehearsal}` : `Run ${run}`} on ${subject}: ${outcome?.replace('_', ' ')} (${time})`,
     ...(why ? [oneLine(why)] : []),
     ...(cursor ? [cursorLine(cursor)] : []),
     ...(deferred
@@ -119,7 +170,7 @@ export function runLines(status: Status): string[] {
 }
 
 function statusText(status: Status): string {
-  const { items } = status;
+  const items = status.items.map((item) => ({ ...item, state: shownState(item) }));
   const outages = status.blockers.filter(({ kind }) => kind === 'breaker');
   const summary = [...runLines(status), ...outages.map(({ key, reason }) => `Held up by ${key}: ${oneLine(reason)}`)];
   if (status.standing.scannedAt) summary.push(...standingLines(status.standing));

@@ -16,6 +16,8 @@ export interface Target {
   config: Config;
   name: string;
   settings: TargetConfig;
+  /** Its number, where this is a rehearsal's record and not the target's own. */
+  rehearsal?: number;
   /** The target's, unless this is another skill than its own, or a rehearsal. */
   schedule?: Schedule;
   /** The skill's name. */
@@ -95,6 +97,7 @@ export async function openTarget(
     config,
     name: settings.name,
     settings,
+    rehearsal,
     schedule: located === own && !rehearsal ? settings.schedule : undefined,
     skill: name,
     located,

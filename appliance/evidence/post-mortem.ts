@@ -2,8 +2,9 @@
 import type { ModelCall } from '../journal/events.js';
 import type { Attempt, ItemRecord, Proof, State } from '../journal/state.js';
 import type { Check, Grade } from '../skill.js';
+import { contrary, groundOf } from '../standing/items.js';
 import type { RuleStanding } from '../standing/standing.js';
-import { RULE_STATUSES, answerText, evidenceText } from '../standing/words.js';
+import { RULE_STATUSES, answerText, evidenceText, unusedAnswerText } from '../standing/words.js';
 import { qualifiers } from './strength.js';
 
 export interface Field {
@@ -107,17 +108,24 @@ function proofSection(proof: Proof, grade: Grade, time: Time): Section {
   return { kind: 'proof', title: `Proof (${time(proof.at)})`, fields };
 }
 
-function itemSection(record: ItemRecord, state: State): Section {
+function stateText({ state, grade, origin }: ItemRecord, rules: RuleStanding[]): string {
+  const own = [state ?? grade.verdict.replace('_', ' '), origin].filter(Boolean).join(', origin ');
+  const against = grade.verdict === 'pass' && (!state || state === 'FIXED') ? contrary(rules) : undefined;
+  if (!against) return own;
+  return `${groundOf(against)}\nThis check passes${origin ? ` since a change, origin ${origin}` : ''}.`;
+}
+
+function itemSection(record: ItemRecord, state: State, rules: RuleStanding[]): Section {
   const { item, grade } = record;
   const blocker = state.blockers.get(record.blocker ?? '');
-  const standing = [record.state ?? grade.verdict.replace('_', ' '), record.origin].filter(Boolean);
   return {
     kind: 'item',
     title: `${item.name}: ${item.title}`,
     fields: [
       ...field('Severity', item.severity),
       ...Object.entries(item.facts).flatMap(([label, values]) => field(label, values.join(', '))),
-      ...field('State', standing.join(', origin ')),
+      ...field('State', stateText(record, rules)),
+      ...rules.flatMap((rule) => field('Answer', unusedAnswerText(rule))),
       ...field('Graded by', record.state ? undefined : basisText(grade)),
       ...field('Reason', record.reason),
       ...field('Waived in part', record.state && grade.exceptions?.join('\n')),
@@ -145,13 +153,14 @@ export function questionSection(rule: RuleStanding): Section {
   };
 }
 
-export function postMortem(record: ItemRecord, state: State, time: Time): Section[] {
+/** `rules` are the item's, from `rulesByItem`. */
+export function postMortem(record: ItemRecord, state: State, time: Time, rules: RuleStanding[] = []): Section[] {
   const { attempts, refusals, proof } = record;
   const { advice } = record.budget;
   const drafting = new Set(attempts.flatMap(({ calls }) => calls));
   const adviceFields = field('Advice', advice?.text, 'words');
   return [
-    itemSection(record, state),
+    itemSection(record, state, rules),
     ...attempts.map((attempt) => attemptSection(attempt, time)),
     ...refusals.map(({ refused, reason, reply }): Section => {
       const fields = [...field('Reason', reason), ...field('Plan', reply, 'words')];

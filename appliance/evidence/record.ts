@@ -1,4 +1,5 @@
 /** One run as every report tells it, from the journal alone. */
+import { someOf } from '../cli/words.js';
 import { Refusal } from '../errors.js';
 import { type Entry, NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import { fold } from '../journal/fold.js';
@@ -6,7 +7,7 @@ import { type Run, type State, type Survey, isOpen, runOf } from '../journal/sta
 import type { Journal } from '../journal/store.js';
 import type { RunSummary } from '../journal/summary.js';
 import type { ModelInfo } from '../model/model.js';
-import type { Grade } from '../skill.js';
+import { type Grade, SEVERITIES } from '../skill.js';
 import type { Answer } from '../standing/answer.js';
 import { type Graded, gradedBy } from '../standing/grades.js';
 import { type TargetStanding, standingOf } from '../standing/standing.js';
@@ -20,6 +21,8 @@ export interface RunRecord {
   run: Run;
   /** Whether it tells of the target as it is now, which the latest run's report does. */
   present: boolean;
+  /** Of a run on a clone: the alert which says so. */
+  rehearsal?: string;
   /** The last full scan that it takes in. */
   survey?: Survey;
   target: TargetStanding;
@@ -36,6 +39,13 @@ export interface RunRecord {
   /** Of the whole journal, when the report was made. */
   chain: { entries: number; head: string };
 }
+
+export interface Rehearsal {
+  target: string;
+  number: number;
+}
+
+const MOST_NAMED = 5;
 
 const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
   complete: undefined,
@@ -121,10 +131,18 @@ function driftAlert({ after }: Run, since: Entry[]): string | undefined {
   const newest = since.findLast(({ event }) => event.type === 'surveyed');
   if (!after || newest?.event.type !== 'surveyed' || newest.at < after.at) return undefined;
   const passed = new Set(after.grading.grades.flatMap(({ item, verdict }) => (verdict === 'pass' ? item : [])));
-  const { length } = newest.event.grading.grades.filter((grade) => isOpen(grade) && passed.has(grade.item));
-  return length > 0
-    ? `DRIFTED: the newest scan of the target finds ${length} open that passed after this run.`
+  const { grades, items } = newest.event.grading;
+  const lost = new Set(grades.flatMap((grade) => (isOpen(grade) && passed.has(grade.item) ? grade.item : [])));
+  const names = SEVERITIES.flatMap((level) =>
+    items.flatMap(({ id, name, severity }) => (severity === level && lost.has(id) ? name : [])),
+  );
+  return lost.size > 0
+    ? `DRIFTED: the newest scan of the target finds ${lost.size} open that passed after this run: ${someOf(names, MOST_NAMED)}.`
     : undefined;
+}
+
+export function rehearsalAlert({ target, number }: Rehearsal): string {
+  return `REHEARSAL: these are the results of rehearsal ${number} on a clone of ${target}. They do not tell how the server itself stands, which the rehearsal did not change.`;
 }
 
 function prunedAlert({ before, after }: Run, deleted: Set<string>): string | undefined {
@@ -139,7 +157,7 @@ function modelsIn(entries: Entry[]): ModelInfo[] {
 }
 
 /** By default of the latest run. `answers` are today's; an earlier run keeps those that it had. */
-export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = []): RunRecord {
+export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = [], rehearsed?: Rehearsal): RunRecord {
   const chain = { entries: journal.state.seq, head: journal.head };
   const ended = chooseRun(journal, id);
   const since = entriesSince(journal, ended, chain.entries);
@@ -158,12 +176,15 @@ export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = [
   const standings = standingsOf(state, survey);
   const target = standingOf({ ...state, survey }, present ? answers : state.answers, present ? Date.now() : state.at);
   const ending = outcome === 'complete' && reason !== NOTHING_LEFT ? 'it was cut short' : ENDINGS[outcome ?? 'none'];
+  const rehearsal = rehearsed && rehearsalAlert(rehearsed);
   const alerts = [
+    rehearsal,
     ending && `UNFINISHED: run ${run.id} did not finish its work: ${ending}. ${reason ?? ''}`.trim(),
     ...aftermath(run, since, state),
     scanAlert(survey, entries, state),
     driftAlert(run, since),
     prunedAlert(run, deleted),
   ].filter((alert) => alert !== undefined);
-  return { run, present, survey, target, state, entries, standings, models: modelsIn(entries), alerts, deleted, chain };
+  const models = modelsIn(entries);
+  return { run, present, rehearsal, survey, target, state, entries, standings, models, alerts, deleted, chain };
 }

@@ -19,6 +19,8 @@ export interface Source {
   journal: Journal;
   config: Pick<Config, 'file' | 'state' | 'answers' | 'report'>;
   target: string;
+  /** Its number, where the journal is a rehearsal's. */
+  rehearsal?: number;
   reporter?: Reporter;
   /** The skill's own table of the config. */
   table?: unknown;
@@ -65,7 +67,8 @@ async function bundleOf(
   const inputs = (exporter?.inputs ?? []).map((file) => ({ name: basename(file), sha256: sha256(readFileSync(file)) }));
   const { record, generator, created } = page;
   const content = bundle({
-    ...{ record, journal, reports, key, generator, target, inputs },
+    ...{ record, journal, reports, key, generator, inputs },
+    target: record.rehearsal ? `rehearsal-clone-of-${target}` : target,
     created: new Date(created).toISOString(),
     behind: (undo) => exporter?.behind(undo) ?? [],
   });
@@ -73,12 +76,13 @@ async function bundleOf(
 }
 
 export async function writeReport(source: Source, { format, run, options = {} }: ReportRequest): Promise<Report> {
-  const { journal, config, target, reporter } = source;
+  const { journal, config, target, rehearsal, reporter } = source;
   const { banner, due_days: dueDays } = config.report;
-  const record = recordOfRun(journal, run, answersFor(config.answers, target));
+  const rehearsed = rehearsal ? { target, number: rehearsal } : undefined;
+  const record = recordOfRun(journal, run, answersFor(config.answers, target), rehearsed);
   const words = reporter?.words ?? PLAIN_WORDS;
   const page = { record, words, banner, generator: `stigwright ${version()}`, created: Date.now() };
-  const name = `${target}-run-${record.run.id}`;
+  const name = rehearsal ? `rehearsal-${rehearsal}-on-a-clone-of-${target}` : `${target}-run-${record.run.id}`;
   const exporting = {
     record,
     blobs: journal.blobs,

@@ -7,6 +7,12 @@ const STRENGTHS: Record<ProofStrength, string> = {
   scanner: 'scanner (nothing else confirms it)',
 };
 
+export const PROOFS: Record<ProofStrength, string> = {
+  scanner: 'The scanner alone',
+  setting: 'The setting in effect',
+  behaviour: 'Behaviour',
+};
+
 export function strengthOf({ proof }: Pick<Grade, 'proof'>): ProofStrength {
   return proof ?? 'scanner';
 }

@@ -28,6 +28,12 @@ export function gradedBy(survey: Survey | undefined, { items }: State): Graded[]
   });
 }
 
+/** What is waived is still a finding, however small a part it is. */
+export function isFinding({ after }: Graded): boolean {
+  return after.verdict === 'fail' || after.verdict === 'pending' || (after.verdict === 'pass' && !!after.exceptions);
+}
+
+/** Its own check passes by a fix. Whether its rule is fixed is for the standing to say. */
 export function isFixed({ record, after }: Graded): boolean {
   return record.state === 'FIXED' && after.verdict === 'pass';
 }

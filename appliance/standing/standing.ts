@@ -5,9 +5,10 @@ import { CATEGORIES } from '../journal/views.js';
 import { byModel } from '../loop/blockers.js';
 import { type ProofStrength, type Question, type Requirement, type Severity, SEVERITIES } from '../skill.js';
 import type { Verdict } from '../skill.js';
+import { dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
 import { type Answer, type AnsweredStatus, keyOf, whyWoken } from './answer.js';
-import { type Duty, type Graded, dutyFor, gradedBy, isFixed } from './grades.js';
+import { type Duty, type Graded, dutyFor, gradedBy, isFinding, isFixed } from './grades.js';
 
 export type RuleStatus = AnsweredStatus | 'not_reviewed';
 
@@ -17,7 +18,7 @@ export interface RuleStanding extends Requirement {
   items: { id: string; name: string; verdict: Verdict; state: ItemState | null; basis: string; unmet: string[] }[];
   /** It passes, and a fix is why. */
   fixed: boolean;
-  /** Of a pass by the scanner, the weakest proof among its items. */
+  /** The weakest proof among its passing items. Of a rule that does not pass, among those that a fix made pass. */
   proof: ProofStrength | null;
   /** A model wrote one of its fixes, or a change of the batch whose side effect fixed it. */
   byModel: boolean;
@@ -26,6 +27,8 @@ export interface RuleStanding extends Requirement {
   question?: Question;
   /** The latest that was given, and why it no longer holds, where it does not. */
   answer?: Answer & { woken?: string };
+  /** One that has not expired and sets no status, since the scanner settles the rule. */
+  unusedAnswer?: Answer;
 }
 
 export type Totals = Record<RuleStatus | 'fixed', number>;
@@ -50,11 +53,6 @@ const WEAKEST_FIRST: ProofStrength[] = ['scanner', 'setting', 'behaviour'];
 function requirementsOf({ record: { item } }: Graded): Requirement[] {
   const { name, id, aliases, title, severity } = item;
   return item.requirements ?? [{ id: name, aliases: [...new Set([id, ...aliases])], title, severity }];
-}
-
-/** What is waived is still a finding, however small a part it is. */
-function isFinding({ after }: Graded): boolean {
-  return after.verdict === 'fail' || after.verdict === 'pending' || (after.verdict === 'pass' && !!after.exceptions);
 }
 
 function questionOn({ id, title }: Requirement, own: Graded[], state: State): Question | undefined {
@@ -88,7 +86,7 @@ function dutyOf(rule: RuleStanding, finding: Graded | undefined, state: State): 
 /** Of a rule in which the scanner finds nothing. */
 function statusOf(question: Question | undefined, answer: RuleStanding['answer'], passes: boolean): RuleStatus {
   if (answer && !answer.woken) return answer.status;
-  if (question) return question.confirmed ? 'not_a_finding' : 'not_reviewed';
+  if (question) return question.confirmed && !answer ? 'not_a_finding' : 'not_reviewed';
   return passes ? 'not_a_finding' : 'not_applicable';
 }
 
@@ -97,14 +95,15 @@ function ruleOf(requirement: Requirement, own: Graded[], state: State, answers: 
   const passing = own.filter(({ after }) => after.verdict === 'pass');
   const question = finding ? undefined : questionOn(requirement, own, state);
   const given = question && answerTo(question, answers, now);
-  // A person who says that it is open outranks the commands that confirm it.
-  const answer = !question?.confirmed || (given?.status === 'open' && !given.woken) ? given : undefined;
+  // A person outranks the commands that confirm a rule, and their finding does not close itself by lapsing.
+  const answer = question?.confirmed && given?.woken && given.status !== 'open' ? undefined : given;
+  const unusedAnswer = question ? undefined : answers.findLast(({ expires }) => expires >= dayOf(now));
   const status = finding ? 'open' : statusOf(question, answer, passing.length > 0);
   const fixes = own.filter(isFixed);
-  const proofs = status === 'not_a_finding' ? passing.map(({ after }) => strengthOf(after)) : [];
+  const proofs = (status === 'not_a_finding' ? passing : fixes).map(({ after }) => strengthOf(after));
   const rule: RuleStanding = {
     ...requirement,
-    ...{ status, question, answer, cat: CATEGORIES[requirement.severity] },
+    ...{ status, question, answer, unusedAnswer, cat: CATEGORIES[requirement.severity] },
     items: own.map(({ record: { item, state: now = null }, after }) => ({
       id: item.id,
       name: item.name,

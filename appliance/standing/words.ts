@@ -2,6 +2,7 @@
 import type { Severity } from '../skill.js';
 import type { RuleStanding, RuleStatus, Summary } from './standing.js';
 
+/** The gravest first. */
 export const RULE_STATUSES: Record<RuleStatus, string> = {
   open: 'Open',
   not_reviewed: 'Not reviewed',
@@ -34,6 +35,10 @@ export function answerText({
 }: NonNullable<RuleStanding['answer']>): string {
   const given = `${RULE_STATUSES[status]}, answered by ${author} for ${target ?? 'all targets'} until ${expires}`;
   return `${given}${woken ? `. It no longer holds, since it ${woken}` : ''}: ${comment}`;
+}
+
+export function unusedAnswerText({ id, unusedAnswer }: RuleStanding): string | undefined {
+  return unusedAnswer && `The scanner settles ${id}, so this answer sets no status. ${answerText(unusedAnswer)}`;
 }
 
 export function evidenceText({ question }: RuleStanding): string {

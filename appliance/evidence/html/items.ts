@@ -3,13 +3,14 @@ import { sha256 } from '../../support/digest.js';
 import type { Item } from '../../skill.js';
 import { count } from '../../support/text.js';
 import { type Field, type Section, postMortem } from '../post-mortem.js';
-import { isOpen } from '../../journal/state.js';
-import type { RunRecord, Standing } from '../record.js';
+import type { RunRecord } from '../record.js';
 import type { Words } from '../reporter.js';
-import { dutyFor, isFixed } from '../../standing/grades.js';
+import { isFixed } from '../../standing/grades.js';
+import { contrary } from '../../standing/items.js';
+import { PROOFS, strengthOf } from '../strength.js';
 import { type Content, type Markup, capital, definitions, markup, utc } from './markup.js';
-import { SEVERITIES } from '../../skill.js';
 import { ORIGINS } from './overview.js';
+import { RESULTS, type Row } from './rows.js';
 
 const OPEN_STATES: Record<string, string> = {
   WAITING_FOR_OPERATOR: 'Needs a person',
@@ -19,25 +20,11 @@ const OPEN_STATES: Record<string, string> = {
   AWAITING_PROOF: 'Not yet proven',
 };
 
-const RESULTS = { Open: 'bad', Fixed: 'good', Pass: 'good', 'Not checked': 'faint', 'Not applicable': 'quiet' };
 const OUTCOMES: Record<string, string> = { proven: 'good', failed: 'bad', committed: 'warn' };
 export const CHECK_TONES: Record<string, string> = { ok: 'good', warning: 'warn', failed: 'bad', critical: 'bad' };
 
 export function anchorOf({ id }: Item): string {
   return `item-${sha256(id).slice(0, 12)}`;
-}
-
-function resultOf(standing: Standing): keyof typeof RESULTS {
-  if (isOpen(standing.after)) return 'Open';
-  if (standing.after.verdict === 'pass') return isFixed(standing) ? 'Fixed' : 'Pass';
-  return standing.after.verdict === 'not_applicable' ? 'Not applicable' : 'Not checked';
-}
-
-/** Open findings first, and among those the gravest. */
-export function inReadingOrder(standings: Standing[]): Standing[] {
-  const rank = (standing: Standing): number =>
-    10 * Object.keys(RESULTS).indexOf(resultOf(standing)) + SEVERITIES.indexOf(standing.record.item.severity);
-  return standings.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function diffLine(line: string): Content {
@@ -73,27 +60,35 @@ export function sectionMarkup({ kind, title, outcome, calls = [], fields }: Sect
   return markup`<div class="step ${tone}"><h4>${title}</h4>${calls.map(sectionMarkup)}${body}</div>`;
 }
 
-function itemMarkup(standing: Standing, record: RunRecord, words: Words): Markup {
-  const { item, state, origin, attempts } = standing.record;
-  const result = resultOf(standing);
-  const owner = result === 'Open' ? dutyFor(standing, record).owner : '';
-  const how = result === 'Fixed' && origin ? ORIGINS[origin] : undefined;
-  const inPart = standing.after.exceptions?.length ? 'Waived in part' : undefined;
-  const remark = [how ?? OPEN_STATES[state ?? ''], inPart].filter(Boolean).join(' · ');
+/** Why an item has another result than its own check gives it. */
+function overruling({ rules, after }: Row): string | undefined {
+  const [rule] = rules;
+  if (rule?.answer && !rule.answer.woken) return `Answered by ${rule.answer.author}`;
+  if (after.exceptions?.length) return 'Waived in part';
+  if (after.verdict !== 'pass' || !contrary(rules)) return undefined;
+  return rule?.status === 'open' ? `This check passes, and another of ${rule.id} fails` : 'Its check passes';
+}
+
+function itemMarkup(row: Row, record: RunRecord, words: Words): Markup {
+  const { result, rules, duty, after } = row;
+  const { item, state, origin, attempts } = row.record;
+  const owner = duty?.owner ?? (result === 'Open' || result === 'Not reviewed' ? rules[0]?.duty?.owner : undefined);
+  const [how, proof] = isFixed(row) ? [origin && ORIGINS[origin], PROOFS[strengthOf(after)]] : [];
+  const remark = [overruling(row), how ?? OPEN_STATES[state ?? '']].filter(Boolean).join(' · ');
   const severity = words.severities[item.severity];
   const names = [item.aliases[0], item.name, attempts.length > 0 && count(attempts.length, 'attempt')];
-  return markup`<details class="item" id="${anchorOf(item)}" data-result="${result}" data-severity="${severity}" data-owner="${owner}" data-origin="${how}">
+  return markup`<details class="item" id="${anchorOf(item)}" data-result="${result}" data-severity="${severity}" data-owner="${owner}" data-origin="${how}" data-proof="${proof}">
     <summary>
       <span class="severity ${item.severity}">${severity}</span>
       <span class="what">${item.title}<small>${names.filter(Boolean).join(' · ')}</small></span>
       <span class="result"><b class="key ${RESULTS[result]}">${result}</b><small>${remark}</small></span>
     </summary>
-    <div class="story">${postMortem(standing.record, record.state, utc).map(sectionMarkup)}</div>
+    <div class="story">${postMortem(row.record, record.state, utc, rules).map(sectionMarkup)}</div>
   </details>`;
 }
 
-export function itemSection(standings: Standing[], record: RunRecord, words: Words): Markup {
-  const filters = ['result', 'severity', 'owner', 'origin'].map(
+export function itemSection(rows: Row[], record: RunRecord, words: Words): Markup {
+  const filters = ['result', 'severity', 'owner', 'origin', 'proof'].map(
     (name) =>
       markup`<select name="${name}" aria-label="${capital(name)}"><option value="">Any ${name}</option></select>`,
   );
@@ -102,11 +97,11 @@ export function itemSection(standings: Standing[], record: RunRecord, words: Wor
     <p class="aside">Each opens to its post-mortem. What a model wrote is <span class="quoted">set like this</span> and proves
       nothing; the rest was measured or recorded. A printout holds the ${words.item}s that are shown, as far as they are opened.</p>
     <form id="filters" hidden>
-      <input type="search" name="search" placeholder="Search ids, titles, files and output" aria-label="Search">
+      <input type="search" name="search" placeholder="Search ids, titles and output" aria-label="Search">
       ${filters}
       <button type="button" name="expand">Open all</button>
     </form>
     <p class="aside" id="shown" role="status"></p>
-    <div class="items">${standings.map((standing) => itemMarkup(standing, record, words))}</div>
+    <div class="items">${rows.map((row) => itemMarkup(row, record, words))}</div>
   </section>`;
 }

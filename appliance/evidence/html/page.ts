@@ -7,10 +7,11 @@ import { proofChecks } from '../post-mortem.js';
 import type { RunRecord } from '../record.js';
 import type { Words } from '../reporter.js';
 import { dutySection } from './duties.js';
-import { CHECK_TONES, inReadingOrder, itemSection } from './items.js';
+import { CHECK_TONES, itemSection } from './items.js';
 import { type Content, Markup, capital, definitions, markup, utc } from './markup.js';
 import { charts, scoreSection, standingSection } from './overview.js';
 import { questionsSection } from './questions.js';
+import { rowsOf } from './rows.js';
 
 export interface Page {
   record: RunRecord;
@@ -37,10 +38,10 @@ function alertMarkup(alert: string): Markup {
   return markup`<p class="alert" role="alert"><b>${label}:</b> ${rest.join(': ')}</p>`;
 }
 
-function heading({ run, alerts }: RunRecord): Markup {
+function heading({ run, alerts, rehearsal }: RunRecord): Markup {
   const ended = run.endedAt ? ` to ${utc(run.endedAt)}` : '';
   return markup`<header>
-    <p class="kicker">Remediation report · Run ${run.id}</p>
+    <p class="kicker">${rehearsal ? 'Rehearsal on a clone' : 'Remediation report'} · Run ${run.id}</p>
     <h1>${run.subject.label}</h1>
     <p>${run.subject.facts.benchmark ?? run.subject.environment}</p>
     <p class="aside">${utc(run.startedAt)}${ended} · ${capital(run.outcome?.replace('_', ' ') ?? 'not ended')}</p>
@@ -100,12 +101,12 @@ function recordSection({ record, words, generator, created }: Page): Markup {
 export function htmlReport(page: Page): string {
   const { record, words, banner } = page;
   const { run } = record;
-  const standings = inReadingOrder(record.standings);
+  const rows = rowsOf(record);
   const results = run.after && [
     standingSection(record.target, words),
-    scoreSection(standings, words),
-    charts(standings, run.id),
-    dutySection(standings, record, words),
+    scoreSection(rows, words),
+    charts(rows, run.id),
+    dutySection(rows, record, words),
     questionsSection(record.target, words),
   ];
   return markup`<!doctype html>
@@ -114,13 +115,13 @@ export function htmlReport(page: Page): string {
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>${run.subject.label}: run ${run.id}</title>
+    <title>${record.rehearsal && 'Rehearsal: '}${run.subject.label}: run ${run.id}</title>
     <style>${new Markup(STYLE)}</style>
     </head>
     <body class="${banner && 'marked'}">
     ${bannerMarkup(banner, 'head')}
     <main>
-    ${heading(record)}${results}${proofSection(run)}${recordSection(page)}${run.after && itemSection(standings, record, words)}
+    ${heading(record)}${results}${proofSection(run)}${recordSection(page)}${run.after && itemSection(rows, record, words)}
     </main>
     ${bannerMarkup(banner, 'foot')}
     <script type="module">${new Markup(SCRIPT)}</script>

@@ -11,11 +11,8 @@ const TONES = { open: 'bad', not_reviewed: 'warn', not_a_finding: 'good', not_ap
 
 function ruleMarkup(rule: RuleStanding, words: Words): Markup {
   const { id, title, severity, status, answer, duty } = rule;
-  const remark = duty
-    ? `Waits on ${duty.owner}`
-    : answer
-      ? `Answered by ${answer.author}`
-      : 'Confirmed by its commands';
+  const answered = answer && !answer.woken && `Answered by ${answer.author}`;
+  const remark = answered || (duty ? `Waits on ${duty.owner}` : 'Confirmed by its commands');
   return markup`<details class="item question">
     <summary>
       <span class="severity ${severity}">${words.severities[severity]}</span>

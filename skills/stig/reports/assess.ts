@@ -17,6 +17,8 @@ export interface Sources {
   dueDays?: number[];
   /** The evidence and answer for a rule that the scanner does not settle. */
   rulingOn?: (requirement: Requirement, outcomes: Outcome[]) => RuleStanding | undefined;
+  /** Why the results may mislead. They lead each finding's details. */
+  alerts?: string[];
   /** Stands for the time of the scan where there is none. */
   now: Date;
 }
@@ -74,9 +76,12 @@ function prevailing(readings: Reading[]): Reading | undefined {
 }
 
 function rulingText(ruling: RuleStanding): string {
-  const { question, duty } = ruling;
+  const { question, duty, answer } = ruling;
   const owed = duty && `Owner: ${duty.owner}\nReason: ${duty.reason}`;
-  return paragraphs([question?.confirmed ? "The check text's own commands confirm it." : owed, evidenceText(ruling)]);
+  const confirmed = answer
+    ? "The check text's own commands print what it asks for, and a person's answer outranks them."
+    : "The check text's own commands confirm it.";
+  return paragraphs([owed, question?.confirmed ? confirmed : undefined, evidenceText(ruling)]);
 }
 
 function findingOf(
@@ -91,8 +96,10 @@ function findingOf(
   const revision = otherRevision(requirement.ruleId, outcomes);
   const ruling = scanned === 'fail' ? undefined : sources.rulingOn?.(requirement, outcomes);
   const doubted = scanned === 'pass' && (revision ?? ruling);
-  const verdict = ruling?.question?.confirmed ? 'pass' : doubted ? 'notchecked' : scanned;
+  const verdict =
+    ruling?.question?.confirmed && ruling.status !== 'not_reviewed' ? 'pass' : doubted ? 'notchecked' : scanned;
   const note = paragraphs([
+    sources.alerts?.join('\n'),
     revision && `The check was written for ${revision}, another release of this rule.`,
     ruling && rulingText(ruling),
   ]);
@@ -105,7 +112,7 @@ function findingOf(
     status: ruling?.status ?? statusOf(verdict),
     details: scan && (reading ?? ruling) ? scanDetails(scan, verdict, outcomes, note) : '',
     comments: paragraphs([...outcomes.map(waiverText), ruling?.answer && answerText(ruling.answer)]),
-    ...(ruling?.answer && { answered: true }),
+    ...(ruling?.answer && { answer: ruling.answer }),
   };
 }
 

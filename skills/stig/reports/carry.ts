@@ -79,7 +79,7 @@ function keep(finding: Finding, old: Answer): { kept: Finding; conflict: boolean
   const { written, scanned } = splitDetails(old.details, finding.details);
   const byPerson = old.status !== 'not_reviewed' && old.status !== scanned;
   const conflict = byPerson && finding.status !== 'not_reviewed' && finding.status !== old.status;
-  const overruled = byPerson && finding.status !== old.status && (finding.status === 'open' || finding.answered);
+  const overruled = byPerson && finding.status !== old.status && (finding.status === 'open' || finding.answer);
   const note = overruled ? `An older checklist had it as ${CKL_STATUS[old.status]}.` : undefined;
   const status = byPerson && !overruled ? old.status : finding.status;
   const details = joinDetails(paragraphs([note, written]), finding.details);

@@ -6,6 +6,7 @@ import {
   type Exporter,
   type Exporting,
   type Item,
+  type RuleStanding,
   type RunRecord,
   type Standing,
   type Verdict,
@@ -19,6 +20,8 @@ import {
   parseConfig,
   postMortem,
   qualifiers,
+  rulesByItem,
+  unusedAnswerText,
 } from '../../../appliance/sdk.js';
 import { loadRecord } from '../changes/record.js';
 import { type Waiver, stigConfig } from '../config.js';
@@ -31,6 +34,7 @@ import { readCciList } from './controls.js';
 import { type Format, WRITERS, warningsFor } from './formats.js';
 import { readManual } from './manual.js';
 import { readChecklist } from './read.js';
+import { arfAsRehearsed, asRehearsed } from './rehearsal.js';
 import { scanIn } from './scan.js';
 import type { Assessment, Outcome, Scan } from './types.js';
 import { waiverOf } from './upgrade.js';
@@ -58,7 +62,7 @@ const GIVE_MANUAL = 'Give --manual, or set stig.content.manual.';
 const NO_MANUAL = `it is built from DISA's manual STIG. ${GIVE_MANUAL}`;
 
 /** Facts only: neither scripts nor the model's words belong in a checklist. */
-function detailsOf({ record, after }: Standing, { run, state, alerts }: RunRecord): string {
+function detailsOf({ record, after }: Standing, { run, state }: RunRecord, rules: RuleStanding[] = []): string {
   const steps = postMortem(record, state, (at) => new Date(at).toISOString())
     .filter(({ kind }) => kind === 'attempt' || kind === 'proof')
     .map(({ title, fields }) => {
@@ -67,12 +71,12 @@ function detailsOf({ record, after }: Standing, { run, state, alerts }: RunRecor
     });
   const changed = record.fix?.applied?.effects.map(({ resource, summary }) => `Changed ${resource}: ${summary}`);
   return [
-    ...alerts,
     `Graded ${after.verdict.replace('_', ' ')} in stigwright run ${run.id}, by ${after.basis || 'no check'}.`,
     ...qualifiers(after),
     ...after.unmet,
     ...(isOpen(after) ? [] : (record.found?.unmet ?? []).map((unmet) => `Found before: ${unmet}`)),
     ...(record.origin === 'side_effect' ? ["Another rule's fix made it pass."] : []),
+    ...rules.flatMap((rule) => unusedAnswerText(rule) ?? []),
     ...(changed ?? []),
     ...steps,
   ].join('\n');
@@ -103,10 +107,11 @@ function owing(
 
 function withOurVerdicts(outcomes: Outcome[], record: RunRecord, waivers: Waiver[]): Outcome[] {
   const standings = new Map(record.standings.map((standing) => [standing.after.item, standing]));
+  const rules = rulesByItem(record.target);
   return outcomes.map((outcome) => {
     const standing = standings.get(outcome.id);
     if (!standing) return outcome;
-    const details = [detailsOf(standing, record), outcome.details].filter(Boolean).join('\n');
+    const details = [detailsOf(standing, record, rules.get(outcome.id)), outcome.details].filter(Boolean).join('\n');
     const { verdict, exceptions, unmet } = standing.after;
     const ours = {
       ...outcome,
@@ -122,8 +127,8 @@ function withOurVerdicts(outcomes: Outcome[], record: RunRecord, waivers: Waiver
 
 /** A question counts only under the check text that it was asked about. One that was asked without a manual has none. */
 function rulings({ target }: RunRecord): NonNullable<Sources['rulingOn']> {
-  const asked = target.rules.filter(({ question }) => question);
-  const [byId, byItem] = [groupBy(asked, ({ id }) => id), groupBy(asked, ({ items }) => items.map(({ id }) => id))];
+  const asked = { ...target, rules: target.rules.filter(({ question }) => question) };
+  const [byId, byItem] = [groupBy(asked.rules, ({ id }) => id), rulesByItem(asked)];
   return ({ stigId, checkText }, outcomes) => {
     const [rule] = byId.get(stigId) ?? [];
     if (rule && digestOfText(rule.question?.text ?? '') === digestOfText(checkText)) return rule;
@@ -132,10 +137,12 @@ function rulings({ target }: RunRecord): NonNullable<Sources['rulingOn']> {
   };
 }
 
-function overruled(outcomes: Outcome[], { standings }: RunRecord): string[] {
+function overruled(outcomes: Outcome[], { standings, target }: RunRecord): string[] {
   const passed = new Set(outcomes.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id));
+  const answered = target.rules.filter(({ status, answer }) => status === 'open' && answer);
+  const disputed = rulesByItem({ ...target, rules: answered });
   const names = standings
-    .filter(({ after }) => isOpen(after) && passed.has(after.item))
+    .filter(({ after }) => (isOpen(after) || !!after.exceptions || disputed.has(after.item)) && passed.has(after.item))
     .map(({ record }) => record.item.name);
   if (names.length === 0) return [];
   return [`The ARF is the scanner's own, and passes rules that are open in every other format: ${names.join(', ')}.`];
@@ -161,6 +168,7 @@ async function assessmentOf(
     cciControls,
     scans: [{ ...scan, outcomes: withOurVerdicts(scan.outcomes, record, waivers) }],
     rulingOn: rulings(record),
+    alerts: record.alerts,
     dueDays,
     marking: banner,
     now: new Date(),
@@ -194,9 +202,15 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
 
   async function write(format: string): Promise<Written> {
     scan ??= scanIn({ text: arfOf(exporting).toString(), source: `The last scan of run ${record.run.id}` });
-    if (format === 'arf') return { data: arfOf(exporting), warnings: overruled(scan.outcomes, record) };
+    const { rehearsal } = record;
+    if (format === 'arf') {
+      const arf = arfOf(exporting);
+      const data = rehearsal ? Buffer.from(arfAsRehearsed(arf.toString(), scan.host, rehearsal)) : arf;
+      return { data, warnings: overruled(scan.outcomes, record) };
+    }
     assessment ??= await assessmentOf(exporting, scan, options, waivers, cciControls);
-    const data = Buffer.from(WRITERS[format as Format](assessment));
+    const named = rehearsal ? asRehearsed(assessment, rehearsal) : assessment;
+    const data = Buffer.from(WRITERS[format as Format](named));
     return { data, warnings: warningsFor(format as Format, assessment) };
   }
 

@@ -27,8 +27,9 @@ function titleOf({ requirement }: Finding): string {
 }
 
 function observation(finding: Finding, id: Id): object {
-  const { requirement, status, details, comments, outcomes, controls, override, time } = finding;
+  const { requirement, status, details, comments, outcomes, controls, override, time, answer } = finding;
   const { stigId, ruleId, vulnId, ccis, severity } = requirement;
+  const unscanned = status === 'not_reviewed' ? 'UNKNOWN' : 'EXAMINE';
   return {
     uuid: id('observation', ruleId),
     title: titleOf(finding),
@@ -42,7 +43,7 @@ function observation(finding: Finding, id: Id): object {
       cci: ccis,
       control: controls,
     }),
-    methods: [outcomes.length > 0 ? 'TEST' : status === 'not_reviewed' ? 'UNKNOWN' : 'EXAMINE'],
+    methods: outcomes.length > 0 ? ['TEST', ...(answer && !answer.woken ? ['EXAMINE'] : [])] : [unscanned],
     subjects: [{ 'subject-uuid': id('host'), type: 'inventory-item' }],
     collected: time,
   };
@@ -54,7 +55,7 @@ function risk(finding: Finding, id: Id): object {
   return {
     uuid: id('risk', ruleId),
     title: titleOf(finding),
-    description: literal(paragraphs([finding.details, finding.comments]) || title),
+    description: literal(paragraphs([finding.comments, finding.details]) || title),
     statement: literal(discussion || title),
     // A waiver in the config is the site's word; approving a deviation is the authorising official's.
     status: failing.length > 0 && failing.every(({ waiver }) => waiver) ? 'deviation-requested' : 'open',
@@ -96,7 +97,8 @@ function some<T>(items: T[]): T[] | undefined {
 }
 
 /** Every requirement is an observation. OSCAL has no state for the unreviewed or inapplicable, so they get no finding. */
-export function writeOscal({ manual, benchmark, host, time, scanner, marking, findings }: Assessment): string {
+export function writeOscal(assessment: Assessment): string {
+  const { manual, benchmark, host, time, scanner, marking, notice, findings } = assessment;
   const { name, fqdn, ip, mac } = assetOf(host);
   const standard = manual
     ? `${manual.title}, version ${manual.version}, ${manual.releaseInfo}`
@@ -121,13 +123,14 @@ export function writeOscal({ manual, benchmark, host, time, scanner, marking, fi
         version: time,
         'oscal-version': '1.2.1',
         props: some([oneLine(marking ?? '')].filter(Boolean).map((value) => ({ name: 'marking', value }))),
+        remarks: notice && literal(notice),
       },
       'import-ap': { href: `#${id('plan')}` },
       results: [
         {
           uuid: id('result'),
           title,
-          description: literal(`Scanner: ${scanner}`),
+          description: literal(paragraphs([notice, `Scanner: ${scanner}`])),
           start: time,
           'local-definitions': { 'inventory-items': [item] },
           'reviewed-controls': reviewedControls(judged),

@@ -1,7 +1,7 @@
 import { SEVERITIES, dayOf } from '../../../appliance/sdk.js';
 import { shortId } from '../scap/content/ids.js';
 import { assetOf } from './asset.js';
-import { splitDetails } from './details.js';
+import { splitDetails, waiverText } from './details.js';
 import { clip, paragraphs } from './text.js';
 import type { Assessment, Finding } from './types.js';
 
@@ -29,16 +29,24 @@ function cell(text: string, limit = MAX_TEXT): string {
 }
 
 /** The days of its CAT from when it was found, unless someone has committed to a waiver's day. */
-function dueDay({ requirement, override, outcomes, time }: Finding, dueDays: number[]): string {
+function dueDay({ requirement, override, outcomes, time, answer }: Finding, dueDays: number[]): string {
   const waived = outcomes.flatMap(({ waiver }) => waiver?.expires ?? []).sort()[0];
-  const [found = time] = outcomes.flatMap(({ verdict, since }) => (verdict === 'fail' && since) || []).sort();
+  const [found = answer?.answered ?? time] = outcomes
+    .flatMap(({ verdict, since }) => (verdict === 'fail' && since) || [])
+    .sort();
   const days = dueDays[SEVERITIES.indexOf(override?.severity ?? requirement.severity)] ?? dueDays[1] ?? 0;
   return waived ?? dayOf(Date.parse(found) + days * 86_400_000);
 }
 
-export const mitigationOf = ({ comments, override }: Finding): string => paragraphs([comments, override?.reason]);
+/** Only a waiver and a lowered severity say why a risk can be borne. A comment on a finding says what is wrong. */
+export const mitigationOf = ({ outcomes, override }: Finding): string =>
+  paragraphs([...outcomes.map(waiverText), override?.reason]);
 
-function row(finding: Finding, { host, dueDays }: Assessment): string[] {
+function remarksOf({ comments, outcomes }: Finding): string {
+  return outcomes.reduce((rest, outcome) => rest.replace(waiverText(outcome) ?? '', ''), comments).trim();
+}
+
+function row(finding: Finding, { host, dueDays, notice }: Assessment): string[] {
   const { requirement, controls, outcomes, override, details } = finding;
   const { ccis, stigId, vulnId, ruleId, severity, title, fixText } = requirement;
   const owed = outcomes.flatMap(({ open }) => open ?? []);
@@ -52,7 +60,7 @@ function row(finding: Finding, { host, dueDays }: Assessment): string[] {
     cell(ccis.join(', ')),
     cell([...new Set([stigId, vulnId, shortId(ruleId)])].filter(Boolean).join(', ')),
     cell(CATEGORY[override?.severity ?? severity]),
-    cell(paragraphs([title, splitDetails(details).written, ...found, ...reasons])),
+    cell(paragraphs([notice, title, remarksOf(finding), splitDetails(details).written, ...found, ...reasons])),
     cell(mitigationOf(finding) || '[To be completed: what lessens the risk until this is fixed.]'),
     cell(paragraphs(owners) || '[To be completed: who will fix it.]', MAX_RESOURCES),
     cell(fixText || `Bring the system into line with: ${title}`),

@@ -1,4 +1,4 @@
-import type { Severity } from '../../../appliance/sdk.js';
+import type { RuleStanding, Severity } from '../../../appliance/sdk.js';
 import type { Rule, RuleResult } from '../scap/content/types.js';
 
 export interface Host {
@@ -99,7 +99,7 @@ export interface Answer {
 
 export interface Finding extends Answer {
   requirement: Requirement;
-  /** The scanner's, merged over `outcomes`. `status` differs from it only by a carried answer. */
+  /** The scanner's, merged over `outcomes`. `status` differs from it only by a person's answer. */
   verdict: RuleResult;
   outcomes: Outcome[];
   /** Of the scan that gave the verdict. */
@@ -107,7 +107,7 @@ export interface Finding extends Answer {
   /** NIST SP 800-53, such as AC-2(1). */
   controls: string[];
   /** A person's answer gives the status, or has woken. No older checklist outranks that. */
-  answered?: boolean;
+  answer?: RuleStanding['answer'];
 }
 
 /** The input of every writer. */
@@ -118,6 +118,8 @@ export interface Assessment extends Pick<Scan, 'host' | 'time' | 'scanner' | 'be
   marking?: string;
   /** The name that a person gave an older checklist. */
   title?: string;
+  /** What every reader must be told before the results: that they are a clone's. */
+  notice?: string;
   dueDays: number[];
   findings: Finding[];
   /** For whoever runs the export; no writer uses them. */

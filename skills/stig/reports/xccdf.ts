@@ -1,34 +1,67 @@
+import type { RuleResult } from '../scap/content/types.js';
 import { XCCDF } from '../scap/content/tailoring.js';
 import { DECLARATION, leaf, tag } from '../scap/content/write.js';
 import { assetOf } from './asset.js';
+import { statusOf } from './details.js';
 import { clip, oneLine, paragraphs } from './text.js';
-import type { Assessment, Finding } from './types.js';
+import type { Assessment, Finding, Status } from './types.js';
 
 /** A manual STIG is XCCDF 1.1, whose ids lack the prefix that 1.2 and STIG Manager want. */
 function prefixed(kind: string, id: string): string {
   return id.startsWith('xccdf_') ? id : `xccdf_mil.disa.stig_${kind}_${id}`;
 }
 
-function ruleResult({ requirement, verdict, details, comments, time }: Finding): string {
+const RESULTS: Record<Status, RuleResult> = {
+  open: 'fail',
+  not_a_finding: 'pass',
+  not_applicable: 'notapplicable',
+  not_reviewed: 'notchecked',
+};
+
+/** The scanner's own word, unless a person has given another status. */
+function resultOf({ status, verdict }: Finding): RuleResult {
+  return status === statusOf(verdict) ? verdict : RESULTS[status];
+}
+
+/** XCCDF's way to keep a person's status apart from the scanner's verdict. */
+function override(finding: Finding): string {
+  const { verdict, answer, time } = finding;
+  if (resultOf(finding) === verdict) return '';
+  return tag(
+    'override',
+    {
+      time: answer?.answered ? `${answer.answered}T00:00:00Z` : time,
+      authority: answer?.author ?? 'An older checklist',
+    },
+    leaf('old-result', verdict),
+    leaf('new-result', resultOf(finding)),
+    leaf('remark', clip(answer?.comment ?? finding.comments)),
+  );
+}
+
+function ruleResult(finding: Finding): string {
+  const { requirement, details, comments, time } = finding;
   const { ruleId, stigId, severity, ccis } = requirement;
   const message = clip(paragraphs([comments, details]));
   return tag(
     'rule-result',
     { idref: prefixed('rule', ruleId), version: stigId || undefined, severity, time },
-    leaf('result', verdict),
+    leaf('result', resultOf(finding)),
+    override(finding),
     ...ccis.map((cci) => leaf('ident', cci, { system: 'http://cyber.mil/cci' })),
     message && leaf('message', message, { severity: 'info' }),
   );
 }
 
 function score(findings: Finding[]): string {
-  const graded = findings.filter(({ verdict }) => ['pass', 'fail', 'error', 'unknown'].includes(verdict));
-  const passed = graded.filter(({ verdict }) => verdict === 'pass').length;
+  const graded = findings.map(resultOf).filter((result) => ['pass', 'fail', 'error', 'unknown'].includes(result));
+  const passed = graded.filter((result) => result === 'pass').length;
   return leaf('score', String(passed), { system: 'urn:xccdf:scoring:flat-unweighted', maximum: String(graded.length) });
 }
 
-/** A bare TestResult with the scanner's verdicts: it names the scanner, so no person's status goes in. */
-export function writeXccdf({ manual, benchmark, host, time, scanner, marking, findings }: Assessment): string {
+/** A bare TestResult, with the statuses of the checklist. */
+export function writeXccdf(assessment: Assessment): string {
+  const { manual, benchmark, host, time, scanner, marking, notice, findings } = assessment;
   const { name, ip, fqdn, mac } = assetOf(host);
   const id = prefixed('benchmark', manual?.id ?? benchmark.id);
   const facts = Object.entries({ host_name: name, fqdn, mac })
@@ -37,6 +70,7 @@ export function writeXccdf({ manual, benchmark, host, time, scanner, marking, fi
   const lines = [
     tag('benchmark', { href: id, id }),
     marking && leaf('remark', oneLine(marking)),
+    notice && leaf('remark', oneLine(notice)),
     leaf('target', name),
     ip && leaf('target-address', ip),
     tag('target-facts', {}, ...facts),

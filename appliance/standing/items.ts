@@ -1,0 +1,30 @@
+/** Each item under the rules that it counts towards, so that no list of items contradicts the standing. */
+import { groupBy } from '../support/group.js';
+import type { RuleStanding, RuleStatus, TargetStanding } from './standing.js';
+import { RULE_STATUSES } from './words.js';
+
+const GRAVEST_FIRST = Object.keys(RULE_STATUSES) as RuleStatus[];
+
+/** By an item's id, with the gravest status first. An item that counts towards no rule is absent. */
+export function rulesByItem({ rules }: TargetStanding): Map<string, RuleStanding[]> {
+  const sorted = rules.toSorted((a, b) => GRAVEST_FIRST.indexOf(a.status) - GRAVEST_FIRST.indexOf(b.status));
+  return groupBy(sorted, ({ items }) => items.map(({ id }) => id));
+}
+
+/** The rule that keeps an item from being called fixed, however well its own check does. `rules` are its own. */
+export function contrary([gravest]: RuleStanding[] = []): RuleStanding | undefined {
+  return gravest?.status === 'not_a_finding' ? undefined : gravest;
+}
+
+export function isAnsweredOpen({ status, answer }: RuleStanding): boolean {
+  return status === 'open' && answer !== undefined;
+}
+
+/** Why a rule stands as it does, for a reader who has an item in hand whose own check says otherwise. */
+export function groundOf({ id, status, answer, items, duty }: RuleStanding): string {
+  const stands = `${id} is ${RULE_STATUSES[status]}`;
+  if (answer && !answer.woken) return `${stands}, as ${answer.author} answered: ${answer.comment}`;
+  const failing = items.filter(({ verdict }) => verdict === 'fail' || verdict === 'pending').map(({ name }) => name);
+  if (failing.length > 0) return `${stands}, since it also needs ${failing.join(', ')}`;
+  return duty ? `${stands}. ${duty.reason}` : stands;
+}
