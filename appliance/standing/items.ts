@@ -1,18 +1,24 @@
 /** Each item under the rules that it counts towards, so that no list of items contradicts the standing. */
 import { groupBy } from '../support/group.js';
-import type { RuleStanding, RuleStatus, TargetStanding } from './standing.js';
+import type { RuleStanding, RuleStatus } from './standing.js';
 import { RULE_STATUSES } from './words.js';
+
+/** As little of a rule as the dashboard is sent. */
+interface Counted {
+  status: RuleStatus;
+  items: { id: string }[];
+}
 
 const GRAVEST_FIRST = Object.keys(RULE_STATUSES) as RuleStatus[];
 
 /** By an item's id, with the gravest status first. An item that counts towards no rule is absent. */
-export function rulesByItem({ rules }: TargetStanding): Map<string, RuleStanding[]> {
+export function rulesByItem<Rule extends Counted>({ rules }: { rules: Rule[] }): Map<string, Rule[]> {
   const sorted = rules.toSorted((a, b) => GRAVEST_FIRST.indexOf(a.status) - GRAVEST_FIRST.indexOf(b.status));
   return groupBy(sorted, ({ items }) => items.map(({ id }) => id));
 }
 
 /** The rule that keeps an item from being called fixed, however well its own check does. `rules` are its own. */
-export function contrary([gravest]: RuleStanding[] = []): RuleStanding | undefined {
+export function contrary<Rule extends Counted>([gravest]: Rule[] = []): Rule | undefined {
   return gravest?.status === 'not_a_finding' ? undefined : gravest;
 }
 

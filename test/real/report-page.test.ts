@@ -10,7 +10,6 @@ async function opened(html: string) {
   const page = await (browser ??= await launchBrowser()).newPage({ viewport: { width: 1200, height: 900 } });
   onTestFinished(() => page.close());
   await page.setContent(html);
-  if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}${html.length}.png`, fullPage: true });
   const shown = () => page.locator('#items .item:visible .result b').allTextContents();
   /** How much of a bar is green, as it is drawn. */
   async function green(bar) {

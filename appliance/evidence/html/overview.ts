@@ -141,6 +141,7 @@ function familyChart(all: Row[]): Markup {
   const rest = families.slice(MOST_FAMILIES);
   const restOpen = rest.reduce((sum, { open }) => sum + open, 0);
   return markup`<section><h2>Open by area</h2><table class="rows">${rows}</table>
+    <p class="aside">Counted by check, and one rule may take several.</p>
     ${rest.length > 0 && markup`<p class="aside">${restOpen} open in ${count(rest.length, 'other area')}.</p>`}</section>`;
 }
 

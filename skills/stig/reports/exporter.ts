@@ -127,8 +127,8 @@ function withOurVerdicts(outcomes: Outcome[], record: RunRecord, waivers: Waiver
 
 /** A question counts only under the check text that it was asked about. One that was asked without a manual has none. */
 function rulings({ target }: RunRecord): NonNullable<Sources['rulingOn']> {
-  const asked = { ...target, rules: target.rules.filter(({ question }) => question) };
-  const [byId, byItem] = [groupBy(asked.rules, ({ id }) => id), rulesByItem(asked)];
+  const asked = target.rules.filter(({ question }) => question);
+  const [byId, byItem] = [groupBy(asked, ({ id }) => id), rulesByItem({ rules: asked })];
   return ({ stigId, checkText }, outcomes) => {
     const [rule] = byId.get(stigId) ?? [];
     if (rule && digestOfText(rule.question?.text ?? '') === digestOfText(checkText)) return rule;
@@ -140,7 +140,7 @@ function rulings({ target }: RunRecord): NonNullable<Sources['rulingOn']> {
 function overruled(outcomes: Outcome[], { standings, target }: RunRecord): string[] {
   const passed = new Set(outcomes.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id));
   const answered = target.rules.filter(({ status, answer }) => status === 'open' && answer);
-  const disputed = rulesByItem({ ...target, rules: answered });
+  const disputed = rulesByItem({ rules: answered });
   const names = standings
     .filter(({ after }) => (isOpen(after) || !!after.exceptions || disputed.has(after.item)) && passed.has(after.item))
     .map(({ record }) => record.item.name);
