@@ -7,13 +7,7 @@ import { isAlive } from '../loop/heartbeat.js';
 import { type Check, SEVERITIES, type Verdict } from '../skill.js';
 import { driftedIn } from '../standing/drift.js';
 import { contrary, groundOf, isAnsweredOpen, rulesByItem } from '../standing/items.js';
-import {
-  type RuleStanding,
-  type RuleStatus,
-  type Summary,
-  type TargetStanding,
-  summaryOf,
-} from '../standing/standing.js';
+import { type RuleStanding, type RuleStatus, type Summary, summaryOf } from '../standing/standing.js';
 import { standingLines } from '../standing/words.js';
 import { oneLine } from '../support/text.js';
 import { type BlockerView, UNANSWERED, answersAwaited, blockersOf } from './blockers.js';
