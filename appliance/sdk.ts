@@ -32,8 +32,9 @@ export { formatFor, saveReport } from './evidence/save.js';
 export { qualifiers } from './evidence/strength.js';
 export { type Answer, daySchema, digestOfText, statusNamed } from './standing/answer.js';
 export { dutyFor } from './standing/grades.js';
+export { rulesByItem } from './standing/items.js';
 export type { RuleStanding } from './standing/standing.js';
-export { CATS, answerText, evidenceText } from './standing/words.js';
+export { CATS, answerText, evidenceText, unusedAnswerText } from './standing/words.js';
 export type { Entry } from './journal/events.js';
 export { type Attempt, type ItemRecord, type Run, type State, failing, isOpen } from './journal/state.js';
 

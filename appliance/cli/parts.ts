@@ -5,6 +5,7 @@ import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import type { Shelf } from '../fleet/lookout.js';
 import { isAlive } from '../loop/heartbeat.js';
+import type { EventOf } from '../journal/events.js';
 import type { Parts } from '../loop/parts.js';
 import { Reboots } from '../loop/reboots.js';
 import type { Memory } from '../memory/memory.js';
@@ -62,25 +63,37 @@ export function withParts<T>(
   });
 }
 
-async function journalRefusal(target: Target, since: number, reason: string): Promise<void> {
+async function journalRefusal(
+  target: Target,
+  since: number,
+  refusal: Omit<EventOf<'run_refused'>, 'type'>,
+): Promise<void> {
   // Where another run is at work on this target, the night is not lost.
   if (isAlive(target.home, target.config.alerts.stale_seconds * 1000)) return;
   const isNew = (at = 0): boolean => since <= at && at <= Date.now();
   await target.withJournal((journal) =>
     journal.update(({ run, refused }) =>
-      isNew(run?.openedAt) || isNew(refused?.at) ? [] : [{ type: 'run_refused', reason }],
+      isNew(run?.openedAt) || isNew(refused?.at) ? [] : [{ type: 'run_refused', ...refusal }],
     ),
   );
 }
 
-/** Does all that belongs to a run. Whatever stops it before it begins is journalled, where the watchdog finds it. */
-export async function asRun<T>(target: Target, { dryRun }: { dryRun?: boolean }, work: () => Promise<T>): Promise<T> {
+/**
+ * Does all that belongs to a run. Whatever stops it before it begins is journalled, where the watchdog finds it.
+ * A rehearsal's own journal is not watched, so for one that is whatever ends it.
+ */
+export async function asRun<T>(
+  target: Target,
+  { dryRun, rehearsal }: { dryRun?: boolean; rehearsal?: true },
+  work: () => Promise<T>,
+): Promise<T> {
   const since = Date.now();
   try {
     return await work();
   } catch (error) {
     if (!dryRun && !(error instanceof Stopped)) {
-      await journalRefusal(target, since, messageOf(error)).catch((worse: unknown) =>
+      const reason = `${rehearsal ? 'The rehearsal made no change set. ' : ''}${messageOf(error)}`;
+      await journalRefusal(target, since, { reason, rehearsal }).catch((worse: unknown) =>
         note(`The refusal of this run could not be journalled: ${messageOf(worse)}`),
       );
     }

@@ -39,9 +39,9 @@ async function makeReport(target: Target, request: ReportRequest): Promise<Repor
     import('../evidence/report.js'),
     loadSkill(target.located),
   ]);
-  const { config, name, table } = target;
+  const { config, name, table, rehearsal } = target;
   return withJournalIn(target.home, true, (journal) =>
-    writeReport({ journal, reporter, config, target: name, table }, request),
+    writeReport({ journal, reporter, config, target: name, table, rehearsal }, request),
   );
 }
 
@@ -97,7 +97,7 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
     },
     () =>
       [
-        `Wrote ${output}: run ${record.run.id} on ${record.run.subject.label}, ${after.pass} passing and ${after.open} open.`,
+        `Wrote ${output}: run ${record.run.id} on ${record.run.subject.label}. Of the scanner's checks, ${after.pass} pass and ${after.open} do not.`,
         ...(record.survey ? standingLines(record.target) : []),
         ...(signer ? [`Signed with the key ${signer}`, `Chain head ${chain.head} (entry ${chain.entries})`] : []),
         ...(signer ? ['Record both somewhere that this appliance cannot change.'] : []),

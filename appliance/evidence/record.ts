@@ -111,6 +111,11 @@ function scanAlert(survey: Survey | undefined, entries: Entry[], { open }: State
   return `NO FINAL SCAN: no sound full scan followed the last change to the target. The results are those of ${new Date(survey.at).toISOString()}, with the failures that were found since.`;
 }
 
+function otherContentAlert({ id, subject, after }: Run, survey: Survey | undefined): string | undefined {
+  if (!survey || !after || survey.subject.oneOff === subject.oneOff || survey.at > after.at) return undefined;
+  return `OTHER CONTENT: run ${id} worked on other content than the target is held to. The results are those of the scan of ${new Date(survey.at).toISOString()}, with the failures that were found since. A new scan would count its fixes.`;
+}
+
 function aftermath(run: Run, since: Entry[], state: State): (string | undefined)[] {
   const events = since.map(({ event }) => event);
   const rollback = events.filter((event) => event.type === 'rolled_back').find((event) => event.run <= run.id);
@@ -181,7 +186,7 @@ export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = [
     rehearsal,
     ending && `UNFINISHED: run ${run.id} did not finish its work: ${ending}. ${reason ?? ''}`.trim(),
     ...aftermath(run, since, state),
-    scanAlert(survey, entries, state),
+    otherContentAlert(run, survey) ?? scanAlert(survey, entries, state),
     driftAlert(run, since),
     prunedAlert(run, deleted),
   ].filter((alert) => alert !== undefined);

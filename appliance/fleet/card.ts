@@ -1,8 +1,9 @@
 /** All that the fleet's page, the scheduler, the watchdog and the metrics need of one journal, in a few kilobytes. */
-import { type BlockerRecord, type Run, type State, holdsHarm, isOpen } from '../journal/state.js';
+import { type BlockerRecord, type Run, type State, holdsHarm } from '../journal/state.js';
 import { type RunSummary, summarise } from '../journal/summary.js';
 import { type Gate, gates } from '../loop/gates.js';
 import { defaultLimits } from '../loop/limits.js';
+import { driftedIn } from '../standing/drift.js';
 import { type Summary, type TargetStanding, summaryOf } from '../standing/standing.js';
 import { type Wait, approvalsOf, waitsOf } from './waits.js';
 
@@ -20,15 +21,12 @@ export interface Card extends Pick<State, 'seq' | 'at' | 'refused' | 'missed'> {
   waits: Wait[];
   /** Plans that are approved and not yet applied. */
   approved: Wait[];
-  /** The names of the items that stopped passing by no change of ours: those still open, and those since the latest run began. */
+  /** The names of the items that stopped passing by no change of ours: those still open, and those mended since the latest run began. */
   drifted: string[];
 }
 
 export function cardOf(state: State, standing: TargetStanding): Card {
   const { seq, at, refused, missed, run } = state;
-  const drifted = [...state.items.values()].filter(
-    ({ driftedAt, grade, listed }) => listed && driftedAt && (isOpen(grade) || driftedAt >= (run?.startedAt ?? 0)),
-  );
   return {
     ...{ seq, at, refused, missed },
     run: run && {
@@ -46,6 +44,6 @@ export function cardOf(state: State, standing: TargetStanding): Card {
     standing: summaryOf(standing),
     waits: waitsOf(state, standing),
     approved: [...approvalsOf(state).values()],
-    drifted: drifted.map(({ item }) => item.name),
+    drifted: driftedIn(state).map(({ item }) => item.name),
   };
 }

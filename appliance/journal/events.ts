@@ -150,7 +150,7 @@ export type Event =
       limits: Record<string, number>;
       stale: boolean;
     }
-  | { type: 'run_refused'; reason: string }
+  | { type: 'run_refused'; reason: string; rehearsal?: true }
   /** The names in `only`, once the survey has shown which items they mean. */
   | { type: 'scoped'; only: string[] }
   | { type: 'run_ended'; outcome: RunOutcome; reason: string }

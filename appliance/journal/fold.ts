@@ -35,7 +35,7 @@ function take(state: State, event: Event): void {
     case 'run_resumed':
       return runs.runResumed(state, event);
     case 'run_refused':
-      state.refused = { at: state.at, reason: event.reason };
+      state.refused = { at: state.at, reason: event.reason, rehearsal: event.rehearsal };
       return;
     case 'scoped':
       runOf(state).options = { ...runOf(state).options, only: event.only };

@@ -16,8 +16,8 @@ export interface State {
   runs: Run[];
   /** The latest run, ended or not. */
   run?: Run;
-  /** Why the latest `run` could not begin, until one does. */
-  refused?: { at: number; reason: string };
+  /** Why the latest `run` could not begin, until one does. Or why a rehearsal failed, until one ends well. */
+  refused?: { at: number; reason: string; rehearsal?: true };
   /** Where the latest run is, or was when it was cut off. */
   cursor?: { step: Phase; items: string[]; since: number };
   /** The latest scheduled run that did not happen, and how many in a row ended with it. */

@@ -96,7 +96,13 @@ function ruleOf(requirement: Requirement, own: Graded[], state: State, answers: 
   const given = question && answerTo(question, answers, now);
   // A person outranks the commands that confirm a rule, and their finding does not close itself by lapsing.
   const answer = question?.confirmed && given?.woken && given.status !== 'open' ? undefined : given;
-  const unusedAnswer = question ? undefined : answers.findLast(({ expires }) => expires >= dayOf(now));
+  const unusedAnswer = question
+    ? undefined
+    : prevailing(
+        answers.filter(({ expires }) => expires >= dayOf(now)),
+        undefined,
+        now,
+      );
   const status = finding ? 'open' : statusOf(question, answer, passing.length > 0);
   const fixes = own.filter(isFixed);
   const proofs = (status === 'not_a_finding' ? passing : fixes).map(({ after }) => strengthOf(after));

@@ -4,7 +4,7 @@ import type { Change, Check, Grade } from '../../skill.js';
 import type { EventOf } from '../events.js';
 import { attemptOf, failing, nothingToFix, passes, recordOf, resumable } from '../state.js';
 import type { Attempt, Proof, State } from '../state.js';
-import { admit, describe, enqueue, move, observe, release, requeue, resolveSigns } from './items.js';
+import { admit, describe, enqueue, move, noteDrift, observe, release, requeue, resolveSigns } from './items.js';
 
 export function digestOf(change: Change): string {
   return sha256(JSON.stringify(change.body));
@@ -168,6 +168,7 @@ export function proofEnded(state: State, { checkpoint, asItIs }: EventOf<'proof_
   advance(state, checkpoint);
   warn(state, proof.checks);
   const graded = admit(state, proof.survey.grading);
+  for (const [record, grade] of graded) noteDrift(state, record, grade);
   // An item may have stopped applying through another's failure, so it is judged only once there is none.
   for (const last of [false, true]) {
     for (const [record, grade] of graded) if (nothingToFix(grade) === last) observe(state, record, grade, 'proof');
@@ -207,6 +208,7 @@ export function troubleClosed(state: State, { finding }: EventOf<'trouble_closed
 export function drifted(state: State, { grades }: EventOf<'drifted'>): void {
   for (const grade of grades) {
     excuse(state, grade.item);
+    noteDrift(state, recordOf(state, grade.item), grade);
     observe(state, recordOf(state, grade.item), grade, 'commit');
   }
 }

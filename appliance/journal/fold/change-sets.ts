@@ -63,6 +63,7 @@ function joined(earlier: ChangeSet, carried: SetEntry[], set: ChangeSet): Change
 }
 
 export function rehearsed(state: State, { set }: EventOf<'rehearsed'>): void {
+  if (state.refused?.rehearsal) state.refused = undefined;
   const earlier = state.changeSet;
   if (!earlier) return decide(state, set);
   const carried = pending(state, earlier, set);

@@ -2,7 +2,7 @@
 import { sha256 } from '../../support/digest.js';
 import type { Grade, Grading, Item } from '../../skill.js';
 import type { Failure } from '../events.js';
-import { attemptOf, freshBudget, nothingToFix, recordOf } from '../state.js';
+import { attemptOf, freshBudget, isOpen, nothingToFix, recordOf } from '../state.js';
 import type { Attempt, ItemRecord, ItemState, State } from '../state.js';
 
 /** Every change of state goes through here, so that the queue and the blockers stay in step with the items. */
@@ -13,6 +13,9 @@ export function move(state: State, record: ItemRecord, to: ItemState | undefined
     record.movedAt = state.at;
     record.movedIn = state.run?.id ?? 0;
   }
+  // It is open anew, and not by drift: an undo, say, must not revive a drift that was mended long ago.
+  if (record.openSince === undefined && to && to !== 'FIXED' && record.driftedAt !== state.at)
+    record.driftedAt = undefined;
   record.openSince = to === undefined || to === 'FIXED' ? undefined : (record.openSince ?? state.at);
   record.state = to;
   record.reason = reason;
@@ -174,6 +177,12 @@ export function endRound({ budget, grade }: ItemRecord, unmet: number): void {
   budget.rounds++;
   budget.stalls = unmet < fewest ? 0 : budget.stalls + 1;
   budget.fewestUnmet = Math.min(fewest, unmet);
+}
+
+/** Call it before `observe`, with a grade that no change of ours explains. A fix that was never proven did not drift. */
+export function noteDrift(state: State, record: ItemRecord, grade: Grade): void {
+  if (record.grade.verdict === 'pass' && isOpen(grade) && record.state !== 'AWAITING_PROOF')
+    record.driftedAt = state.at;
 }
 
 /** What a grade of the committed target means for an item. After a restart, `pending` is a failure. */

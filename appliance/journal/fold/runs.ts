@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Grading, Subject } from '../../skill.js';
 import { HOUR } from '../../support/clock.js';
 import { type EventOf, MISSED, type RunOutcome } from '../events.js';
-import { emptyState, isOpen, recordOf, resumable, runOf } from '../state.js';
+import { emptyState, recordOf, resumable, runOf } from '../state.js';
 import type { Run, State } from '../state.js';
 import { resultsOf } from '../views.js';
 import { openAttempts, openProof, returnTo } from './attempts.js';
 import { unblocked } from './blockers.js';
-import { admit, endRound, move, observe, release, requeue, rescope } from './items.js';
+import { admit, endRound, move, noteDrift, observe, release, requeue, rescope } from './items.js';
 
 export function runStarted(state: State, { run: id, options, subject, limits }: EventOf<'run_started'>): void {
   // It has stood through one run, so that it was there to be read in the morning.
@@ -104,7 +104,7 @@ export function surveyed(state: State, { purpose, subject, ...event }: EventOf<'
   }
   const listed = new Set(grading.items.map((item) => item.id));
   for (const [record, grade] of admit(state, grading)) {
-    if (record.grade.verdict === 'pass' && isOpen(grade)) record.driftedAt = state.at;
+    noteDrift(state, record, grade);
     observe(state, record, grade, 'survey');
   }
   const gone = [...state.items.values()].filter((r) => !listed.has(r.item.id) && r.state !== 'AWAITING_PROOF');

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../errors.js';
 import type { RunView, StandingView, TargetView, User } from '../api.js';
 import { Changes } from './changes.js';
@@ -22,6 +22,7 @@ import { RuleDrawer } from './rules/drawer.js';
 import { Rules } from './rules/rules.js';
 import { Runs } from './runs.js';
 import { keepSteady } from './steady.js';
+import { underStanding } from './under-standing.js';
 
 const POLL_MS = 2000;
 const TOAST_MS = 5000;
@@ -139,8 +140,10 @@ function Unreadable({ target }: { target: TargetView }): VNode {
 
 function TargetPage({ target, route, offline }: { target: TargetView; route: Route; offline?: string }): VNode {
   const id = Number(route.run) || target.run;
-  const { value: run, error } = useRun(target.id, id);
+  const { value: told, error } = useRun(target.id, id);
   const standing = useResource<StandingView>(`${targetPath(target.id)}/standing`, target.standingVersion);
+  const rules = id === target.run ? standing.value?.rules : undefined;
+  const run = useMemo(() => (told && rules ? underStanding(told, rules) : told), [told, rules]);
   // A link to an item must lead to the same run tomorrow.
   useEffect(() => {
     if (route.item && !route.run && id !== null && !target.running) amend({ run: String(id) });

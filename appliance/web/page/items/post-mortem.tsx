@@ -16,9 +16,11 @@ import { EDGE_LABELS } from './edges.js';
 
 export function PostMortemDrawer({ run, id }: { run: RunView; id: string }): VNode {
   const { value, error } = useResource<PostMortem>(`${runPath(run)}/item?id=${encodeURIComponent(id)}`, run.seq);
+  // The run's own copy has been held against the standing.
+  const story = value && { ...value, item: run.items.find((item) => item.id === value.item.id) ?? value.item };
   return (
     <Drawer label="Post-mortem" shows={id} name={value?.item.name}>
-      {value ? <Story key={id} story={value} run={run} /> : <Waiting error={error} />}
+      {story ? <Story key={id} story={story} run={run} /> : <Waiting error={error} />}
       {error && (
         <p>
           <a href={href({ rule: id, item: undefined })}>See how that rule stands now</a>
@@ -52,7 +54,7 @@ function Story({ story, run }: { story: PostMortem; run: RunView }): VNode {
           <Basis grade={found} />
         </Part>
       )}
-      {item.status === 'fixed' && grade?.verdict === 'pass' && (
+      {item.state === 'FIXED' && grade?.verdict === 'pass' && (
         <Part title="Its proof">
           {proof && (
             <p>

@@ -51,7 +51,7 @@ export function ItemTable(props: { items: ItemView[]; selected?: string; replayi
             {!replaying && <td>{item.attempts}</td>}
             {!replaying && (
               <td class="wide">
-                <span class="clamp">{item.origin ? ORIGIN_LABELS[item.origin] : item.reason}</span>
+                <span class="clamp">{item.origin && !item.owner ? ORIGIN_LABELS[item.origin] : item.reason}</span>
               </td>
             )}
           </tr>
