@@ -32,6 +32,12 @@ it.each([
   ]);
 });
 
+it('raises one for a rehearsal that fails', async () => {
+  const { cli, json } = configured(FILES, QUIET);
+  expect((await cli('rehearse', '--no-model')).code).toBe(1);
+  expect((await json('watchdog', '--once')).alarms).toMatchObject([{ text: expect.stringContaining('no change set') }]);
+});
+
 it('raises none for a dry run, and ends the alarm once a run begins', async () => {
   const { home, cli } = configured(FILES, QUIET);
   const after = async (...flags) => [

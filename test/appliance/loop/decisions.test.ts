@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { decideOn } from '../../../appliance/changes/decide.js';
 import { viewOfSet } from '../../../appliance/changes/view.js';
+import { recordOfRun } from '../../../appliance/evidence/record.js';
 import { approve, withdrawApproval } from '../../../appliance/loop/operations.js';
 import { scan } from '../../../appliance/loop/scan.js';
 import { standingOf } from '../../../appliance/standing/standing.js';
@@ -166,8 +167,13 @@ it.each(['scan', 'run'])('a %s with other content leaves the standing as it is',
   const connect = async (...args) => ({ ...(await workspace().connect(...args)), oneOff: 'another profile' });
   s.workspace = () => ({ ...workspace(), connect });
   s.specs.delete('grave');
+  s.now += HOUR;
   await (command === 'scan' ? scan(s.parts(), never) : s.run({ reboot: true }));
   expect(standingOf(s.journal.state, [], s.now).rules).toContainEqual(
     expect.objectContaining({ id: 'grave', status: 'open' }),
   );
+  if (command === 'run') {
+    const { target, alerts } = recordOfRun(s.journal);
+    expect([target.totals.open, alerts]).toEqual([2, [expect.stringMatching(/^OTHER CONTENT/)]]);
+  }
 });
