@@ -1,4 +1,9 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+
+// The receipts of the reports that tests write stay out of the developer's home.
+process.env.XDG_STATE_HOME = join(tmpdir(), `stigwright-tests-${process.getuid()}`);
 
 const minutes = 60_000;
 /** The files of each of these tiers share a model or a lab guest, so they run one after another. */

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { basename } from 'node:path';
 import { Refusal } from '../errors.js';
-import { saveReport } from '../evidence/save.js';
+import { FORCE, saveReport } from '../evidence/save.js';
 import { retireLesson } from '../loop/operations.js';
 import type { Lesson } from '../memory/memory.js';
 import { readMemoryFile, writeMemoryFile } from '../memory/transfer.js';
@@ -26,11 +26,12 @@ function amounts({ lessons, fixes }: { lessons: number; fixes: number }): string
 function registerTransfer(lessons: Command, host: Host): void {
   reporting(lessons, 'export', 'write the lessons and proven fixes to a file, for another appliance')
     .requiredOption('-o, --output <file>', 'the file to write')
-    .action(async (options: Reporting & { output: string }) => {
-      const { output } = options;
+    .option(...FORCE)
+    .action(async (options: Reporting & { output: string; force?: boolean }) => {
+      const { output, force } = options;
       const config = await host.config();
       const { data, ...written } = await withMemory(config, writeMemoryFile);
-      saveReport(output, data, [config.file, config.state]);
+      saveReport(output, data, [config.state], { kind: 'export of lessons', force, config });
       report(options, { output, ...written }, () => `Wrote ${amounts(written)} to ${output}.`);
     });
 

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename } from 'node:path';
 import { Refusal } from '../errors.js';
 import type { Report, ReportRequest } from '../evidence/report.js';
-import { formatFor, saveReport } from '../evidence/save.js';
+import { FORCE, formatFor, isUnknown, saveReport } from '../evidence/save.js';
 import { scores } from '../evidence/summary.js';
 import { hasJournal } from '../journal/lost.js';
 import { summaryOf } from '../standing/standing.js';
@@ -13,7 +13,7 @@ import { note, report } from './output.js';
 import { loadSkill } from './skills.js';
 import { type Target, withJournalIn } from './target.js';
 
-type Options = Reporting & { format?: string; run?: number; output: string } & Record<string, unknown>;
+type Options = Reporting & { format?: string; run?: number; output: string; force?: boolean } & Record<string, unknown>;
 
 const ARCHIVE = /\.(tar\.gz|tgz)$/i;
 
@@ -59,14 +59,12 @@ export async function reportFile(
   return { fileName, body: await asOneFile(made, made.name), warnings: [...made.record.alerts, ...made.warnings] };
 }
 
-export function preciousFiles({ config }: Pick<Target, 'config'>): string[] {
-  const key = config.report.key ? [resolve(dirname(config.file), config.report.key)] : [];
-  return [
-    config.file,
-    config.answers,
-    ...['targets', 'keys', 'memory.db', 'tokens.db'].map((name) => join(config.state, name)),
-    ...key,
-  ];
+/** The report of this run and of the two before it, as far as they can still be made. */
+async function* remade(target: Target, request: ReportRequest, last: number): AsyncGenerator<Buffer> {
+  for (let run = last; run > Math.max(0, last - 3); run--) {
+    const made = await makeReport(target, { ...request, run }).catch(() => undefined);
+    if (Buffer.isBuffer(made?.content)) yield made.content;
+  }
 }
 
 async function reportCommand(target: Target, options: Options): Promise<void> {
@@ -74,7 +72,10 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
   const format = formatFor(output, options.format, await endings(target));
   const made = await makeReport(target, { format, run, options });
   const content = ARCHIVE.test(output) ? await asOneFile(made, basename(output).replace(ARCHIVE, '')) : made.content;
-  saveReport(output, content, [...preciousFiles(target), ...made.inputs]);
+  const { isUnchangedReport } = await import('../evidence/unchanged.js');
+  const earlier = remade(target, { format, options }, made.record.run.id);
+  const force = options.force ?? (isUnknown(output) && (await isUnchangedReport(output, format, earlier)));
+  saveReport(output, content, made.inputs, { force, config: target.config });
 
   const { record, warnings, signer } = made;
   const { alerts, chain } = record;
@@ -115,5 +116,6 @@ export function registerReport(program: Command, host: Host): void {
     .option('--format <format>', "html, bundle or one of the skill's (default: by the output's name)")
     .option('--run <number>', 'an earlier run, in place of the latest', parseRun)
     .requiredOption('-o, --output <path>', 'the file to write; for a bundle, a new folder or a .tar.gz')
+    .option(...FORCE)
     .action(async (options: Options) => reportCommand(await host.target(), options));
 }

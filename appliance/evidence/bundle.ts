@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { sha256 } from '../support/digest.js';
+import { PRIVATE_FILE } from '../support/files.js';
 import type { Journal } from '../journal/store.js';
 import { SIGNATURE_HASH, publicPem } from './key.js';
 import { FILES, type Files, type Manifest } from './manifest.js';
@@ -77,7 +78,7 @@ export function bundle(bundling: Bundling): Files {
 /** A gzipped tar that unpacks into one folder. */
 export async function archive(files: Files, folder: string): Promise<Buffer> {
   const tar = pack();
-  for (const [path, data] of files) tar.entry({ name: `${folder}/${path}` }, data);
+  for (const [path, data] of files) tar.entry({ name: `${folder}/${path}`, mode: PRIVATE_FILE }, data);
   tar.finalize();
   return gzipSync(await buffer(tar));
 }

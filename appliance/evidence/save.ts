@@ -1,52 +1,96 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+/** Every output that a user names is written here. */
+import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
+import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
+import { putInPlace, realPath, withDraft, writeDraft } from '../support/files.js';
 import type { Files } from './manifest.js';
+import { digestOfFile, hasReceipt, keepReceipt } from './receipts.js';
 
-/** Through links, also for a path that does not exist yet. */
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
+export interface Saving {
+  /** An output replaces only one of its own kind, so that no report takes a backup's place. */
+  kind?: string;
+  /** It may replace any file but an input. */
+  force?: boolean;
+  /** Its file, its answers, its key and the appliance's state count as inputs. */
+  config?: Pick<Config, 'state' | 'answers'> & Partial<Pick<Config, 'file' | 'report'>>;
 }
 
-function write(path: string, content: Buffer | Files): void {
-  if (Buffer.isBuffer(content)) {
-    mkdirSync(dirname(path), { recursive: true });
-    return writeFileSync(path, content, { flush: true });
-  }
-  for (const [file, data] of content) write(join(path, file), data);
+export const FORCE = [
+  '--force',
+  'replace the file even if stigwright did not write it, or it has been changed',
+] as const;
+
+function filesOf({ file, state, answers, report }: NonNullable<Saving['config']>): string[] {
+  const own = ['targets', 'keys', 'locks', 'memory.db', 'tokens.db'].map((name) => join(state, name));
+  return [answers, ...own, ...(file ? [file, resolve(dirname(file), report?.key ?? file)] : [])];
 }
 
-/** Refuses an output that is, or lies in, something `precious`. Returns where it really is. */
-export function refuseToOverwrite(output: string, precious: string[]): string {
+/** Refuses an output that is, or lies in, an input, by its name or through links. Returns where it really is. */
+export function refuseToOverwrite(output: string, inputs: string[], { config }: Saving = {}): string {
   const path = realPath(resolve(output));
-  const clash = precious.map((one) => realPath(resolve(one))).find((one) => `${path}${sep}`.startsWith(`${one}${sep}`));
+  const holds = (folder: string, inner: string): boolean => `${inner}${sep}`.startsWith(`${folder}${sep}`);
+  const clash = [...inputs, ...(config ? filesOf(config) : [])]
+    .map((one) => resolve(one))
+    .find((one) => holds(realPath(one), path) || holds(one, resolve(output)));
   if (clash) throw new Refusal(`${output} would be written over ${clash}, which is an input.`, 'Give -o another name.');
   return path;
 }
 
-/** Writes all of a report or nothing, and never onto or into what is `precious`. */
-export function saveReport(output: string, content: Buffer | Files, precious: string[]): void {
-  const path = refuseToOverwrite(output, precious);
-  const draft = `${path}.${randomUUID()}.part`;
+/** Whether a file is there that holds something, and that this user's stigwright is not known to have left so. */
+export function isUnknown(output: string, kind = 'report'): boolean {
+  const path = realPath(resolve(output));
   try {
     const there = statSync(path, { throwIfNoEntry: false });
-    if (there && !Buffer.isBuffer(content) && (!there.isDirectory() || readdirSync(path).length > 0)) {
-      throw new Error('it exists, and a bundle needs a new or empty folder');
-    }
-    if (there && Buffer.isBuffer(content) && !there.isFile()) throw new Error('it is no plain file');
-    try {
-      write(draft, content);
-      renameSync(draft, path);
-    } finally {
-      rmSync(draft, { recursive: true, force: true });
-    }
+    return !!there?.isFile() && there.size > 0 && !hasReceipt(path, kind, digestOfFile(path));
   } catch (error) {
-    throw new Refusal(`Cannot write ${output}: ${messageOf(error)}.`, 'Give -o another name, in a folder of your own.');
+    throw cannotWrite(output, error);
+  }
+}
+
+function cannotWrite(output: string, error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  return new Refusal(`Cannot write ${output}: ${messageOf(error)}.`, 'Give -o another name, in a folder of your own.');
+}
+
+export function notOurs(output: string, kind: string): Refusal {
+  return new Refusal(
+    `${output} was not replaced: it has been changed since stigwright wrote it, or is no ${kind} that stigwright is known to have written.`,
+    'Give -o another name. If nothing in that file is needed, add --force.',
+  );
+}
+
+/** Gives a finished draft, which lies on the same file system, the output's name. */
+export function publish(draft: string, output: string, { kind = 'report', force }: Saving): void {
+  const path = realPath(resolve(output));
+  const there = statSync(path, { throwIfNoEntry: false });
+  if (there && !there.isFile()) throw new Error('it is no plain file');
+  const [digest, old] = [digestOfFile(draft), there?.size ? digestOfFile(path) : undefined];
+  const known = old !== undefined && hasReceipt(path, kind, old);
+  if (old && old !== digest && !known && !force) throw notOurs(output, kind);
+  // With both, a kill before or after the next line leaves a file that is known.
+  keepReceipt(path, kind, known ? [digest, old] : [digest]);
+  // A file that was written private and is now shared was shared on purpose.
+  putInPlace(draft, path, known ? 0o777 : 0o700);
+}
+
+/** Writes all of it or nothing, never onto or into an input, and over no file but its own untouched output. */
+export function saveReport(output: string, content: Buffer | Files, inputs: string[], saving: Saving = {}): void {
+  const path = refuseToOverwrite(output, inputs, saving);
+  try {
+    withDraft(path, (draft) => {
+      if (Buffer.isBuffer(content)) {
+        writeDraft(draft, content);
+        return publish(draft, output, saving);
+      }
+      const there = statSync(path, { throwIfNoEntry: false });
+      if (there && (!there.isDirectory() || readdirSync(path).length > 0))
+        throw new Error('it exists, and a bundle needs a new or empty folder');
+      for (const [file, data] of content) writeDraft(join(draft, file), data);
+      putInPlace(draft, path);
+    });
+  } catch (error) {
+    throw cannotWrite(output, error);
   }
 }
 

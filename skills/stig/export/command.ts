@@ -4,6 +4,7 @@ import { z } from 'zod';
 import {
   type Host,
   type Reporting,
+  FORCE,
   Journal,
   Refusal,
   fold,
@@ -19,6 +20,7 @@ import { stigConfig } from '../config.js';
 interface Options extends Reporting {
   format?: 'ansible' | 'bash';
   output: string;
+  force?: boolean;
 }
 
 async function exportChanges(host: Host, options: Options): Promise<void> {
@@ -38,7 +40,8 @@ async function exportChanges(host: Host, options: Options): Promise<void> {
     const { head, blobs } = journal;
     const whole = { state: fold(journal.entries()), head, entries: () => journal.entries(), blobs };
     const { changeSet, exported, warnings } = compose(whole, site);
-    saveReport(output, Buffer.from(write(changeSet)), [target.config.file, target.config.state]);
+    const { config } = target;
+    saveReport(output, Buffer.from(write(changeSet)), [config.state], { kind: 'export', force: options.force, config });
     for (const warning of warnings) note(`Warning: ${warning}`);
     const variables = changeSet.variables.map(({ name }) => `stigwright_${name}`);
     const needed = format === 'bash' ? variables.map((name) => name.toUpperCase()) : variables;
@@ -60,5 +63,6 @@ export function registerExport(program: Command, host: Host): void {
       new Option('--format <format>', "(default: by the output's name, else ansible)").choices(['ansible', 'bash']),
     )
     .requiredOption('-o, --output <file>', 'the file to write')
+    .option(...FORCE)
     .action((options: Options) => exportChanges(host, options));
 }

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { formatFor, saveReport } from '../../../appliance/sdk.js';
+import { FORCE, formatFor, saveReport } from '../../../appliance/sdk.js';
 import { assess } from './assess.js';
 import { carry, reviewText, type Carried } from './carry.js';
 import { CKL_STATUS } from './checklist.js';
@@ -21,6 +21,7 @@ interface Options {
   marking?: string;
   format?: Format;
   output: string;
+  force?: boolean;
   json?: boolean;
 }
 
@@ -40,7 +41,7 @@ async function checklist(options: Options): Promise<void> {
   const { assessment, carried, review } = await gather(options);
   // Answers that are not carried exist only in the old checklist, so no input is ever written over.
   const inputs = [options.manual, options.results, options.carry, options.cci].flatMap((file) => file ?? []);
-  saveReport(output, Buffer.from(WRITERS[format](assessment)), inputs);
+  saveReport(output, Buffer.from(WRITERS[format](assessment)), inputs, { force: options.force });
   const { findings } = assessment;
   const counts = Object.keys(CKL_STATUS).map(
     (status) => [status, findings.filter((finding) => finding.status === status).length] as const,
@@ -80,6 +81,7 @@ export function registerChecklist(program: Command): void {
     .option('--host <name>', "the host's name, in place of the one in the results")
     .option('--marking <text>', 'the classification marking')
     .requiredOption('-o, --output <file>', 'the file to write')
+    .option(...FORCE)
     .option('--json', 'print the summary as JSON')
     .action((_options: unknown, command: Command) => checklist(command.optsWithGlobals<Options>()));
 }
