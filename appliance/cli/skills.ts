@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Refusal, messageOf } from '../errors.js';
 import type { Reporter } from '../evidence/reporter.js';
 import type { Offer } from '../gitlab/merge-request.js';
-import type { Skill } from '../skill.js';
+import type { Blobs, Skill } from '../skill.js';
 import type { Reach } from '../service/units/drop-ins.js';
 import type { Host } from './host.js';
 
@@ -22,6 +22,8 @@ export interface SkillModule {
   offer?: (table: unknown, configFile: string) => Promise<Offer | undefined>;
   /** What the systemd units must allow, given the skill's table of the config. */
   reach?: (table: unknown, configFile: string) => Promise<Reach>;
+  /** The further blobs that an `Applied.undo` refers to, which a backup must hold. */
+  blobsBehind?: (blobs: Blobs, undo: string) => Promise<string[]>;
 }
 
 function entryPoint(folder: string): string | undefined {

@@ -1,20 +1,40 @@
 /** Copies the state folder into one file, also while runs write to it. */
-import { createWriteStream, existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import {
+  createWriteStream,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { open } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { type Pack, pack } from 'tar-stream';
 import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
-import { Chain } from '../journal/chain.js';
+import { isUnknown, notOurs, publish, refuseToOverwrite } from '../evidence/save.js';
 import { glanceAt } from '../journal/database.js';
 import { hasJournal } from '../journal/lost.js';
+import { PRIVATE_FILE } from '../support/files.js';
 import { using } from '../support/using.js';
 import { ANSWERS, MANIFEST, type Manifest, PARTS, noting } from './layout.js';
+import { withoutRestore } from './locks.js';
+import { type Checking, Losses } from './losses.js';
+import { unpack } from './unpack.js';
+
+type Place = Pick<Config, 'state' | 'answers'>;
 
 /** What is made anew from the rest, belongs to a process, or is half written. */
 const PASSING = /^(?:cache-|card\.json|heartbeat\.json)|-(?:wal|shm)$|\.(?:new|part|gz\.\d+)$/;
+
+/** A skill's git work tree is made again from its branch. */
+const isWorkTree = (folder: string, name: string): boolean =>
+  /^targets\/[^/]+\/[^/]+\/work\//.test(`${name}/`) && existsSync(join(folder, '.git'));
 
 class Archive {
   readonly files: Manifest['files'] = {};
@@ -22,24 +42,41 @@ class Archive {
   constructor(
     private readonly tar: Pack,
     private readonly scratch: string,
+    private readonly losses: Losses,
   ) {}
 
-  async addFolder(folder: string, name: string): Promise<void> {
-    // A skill's git work tree is made again from its branch.
-    if (existsSync(join(folder, '.git'))) return;
-    if (hasJournal(folder)) await this.addFile(join(folder, 'journal.db'), `${name}/journal.db`);
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const [path, inner] = [join(folder, entry.name), `${name}/${entry.name}`];
-      if (entry.isDirectory()) await this.addFolder(path, inner);
-      else if (entry.isFile() && entry.name !== 'journal.db' && !PASSING.test(entry.name))
-        await this.addFile(path, inner);
+  /** Follows links. `within` holds the real paths of the folders that led here. */
+  async add(path: string, name: string, within: string[] = []): Promise<void> {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) await this.addFolder(path, name, within);
+    else if (stats?.isFile()) await this.addFile(path, name);
+    else if (!stats && lstatSync(path, { throwIfNoEntry: false }))
+      this.losses.add(`${path} is a link to ${readlinkSync(path)}, which is not there`);
+  }
+
+  private async addFolder(folder: string, name: string, within: string[]): Promise<void> {
+    const real = realpathSync(folder);
+    if (within.includes(real) || real === this.scratch || isWorkTree(folder, name)) return;
+    if (hasJournal(folder)) {
+      await this.losses.checkHome(folder, name);
+      await this.addFile(join(folder, 'journal.db'), `${name}/journal.db`);
+    }
+    for (const entry of readdirSync(folder)) {
+      // A target may have any name.
+      const passing = name !== 'targets' && PASSING.test(entry);
+      if (!passing && !Object.hasOwn(this.files, `${name}/${entry}`))
+        await this.add(join(folder, entry), `${name}/${entry}`, [...within, real]);
     }
   }
 
-  async addFile(file: string, name: string): Promise<void> {
+  private async addFile(file: string, name: string): Promise<void> {
     const handle = await open(name.endsWith('.db') ? this.copyOf(file) : file);
     const { size } = await handle.stat();
-    await pipeline(handle.createReadStream(), noting(this.files, name), this.tar.entry({ name, size, mode: 0o600 }));
+    await pipeline(
+      handle.createReadStream(),
+      noting(this.files, name),
+      this.tar.entry({ name, size, mode: PRIVATE_FILE }),
+    );
   }
 
   /** As it was at one moment. */
@@ -52,38 +89,53 @@ class Archive {
       if (error instanceof Refusal) throw error;
       throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
     }
-    if (basename(file) === 'journal.db') using(new Chain(file, true), (chain) => chain.verify());
     return copy;
   }
 }
 
-async function fill(archive: Archive, { state, answers }: Pick<Config, 'state' | 'answers'>): Promise<void> {
-  for (const part of PARTS.filter((name) => existsSync(join(state, name))))
-    await (part.endsWith('.db')
-      ? archive.addFile(join(state, part), part)
-      : archive.addFolder(join(state, part), part));
-  if (existsSync(answers)) await archive.addFile(answers, ANSWERS);
+async function fill(archive: Archive, losses: Losses, { state, answers }: Place): Promise<void> {
+  for (const part of PARTS) await archive.add(join(state, part), part);
+  await archive.add(answers, ANSWERS);
+  losses.checkAnswers(answers);
+  losses.refuse(
+    'No backup was written',
+    'Put back what is missing: mount its disk, or take it from an earlier backup.',
+  );
 }
 
-/** Writes all of it or nothing. It refuses a damaged journal, so that no good backup is replaced by a bad one. */
-export async function backup(config: Pick<Config, 'state' | 'answers'>, output: string): Promise<Manifest> {
+async function write(place: Place, scratch: string, losses: Losses): Promise<{ draft: string; manifest: Manifest }> {
+  const [tar, draft] = [pack(), join(scratch, 'draft')];
+  const archive = new Archive(tar, scratch, losses);
+  const manifest: Manifest = { version: 1, created: Date.now(), files: archive.files };
+  const filled = fill(archive, losses, place).then(
+    () => {
+      tar.entry({ name: MANIFEST, mode: PRIVATE_FILE }, JSON.stringify(manifest));
+      tar.finalize();
+    },
+    (error: Error) => tar.destroy(error),
+  );
+  await pipeline(tar, createGzip({ level: 1 }), createWriteStream(draft, { mode: PRIVATE_FILE, flush: true }));
+  await filled;
+  return { draft, manifest };
+}
+
+/** Writes all of it or nothing. It refuses a state that is not whole, so that no good backup is replaced by a bad one. */
+export async function backup(
+  config: Place,
+  output: string,
+  options: Checking & { force?: boolean } = {},
+): Promise<Manifest & { losses: string[] }> {
+  const [kind, losses] = ['backup', new Losses(options)];
+  const path = refuseToOverwrite(output, [], { config });
+  const unknown = !options.force && isUnknown(output, kind);
+  // A backup lists its own digests, so it needs no receipt to be known.
+  if (unknown) await unpack(path).catch(() => Promise.reject(notOurs(output, kind)));
   let scratch: string | undefined;
   try {
-    scratch = mkdtempSync(join(dirname(output), '.stigwright-backup-'));
-    const [tar, draft] = [pack(), join(scratch, 'draft')];
-    const archive = new Archive(tar, scratch);
-    const manifest: Manifest = { version: 1, created: Date.now(), files: archive.files };
-    const filled = fill(archive, config).then(
-      () => {
-        tar.entry({ name: MANIFEST, mode: 0o600 }, JSON.stringify(manifest));
-        tar.finalize();
-      },
-      (error: Error) => tar.destroy(error),
-    );
-    await pipeline(tar, createGzip({ level: 1 }), createWriteStream(draft, { mode: 0o600, flush: true }));
-    await filled;
-    renameSync(draft, output);
-    return manifest;
+    const folder = (scratch = mkdtempSync(join(dirname(path), '.stigwright-backup-')));
+    const { draft, manifest } = await withoutRestore(config.state, () => write(config, folder, losses));
+    publish(draft, output, { kind, force: options.force ?? unknown });
+    return { ...manifest, losses: losses.found };
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(

@@ -4,7 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { sha256 } from '../support/digest.js';
 import { Refusal } from '../errors.js';
-import { openDatabase } from '../journal/database.js';
+import { glanceAt, openDatabase } from '../journal/database.js';
+import { using } from '../support/using.js';
 import type { User } from './api.js';
 
 /** The name under which a scheduled run is journalled. */
@@ -15,6 +16,17 @@ const migrations = [
      name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL CHECK (role IN ('operator', 'auditor')),
      digest TEXT NOT NULL UNIQUE, createdAt INTEGER NOT NULL) STRICT`,
 ];
+
+/** Who has a token in this state folder. Nothing where it has no record that can be read. */
+export function holdersIn(stateFolder: string): string[] | undefined {
+  try {
+    return using(glanceAt(join(stateFolder, 'tokens.db'), migrations), (db) =>
+      db.prepare<[], string>('SELECT name FROM tokens ORDER BY name').pluck().all(),
+    );
+  } catch {
+    return undefined;
+  }
+}
 
 export class Tokens {
   private readonly db: Database;
