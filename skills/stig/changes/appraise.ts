@@ -1,31 +1,16 @@
 /** What a change means for a server in service, and whether it fits a server that it was not rehearsed on. */
 import { type Appraisal, type Change, someOf } from '../../../appliance/sdk.js';
-import { linesOf } from '../guest/scripts.js';
 import { StepsBody } from '../remediation/steps/steps.js';
 import { SUBSYSTEMS, triggered, whyGenerated } from '../subsystems/index.js';
+import { LISTED, uncovered } from './coverage.js';
+import { BUSY } from './inventory.js';
+import { changedElsewhere } from './ownership.js';
 import { type ChangeRecord, type FileDelta, resourcesOf, sameContent } from './record.js';
 import { ACCOUNTS } from './reverse.js';
-import { mayReachData } from './unlisted.js';
+import type { Effect, FileEffect } from './script/programs.js';
+import { ANY, isLiteral, shown } from './script/text.js';
 
 export const ABSENT = 'absent';
-
-/** What no before-image can take back, told by the words of a change. */
-const BEYOND_UNDO: [(line: string) => boolean, string][] = [
-  [
-    (line) => /\b(?:dnf|yum)\b.* (?:update|upgrade|distro-sync)\b|\bapt(?:-get)?\b.*\bupgrade\b/.test(line),
-    'it upgrades packages',
-  ],
-  [
-    (line) => /\b(?:dracut|update-initramfs|fips-mode-setup|grub2?-install)\b/.test(line),
-    'it rebuilds what the system boots from',
-  ],
-  [
-    (line) => /\b(?:mkfs|wipefs|shred|fixfiles)\b|\buserdel\b.* -\w*r|\bfind\b.* -delete\b/.test(line),
-    'it deletes or relabels files of which no copy is kept',
-  ],
-  [(line) => /\brm\b.* ["']?\/(?!etc\/|tmp\/|run\/|dev\/null)/.test(line), 'it deletes files of which no copy is kept'],
-  [mayReachData, "it sets modes or owners among the application's or users' files, of which no record is kept"],
-];
 
 const changesContent = ({ before, after }: FileDelta): boolean => !(before && after && sameContent(before, after));
 
@@ -59,12 +44,45 @@ function whyIrreversible({ files, others }: ChangeRecord, packages: boolean): st
     : undefined;
 }
 
-export function appraiseWords({ text }: Change): Appraisal {
-  const lines = linesOf(text.replaceAll('\\\n', ' ')).filter((line) => !line.startsWith('#'));
-  return { restarts: [], affects: [], versions: {}, irreversible: BEYOND_UNDO.find(([says]) => lines.some(says))?.[1] };
+const VERBS: Record<FileEffect['does'], [verb: string, lacking: string]> = {
+  delete: ['deletes', 'copy'],
+  write: ['writes', 'copy'],
+  create: ['makes', 'record'],
+  'set rights': ['sets the mode or owner of', 'record'],
+};
+
+/** A deletion is named before anything else, since it is what a person must weigh most. */
+function reasonAmong(effects: Effect[]): string | undefined {
+  const effect = effects.find((one) => 'does' in one && one.does === 'delete') ?? effects[0];
+  if (!effect || 'beyond' in effect) return effect?.beyond;
+  const [verb, lacking] = VERBS[effect.does];
+  return effect.path.includes(ANY)
+    ? `it ${verb} files that are only known when it runs, so it may be that no ${lacking} is kept`
+    : `it ${verb} ${shown(effect.path)}, of which no ${lacking} is kept`;
 }
 
-export function appraiseRecord(record: ChangeRecord): Appraisal {
+/** Of a change that has not been made yet. What cannot be read from it counts as irreversible. */
+export function appraiseWords(change: Change): Appraisal {
+  return { restarts: [], affects: [], versions: {}, irreversible: reasonAmong(uncovered(change)) };
+}
+
+/**
+ * A record shows only what happened in the places that are watched, and a clone may lack a file that the server has.
+ * So the change's own words still count, except where the record would have shown the harm.
+ */
+function unwitnessed(change: Change, changedPackages: boolean): Effect[] {
+  const isWatched = (path: string): boolean =>
+    isLiteral(path) &&
+    !BUSY.test(path) &&
+    LISTED.test(path) &&
+    !changedPackages &&
+    changedElsewhere({ text: change.text, changedPackages }, { path });
+  return uncovered(change).filter(
+    (effect) => 'beyond' in effect || effect.does === 'delete' || (effect.does === 'write' && !isWatched(effect.path)),
+  );
+}
+
+export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal {
   const packages = record.others.some(({ resource }) => resource.startsWith('package:'));
   // A package's own new files say nothing of who will notice it.
   const resources = resourcesOf({ ...record, files: record.files.filter(({ before }) => before ?? !packages) });
@@ -84,7 +102,7 @@ export function appraiseRecord(record: ChangeRecord): Appraisal {
     affects: SUBSYSTEMS.flatMap(({ owns, affects }) =>
       affects && resources.some((resource) => owns.test(resource)) ? affects : [],
     ),
-    irreversible: whyIrreversible(record, packages),
+    irreversible: whyIrreversible(record, packages) ?? (change && reasonAmong(unwitnessed(change, packages))),
     undoLimit:
       secret.length > 0
         ? `only while \`apply\` runs, since the secrets in ${someOf(secret, 3)} are not stored`

@@ -32,7 +32,7 @@ const WRAPPERS: Record<string, RegExp> = {
 };
 const TAKES_AN_OPERAND = /^(timeout|flock|chroot)$/;
 const SHELLS = /^(sh|bash|dash|zsh|ksh|su)$/;
-const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|lib(exec)?)\//;
+export const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|lib(exec)?)\//;
 const MAX_DEPTH = 8;
 const LATE_NAME = 'the name of a command is only known at run time';
 
@@ -122,9 +122,8 @@ class Reader {
     if (SHELLS.test(name) || ((name === 'source' || name === '.') && !/^\/etc\/[\w/.-]+$/.test(args[0] ?? ''))) {
       this.script.opaque.push(`${name} runs text that cannot be read here`);
     }
-    if (Object.hasOwn(WRAPPERS, name) && !(name === 'command' && /^-[vV]$/.test(args[0] ?? ''))) {
-      return this.command(unwrap(name, args));
-    }
+    const wrapped = unwrapped(name, args);
+    if (wrapped) return this.command(wrapped);
     this.script.commands.push([name, ...args]);
     if (name === 'find') this.findActions(args);
   }
@@ -139,7 +138,9 @@ class Reader {
   }
 }
 
-function unwrap(name: string, args: string[]): string[] {
+/** The command that this one runs, if it is a wrapper such as sudo. */
+export function unwrapped(name: string, args: string[]): string[] | undefined {
+  if (!Object.hasOwn(WRAPPERS, name) || (name === 'command' && /^-[vV]$/.test(args[0] ?? ''))) return undefined;
   let at = 0;
   while (/^(-|\w+=)/.test(args[at] ?? '')) at += WRAPPERS[name]?.test(args[at] ?? '') ? 2 : 1;
   if (TAKES_AN_OPERAND.test(name)) at++;
