@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { basename } from 'node:path';
 import { Refusal } from '../errors.js';
 import type { Report, ReportRequest } from '../evidence/report.js';
-import { FORCE, formatFor, isUnknown, saveReport } from '../evidence/save.js';
+import { FORCE, formatFor, lacksReceipt, saveReport } from '../evidence/save.js';
 import { scores } from '../evidence/summary.js';
 import { hasJournal } from '../journal/lost.js';
 import { summaryOf } from '../standing/standing.js';
@@ -59,12 +59,12 @@ export async function reportFile(
   return { fileName, body: await asOneFile(made, made.name), warnings: [...made.record.alerts, ...made.warnings] };
 }
 
-/** The report of this run and of the two before it, as far as they can still be made. */
-async function* remade(target: Target, request: ReportRequest, last: number): AsyncGenerator<Buffer> {
-  for (let run = last; run > Math.max(0, last - 3); run--) {
-    const made = await makeReport(target, { ...request, run }).catch(() => undefined);
-    if (Buffer.isBuffer(made?.content)) yield made.content;
-  }
+/** For a file of which there is no receipt, since another account or release wrote it. */
+async function isUntouched(target: Target, file: string, format: string, fresh: Report['content']): Promise<boolean> {
+  if (format === 'html' || format === 'bundle')
+    return (await import('../evidence/unchanged.js')).isUnchangedReport(file, format);
+  const skill = await loadSkill(target.located);
+  return Buffer.isBuffer(fresh) && (await skill.isUntouched?.(file, fresh)) === true;
 }
 
 async function reportCommand(target: Target, options: Options): Promise<void> {
@@ -72,9 +72,7 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
   const format = formatFor(output, options.format, await endings(target));
   const made = await makeReport(target, { format, run, options });
   const content = ARCHIVE.test(output) ? await asOneFile(made, basename(output).replace(ARCHIVE, '')) : made.content;
-  const { isUnchangedReport } = await import('../evidence/unchanged.js');
-  const earlier = remade(target, { format, options }, made.record.run.id);
-  const force = options.force ?? (isUnknown(output) && (await isUnchangedReport(output, format, earlier)));
+  const force = options.force ?? (lacksReceipt(output) && (await isUntouched(target, output, format, content)));
   saveReport(output, content, made.inputs, { force, config: target.config });
 
   const { record, warnings, signer } = made;

@@ -22,6 +22,8 @@ export interface SkillModule {
   offer?: (table: unknown, configFile: string) => Promise<Offer | undefined>;
   /** What the systemd units must allow, given the skill's table of the config. */
   reach?: (table: unknown, configFile: string) => Promise<Reach>;
+  /** Whether `file` is a report of this skill's in which nobody has written anything that `fresh` lacks. */
+  isUntouched?: (file: string, fresh: Buffer) => Promise<boolean>;
   /** The further blobs that an `Applied.undo` refers to, which a backup must hold. */
   blobsBehind?: (blobs: Blobs, undo: string) => Promise<string[]>;
 }

@@ -34,14 +34,19 @@ function placesFor(path: string): string[] {
 
 const lineOf = (kind: string, digest: string): string => `${digest} ${kind}\n`;
 
-export function hasReceipt(path: string, kind: string, digest: string): boolean {
-  return placesFor(path).some((place) => {
+export function receiptsFor(path: string): string {
+  const read = (place: string): string => {
     try {
-      return readFileSync(place, 'utf8').includes(lineOf(kind, digest));
+      return readFileSync(place, 'utf8');
     } catch {
-      return false;
+      return '';
     }
-  });
+  };
+  return placesFor(path).map(read).join('');
+}
+
+export function hasReceipt(path: string, kind: string, digest: string): boolean {
+  return receiptsFor(path).includes(lineOf(kind, digest));
 }
 
 export function keepReceipt(path: string, kind: string, digests: string[]): void {

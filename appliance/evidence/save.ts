@@ -1,11 +1,11 @@
 /** Every output that a user names is written here. */
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import { putInPlace, realPath, withDraft, writeDraft } from '../support/files.js';
 import type { Files } from './manifest.js';
-import { digestOfFile, hasReceipt, keepReceipt } from './receipts.js';
+import { digestOfFile, hasReceipt, keepReceipt, receiptsFor } from './receipts.js';
 
 export interface Saving {
   /** An output replaces only one of its own kind, so that no report takes a backup's place. */
@@ -38,7 +38,7 @@ export function refuseToOverwrite(output: string, inputs: string[], { config }: 
 }
 
 /** Whether a file is there that holds something, and that this user's stigwright is not known to have left so. */
-export function isUnknown(output: string, kind = 'report'): boolean {
+export function isUnknown(output: string, kind: string): boolean {
   const path = realPath(resolve(output));
   try {
     const there = statSync(path, { throwIfNoEntry: false });
@@ -46,6 +46,12 @@ export function isUnknown(output: string, kind = 'report'): boolean {
   } catch (error) {
     throw cannotWrite(output, error);
   }
+}
+
+/** Whether a file is there, and this user's stigwright has never written one under its name. */
+export function lacksReceipt(output: string): boolean {
+  const path = realPath(resolve(output));
+  return existsSync(path) && receiptsFor(path) === '';
 }
 
 function cannotWrite(output: string, error: unknown): Refusal {

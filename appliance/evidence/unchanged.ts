@@ -12,14 +12,9 @@ function isAsMade(file: string): boolean {
   return late >= 0 && late < 5000 && Math.abs(mtimeMs - birthtimeMs) < 50;
 }
 
-/** `remade` gives the same report of each recent run. */
-export async function isUnchangedReport(file: string, format: string, remade: AsyncIterable<Buffer>): Promise<boolean> {
+export async function isUnchangedReport(file: string, format: 'html' | 'bundle'): Promise<boolean> {
   try {
-    if (format === 'bundle') return (await verifyBundle(file)).intact;
-    if (format === 'html') return isAsMade(file);
-    const present = readFileSync(file);
-    for await (const report of remade) if (report.equals(present)) return true;
-    return false;
+    return format === 'bundle' ? (await verifyBundle(file)).intact : isAsMade(file);
   } catch {
     return false;
   }

@@ -21,6 +21,9 @@ export default stig;
 export const reach: SkillModule['reach'] = async (table, file) =>
   (await import('./setup/reach.js')).reachOf(table, file);
 
+export const isUntouched: SkillModule['isUntouched'] = async (file, fresh) =>
+  (await import('./reports/untouched.js')).isUntouchedChecklist(file, fresh);
+
 export const blobsBehind: SkillModule['blobsBehind'] = async (blobs, undo) =>
   (await import('./changes/kept-versions.js')).keptVersions(blobs, undo);
 

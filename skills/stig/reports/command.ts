@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { FORCE, formatFor, saveReport } from '../../../appliance/sdk.js';
+import { FORCE, formatFor, lacksReceipt, saveReport } from '../../../appliance/sdk.js';
 import { assess } from './assess.js';
 import { carry, reviewText, type Carried } from './carry.js';
 import { CKL_STATUS } from './checklist.js';
@@ -11,6 +11,7 @@ import { readChecklist } from './read.js';
 import { readScan } from './scan.js';
 import { oneLine } from './text.js';
 import type { Scan } from './types.js';
+import { isUntouchedChecklist } from './untouched.js';
 
 interface Options {
   manual: string;
@@ -41,7 +42,9 @@ async function checklist(options: Options): Promise<void> {
   const { assessment, carried, review } = await gather(options);
   // Answers that are not carried exist only in the old checklist, so no input is ever written over.
   const inputs = [options.manual, options.results, options.carry, options.cci].flatMap((file) => file ?? []);
-  saveReport(output, Buffer.from(WRITERS[format](assessment)), inputs, { force: options.force });
+  const data = Buffer.from(WRITERS[format](assessment));
+  const force = options.force ?? (lacksReceipt(output) && (await isUntouchedChecklist(output, data)));
+  saveReport(output, data, inputs, { force });
   const { findings } = assessment;
   const counts = Object.keys(CKL_STATUS).map(
     (status) => [status, findings.filter((finding) => finding.status === status).length] as const,

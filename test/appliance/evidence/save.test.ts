@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { saveReport } from '../../../appliance/evidence/save.js';
 import { gitlabConfig } from '../../../appliance/gitlab/config.js';
 import { scratch, writeFiles } from '../../skills/repo/sample.js';
 import { commandsIn, configured } from '../cli/bin.js';
+import { night } from './night.js';
 import { packagePath } from '../../../appliance/support/assets.js';
 
 const modeOf = (path) => (fs.statSync(path).mode & 0o777).toString(8);
@@ -86,6 +88,31 @@ describe('the commands', () => {
     fs.appendFileSync(join(home, 'r.html'), '<p>Seen by Kim</p>');
     expect(await cli('report', '-o', 'r.html')).toMatchObject(refused);
     expect(await cli('report', '-o', 'r.html', '--force')).toMatchObject({ code: 0 });
+  });
+
+  it("replace last night's checklist, until a person has written in it", async () => {
+    const { w, table } = night();
+    const home = scratch();
+    const waiver = `[[stig.waivers]]\n${stringify(table.waivers[0])}\n`;
+    const tonight = async () => {
+      await w.run();
+      fs.rmSync(join(home, 'state'), { recursive: true, force: true });
+      fs.cpSync(w.folder, join(home, 'state/targets/default/stig'), { recursive: true });
+    };
+    writeFiles(home, { 'stigwright.toml': `[stig.content]\nmanual = "${table.content.manual}"\n${waiver}` });
+    const [file, { cli }] = [join(home, 'a.cklb'), commandsIn(home)];
+    await tonight();
+    await commandsIn(home, { XDG_STATE_HOME: scratch() }).cli('report', '-o', file);
+    const first = read(file);
+    w.now += 86_400_000;
+    await tonight();
+    expect(await cli('report', '-o', file)).toMatchObject({ code: 0 });
+    expect(read(file)).not.toBe(first);
+    const annotated = read(file).replace('"comments": "', '"comments": "Seen by Kim. ');
+    fs.writeFileSync(file, annotated);
+    expect(await cli('report', '-o', file)).toMatchObject(refused);
+    expect(await commandsIn(home, { XDG_STATE_HOME: scratch() }).cli('report', '-o', file)).toMatchObject(refused);
+    expect(read(file)).toBe(annotated);
   });
 
   it('replace no input even when forced, and no other file unless forced', async () => {
