@@ -26,6 +26,8 @@ function isKept(path: string): boolean {
 /** `written` holds the files that the change writes itself, which are its own to delete from /tmp. */
 function isCovered({ does, path }: FileEffect, written: Set<string>): boolean {
   if (!path.startsWith('/')) return false;
+  // The boot loader's programs lie among its configuration, and no copy is kept of them.
+  if (does === 'delete' && path.startsWith('/boot/') && !isLiteral(path)) return false;
   if (isKept(path) || path.includes(FRESH) || does === 'create') return true;
   if (does === 'set rights')
     return LISTED.test(path) || LISTED_TOPS.test(path) || (UNTIL_BOOT.test(path) && isLiteral(path));

@@ -68,6 +68,9 @@ class Tracer extends Commands implements Surroundings {
       return [ANY];
     }
     const inner = parts(node);
+    // What runs in the background may set nothing for the rest.
+    if (node.children.some(({ type }) => type === '&'))
+      return inner.flatMap((one) => this.maybe(() => this.run(one, input)));
     switch (node.type) {
       case 'program':
         return this.sequence(inner, input, (one) => this.stopsAtError && one.type === 'command');
@@ -77,6 +80,9 @@ class Tracer extends Commands implements Surroundings {
         const redirects = inner.filter(({ type }) => type.endsWith('_redirect'));
         const redirected = this.redirect(redirects, input);
         const [body] = fields(node, 'body');
+        // The parser hangs on a whole pipeline the input that belongs to its last command.
+        if (body?.type === 'pipeline' && redirected.input !== input)
+          for (const last of parts(body).slice(-1)) this.apart(() => this.run(last, redirected.input, redirected.more));
         const lines = body ? this.run(body, redirected.input, [...redirected.more, ...more]) : [ANY];
         return [...lines, ...redirected.after.flatMap((rest) => this.maybe(() => this.run(rest)))];
       }
@@ -131,8 +137,6 @@ class Tracer extends Commands implements Surroundings {
         else if (hasBackquote(node.text)) this.cannotRead(UNSEEN_COMMAND);
         return [];
       default:
-        if (node.children.some(({ type }) => type === '&'))
-          return inner.flatMap((one) => this.maybe(() => this.run(one, input)));
         return this.sequence(inner, input);
     }
   }
