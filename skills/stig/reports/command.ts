@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { formatFor, saveReport } from '../../../appliance/sdk.js';
+import { FORCE, formatFor, lacksReceipt, saveReport } from '../../../appliance/sdk.js';
 import { assess } from './assess.js';
 import { carry, reviewText, type Carried } from './carry.js';
 import { CKL_STATUS } from './checklist.js';
@@ -11,6 +11,7 @@ import { readChecklist } from './read.js';
 import { readScan } from './scan.js';
 import { oneLine } from './text.js';
 import type { Scan } from './types.js';
+import { isUntouchedChecklist } from './untouched.js';
 
 interface Options {
   manual: string;
@@ -21,6 +22,7 @@ interface Options {
   marking?: string;
   format?: Format;
   output: string;
+  force?: boolean;
   json?: boolean;
 }
 
@@ -40,7 +42,9 @@ async function checklist(options: Options): Promise<void> {
   const { assessment, carried, review } = await gather(options);
   // Answers that are not carried exist only in the old checklist, so no input is ever written over.
   const inputs = [options.manual, options.results, options.carry, options.cci].flatMap((file) => file ?? []);
-  saveReport(output, Buffer.from(WRITERS[format](assessment)), inputs);
+  const data = Buffer.from(WRITERS[format](assessment));
+  const force = options.force ?? (lacksReceipt(output) && (await isUntouchedChecklist(output, data)));
+  saveReport(output, data, inputs, { force });
   const { findings } = assessment;
   const counts = Object.keys(CKL_STATUS).map(
     (status) => [status, findings.filter((finding) => finding.status === status).length] as const,
@@ -80,6 +84,7 @@ export function registerChecklist(program: Command): void {
     .option('--host <name>', "the host's name, in place of the one in the results")
     .option('--marking <text>', 'the classification marking')
     .requiredOption('-o, --output <file>', 'the file to write')
+    .option(...FORCE)
     .option('--json', 'print the summary as JSON')
     .action((_options: unknown, command: Command) => checklist(command.optsWithGlobals<Options>()));
 }
