@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { stringify } from 'yaml';
 import { Refusal } from '../errors.js';
 import type { Imported } from '../evidence/reporter.js';
-import { formatFor, saveReport } from '../evidence/save.js';
+import { FORCE, formatFor, saveReport } from '../evidence/save.js';
 import { type Answer, answerSchema, daySchema, scopeOf } from '../standing/answer.js';
 import { type Desk, giveAnswer } from '../standing/answering.js';
 import { answersIn, parseEntries, readAnswers, readYaml } from '../standing/answers-file.js';
@@ -155,15 +155,14 @@ export function registerAnswers(program: Command, host: Host): void {
   registerImport(answers, host);
   reporting(answers, 'export', 'write the answers of all targets to a file, for another appliance')
     .requiredOption('-o, --output <file>', 'the file to write, as .yaml or .json')
-    .action(async (options: Reporting & { output: string }) => {
-      const { output } = options;
+    .option(...FORCE)
+    .action(async (options: Reporting & { output: string; force?: boolean }) => {
+      const { output, force } = options;
       const config = await host.config();
       const file = { version: 1, answers: readAnswers(config.answers) };
       const json = formatFor(output.replace(/\.yml$/i, '.yaml'), undefined, { yaml: 'yaml', json: 'json' }) === 'json';
-      saveReport(output, Buffer.from(json ? `${JSON.stringify(file, null, 2)}\n` : stringify(file, { lineWidth: 0 })), [
-        config.file,
-        config.answers,
-      ]);
+      const text = json ? `${JSON.stringify(file, null, 2)}\n` : stringify(file, { lineWidth: 0 });
+      saveReport(output, Buffer.from(text), [], { kind: 'export of answers', force, config });
       report(
         options,
         { output, answers: file.answers.length },

@@ -3,7 +3,7 @@ import { decideOn, entriesNamed, setOf } from '../changes/decide.js';
 import { categoryOf, pageOf } from '../changes/page.js';
 import { type EntryView, type SetView, viewOfSet } from '../changes/view.js';
 import { Refusal } from '../errors.js';
-import { formatFor, saveReport } from '../evidence/save.js';
+import { FORCE, formatFor, saveReport } from '../evidence/save.js';
 import { count, oneLine } from '../support/text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
@@ -79,7 +79,8 @@ export function registerChanges(program: Command, host: Host): void {
     .description('list the set, or show these entries in full')
     .option('--json', 'print JSON')
     .option('-o, --out <file>', 'write it for a change board, as .html or .json')
-    .action(async (names: string[], options: Reporting & { out?: string }) => {
+    .option(...FORCE)
+    .action(async (names: string[], options: Reporting & { out?: string; force?: boolean }) => {
       const target = await host.target();
       const state = await target.readState();
       const set = setOf(state, target.name);
@@ -88,7 +89,7 @@ export function registerChanges(program: Command, host: Host): void {
         target.settings.approval,
         state,
       );
-      const { out } = options;
+      const { out, force } = options;
       if (out === undefined) {
         return report(options, view, () =>
           names.length > 0 ? view.entries.map(entryText).join('\n\n') : listText(view),
@@ -98,7 +99,8 @@ export function registerChanges(program: Command, host: Host): void {
         formatFor(out, undefined, { html: 'html', json: 'json' }) === 'json'
           ? `${JSON.stringify(view, null, 2)}\n`
           : pageOf(view);
-      saveReport(out, Buffer.from(text), [target.config.file, target.config.state]);
+      const { config } = target;
+      saveReport(out, Buffer.from(text), [config.state], { kind: 'change set', force, config });
       report(options, { written: out }, () => `Wrote ${out}.`);
     });
   for (const verb of ['approve', 'reject', 'withdraw'] as const) registerRuling(changes, host, verb);

@@ -121,7 +121,10 @@ export async function openTarget(
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       return loaded.open({ config: table, configFile: config.file, folder, blobs, flags, mode });
     },
-    withJournal: (work) => withJournalIn(home, false, work),
+    withJournal: async (work) =>
+      (await import('../upkeep/locks.js')).whileWriting(config.state, settings.name, () =>
+        withJournalIn(home, false, work),
+      ),
     readState: async () => (hasJournal(home) ? withJournalIn(home, true, ({ state }) => state) : emptyState()),
   };
 }

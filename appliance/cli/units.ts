@@ -5,6 +5,7 @@ import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import { addressesOf } from '../service/units/addresses.js';
 import { DROP_IN, type Reaching, dropIns, wholeReach } from '../service/units/drop-ins.js';
+import { isLoopback } from '../support/loopback.js';
 import type { Host } from './host.js';
 import { note, print } from './output.js';
 import { loadSkill } from './skills.js';
@@ -66,7 +67,6 @@ async function write(folder: string, config: Config, targets: Reaching[]): Promi
   save(folder, dropIns(config, targets, addresses));
   const allow = (whom: string, unit: string): void =>
     note(`Allow ${whom} yourself, with IPAddressAllow= in \`systemctl edit ${unit}\`.`);
-  const { isLoopback } = await import('../web/http/guards.js');
   if (!isLoopback(config.service.address)) allow("the networks of the dashboard's users", 'stigwright-serve');
   if (config.alerts.command) allow('any other machine that the alert command calls', 'stigwright-watchdog');
   print('Now run `systemctl daemon-reload`, and restart the units that are running.');

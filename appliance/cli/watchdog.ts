@@ -34,7 +34,7 @@ export function registerWatchdog(program: Command, host: Host): void {
         import('../service/watchdog/watch.js'),
         import('../service/watchdog/dispatch.js'),
       ]);
-      const config = await host.config();
+      const config = await host.config('half restored');
       const { target: chosen } = program.opts<GlobalOptions>();
       const targets = chosen === undefined ? config.targets : [chooseTarget(config, chosen)];
       const watches = targets.map((target) => new Watch(target, targetFolder(config, target.name), config));

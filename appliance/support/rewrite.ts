@@ -1,18 +1,7 @@
 /** Gives a file that people also keep by hand a new content, and changes nothing else about it. */
-import { randomUUID } from 'node:crypto';
-import {
-  chmodSync,
-  chownSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chownSync, lstatSync, readlinkSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { replaceFile } from './files.js';
 
 /** Where a path leads, also by a link to a file that is still to be made. */
 export function behindLinks(path: string): string {
@@ -21,29 +10,14 @@ export function behindLinks(path: string): string {
   return linked ? behindLinks(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
 }
 
-function handedOver(file: string, { uid, gid }: { uid: number; gid: number }): boolean {
-  try {
-    chownSync(file, uid, gid);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** A new file is private, and belongs to its folder's owner: one that was made under sudo must not lock the service out. */
 export function rewrite(file: string, content: Buffer): void {
   const path = behindLinks(file);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const old = statSync(path, { throwIfNoEntry: false });
-  const draft = `${path}.${randomUUID()}.part`;
-  try {
-    writeFileSync(draft, content, { flag: 'wx', mode: 0o600, flush: true });
-    const owned = handedOver(draft, old ?? statSync(dirname(path)));
-    // A rename would take the file from its owner, or part it from its other names.
-    if (old && (!owned || old.nlink > 1)) return writeFileSync(path, content, { flush: true });
-    if (old) chmodSync(draft, old.mode & 0o777);
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  const user = process.getuid?.();
+  // A rename would take the file from its owner, or part it from its other names.
+  if (old && ((user !== 0 && user !== old.uid) || old.nlink > 1)) return writeFileSync(path, content, { flush: true });
+  replaceFile(path, content);
+  const { uid, gid } = statSync(dirname(path));
+  if (!old && user === 0) chownSync(path, uid, gid);
 }

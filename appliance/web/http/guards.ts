@@ -1,20 +1,10 @@
 /** What every request must get past. */
 import type { MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { isLoopback } from '../../support/loopback.js';
 import type { ServiceConfig } from '../config.js';
 import { type Env, type Service, fail } from './context.js';
-
-const loopback = new BlockList();
-loopback.addSubnet('127.0.0.0', 8);
-loopback.addAddress('::1', 'ipv6');
-
-export function isLoopback(address: string): boolean {
-  return (
-    address === 'localhost' || (isIP(address) > 0 && loopback.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4'))
-  );
-}
 
 export function strictHeaders(config: ServiceConfig): MiddlewareHandler {
   const [self, none] = [["'self'"], ["'none'"]];

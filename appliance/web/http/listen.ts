@@ -9,7 +9,7 @@ import { Refusal, messageOf } from '../../errors.js';
 import { decodeText } from '../../support/text.js';
 import { credentialOr } from '../../service/units/credential.js';
 import type { ServiceConfig } from '../config.js';
-import { isLoopback } from './guards.js';
+import { isLoopback } from '../../support/loopback.js';
 
 export interface Listening {
   url: string;

@@ -1,4 +1,4 @@
-import type { Applied } from '../../../appliance/sdk.js';
+import type { Applied, Change } from '../../../appliance/sdk.js';
 import { clip, outputOf } from '../guest/scripts.js';
 import type { Guest } from '../guest/types.js';
 import { triggered } from '../subsystems/index.js';
@@ -12,6 +12,7 @@ export type Ending = Pick<Applied, 'status' | 'output' | 'exitCode' | 'stepsBegu
 
 export interface Action {
   text: string;
+  body?: Change['body'];
   reversal?: boolean;
   run(): Promise<Ending>;
 }
@@ -60,7 +61,7 @@ export class Tracker {
       const member = { ...outcome, record, endedAt: at, text: action.text, foreign: [], logs: [] };
       if (actions.length > 1 && mayChangeKernel(member))
         record.others.push(...(await this.inventory.lookAtKernel(signal)));
-      const span = { text: action.text, startedAt: members.at(-1)?.endedAt ?? startedAt };
+      const span = { text: action.text, body: action.body, startedAt: members.at(-1)?.endedAt ?? startedAt };
       record.others.push(
         ...(await unlistedChanges(this.guest, span, (path) => this.inventory.file(path) !== undefined, signal)),
       );

@@ -43,7 +43,7 @@ export class StigExecutor implements Executor {
 
   async apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]> {
     const { tracker, catalogue, repository, inventory } = this.parts;
-    const actions = tasks.map((task) => ({ text: task.change.text, run: () => this.run(task, signal) }));
+    const actions = tasks.map((task) => ({ ...task.change, run: () => this.run(task, signal) }));
     const results = await tracker.perform(actions, signal).catch((error: unknown) => this.explainLoss(error, signal));
     return results.map((applied, at) => {
       if (applied.resources.some((resource) => resource.startsWith('package:'))) return applied;

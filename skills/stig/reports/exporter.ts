@@ -23,7 +23,7 @@ import {
   rulesByItem,
   unusedAnswerText,
 } from '../../../appliance/sdk.js';
-import { loadRecord } from '../changes/record.js';
+import { keptVersions } from '../changes/kept-versions.js';
 import { type Waiver, stigConfig } from '../config.js';
 import { isNarrow } from '../rules/exceptions.js';
 import { findRule } from '../scap/content/find.js';
@@ -223,9 +223,6 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
       if (record.deleted.has(record.survey?.grading.artifacts['arf.xml.gz'] ?? '')) return 'its scan was pruned.';
       return !options.manual && (format === 'ckl' || format === 'cklb') ? NO_MANUAL : undefined;
     },
-    behind: (undo) =>
-      loadRecord(blobs, undo)
-        .files.flatMap(({ before, after }) => [before, after])
-        .flatMap((image) => (image?.kept && image.digest) || []),
+    behind: (undo) => keptVersions(blobs, undo),
   };
 }

@@ -163,7 +163,7 @@ export class StigQueue implements WorkQueue {
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {
-    return applied?.undo ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo)) : appraiseWords(change);
+    return applied?.undo ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo), change) : appraiseWords(change);
   }
 
   async misfits(change: Change, versions: Appraisal['versions'], signal: AbortSignal): Promise<string[]> {

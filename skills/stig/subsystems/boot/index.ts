@@ -10,7 +10,7 @@ export const boot: Subsystem = {
   name: 'boot',
   owns: /^file:\/(?:etc\/(?:default\/grub|grub\.d\/)|boot\/)/,
   affects: 'Whoever uses the console at boot',
-  keeps: ['/boot/grub*', '/boot/loader', '/boot/efi'],
+  keeps: ['/boot/grub*', '/boot/loader', '/boot/efi', '/usr/lib/bootc/kargs.d'],
   stages: { access: /grub/i },
   formats: [
     { files: /^\/etc\/default\/grub/, key: assigned, unsafe: lostArguments },

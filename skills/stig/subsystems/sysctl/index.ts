@@ -8,6 +8,7 @@ export const sysctl: Subsystem = {
   owns: /\/sysctl\.(?:conf$|d\/)/,
   affects: 'Every program, since it sets how the kernel behaves',
   formats: [{ files: /\/sysctl\.(conf$|d\/)/, key: keyword }],
+  keeps: ['/usr/local/lib/sysctl.d'],
   probes: [runningValues],
   prerequisites: [noUserNamespaces],
 };
