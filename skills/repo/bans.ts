@@ -1,9 +1,9 @@
 /** Ways to make a finding go away without fixing it. They hold for the operator's patches as for the model's. */
 import { diffArrays } from 'diff';
 import { posix } from 'node:path';
+import { redact } from '../../appliance/sdk.js';
 import type { RepoConfig } from './config.js';
 import { type Edit, isInside } from './edits.js';
-import { redact } from './secrets.js';
 
 const SILENCERS = new RegExp(
   [

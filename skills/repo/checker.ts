@@ -2,10 +2,9 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal, execute } from '../../appliance/sdk.js';
+import { Refusal, execute, redact } from '../../appliance/sdk.js';
 import type { RepoConfig } from './config.js';
 import { type Finding, WHOLE_CHECK, parseFindings } from './findings.js';
-import { redact } from './secrets.js';
 import { type Worktree, environment } from './worktree.js';
 
 const seenSchema = z.object({

@@ -2,9 +2,8 @@
 import { createPatch } from 'diff';
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { type Applied, type Blobs, type Effect, sha256 } from '../../appliance/sdk.js';
+import { type Applied, type Blobs, type Effect, sha256, redact } from '../../appliance/sdk.js';
 import { type Edit, applyEdit, editSchema } from './edits.js';
-import { redact } from './secrets.js';
 import type { Worktree } from './worktree.js';
 
 const undoSchema = z.object({

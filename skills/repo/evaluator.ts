@@ -1,8 +1,15 @@
-import { type Blobs, type Check, type Evaluator, type Grade, type Grading, Refusal } from '../../appliance/sdk.js';
+import {
+  type Blobs,
+  type Check,
+  type Evaluator,
+  type Grade,
+  type Grading,
+  Refusal,
+  redact,
+} from '../../appliance/sdk.js';
 import type { Checker, Result } from './checker.js';
 import type { RepoConfig } from './config.js';
 import { type Finding, WHOLE_CHECK, itemOf } from './findings.js';
-import { redact } from './secrets.js';
 import type { Worktree } from './worktree.js';
 
 const HIDES_OTHERS = /pars(?:e|ing) error|syntax ?error/i;

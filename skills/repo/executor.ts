@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import type { Applied, Executor, Task } from '../../appliance/sdk.js';
+import { type Applied, type Executor, type Task, redact } from '../../appliance/sdk.js';
 import { objection, objectionToText } from './bans.js';
 import type { Checker } from './checker.js';
 import type { RepoConfig } from './config.js';
 import type { Editor } from './editor.js';
 import { bodySchema } from './edits.js';
-import { redact } from './secrets.js';
 import type { Worktree } from './worktree.js';
 
 const requestSchema = z.object({ file: z.string(), from_line: z.number() });

@@ -1,9 +1,8 @@
 /** The operator's own fix is a patch, as `git diff` prints it. */
 import { parsePatch } from 'diff';
 import { readFileSync } from 'node:fs';
-import { Refusal, decodeText, messageOf } from '../../appliance/sdk.js';
+import { Refusal, decodeText, messageOf, redact } from '../../appliance/sdk.js';
 import type { Edit } from './edits.js';
-import { redact } from './secrets.js';
 
 export function readPatch(path: string): Edit[] {
   try {

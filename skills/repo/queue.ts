@@ -10,6 +10,7 @@ import {
   type Schema,
   type WorkQueue,
   asset,
+  redact,
 } from '../../appliance/sdk.js';
 import { objection, protection } from './bans.js';
 import type { Checker } from './checker.js';
@@ -18,7 +19,6 @@ import type { Editor } from './editor.js';
 import { type Edit, describeEdits, editSchema } from './edits.js';
 import { excerpt } from './executor.js';
 import { readPatch } from './patch.js';
-import { redact } from './secrets.js';
 import type { Worktree } from './worktree.js';
 
 const CONTEXT_LINES = 5;

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Opening, type Workspace, Refusal, sha256 } from '../../appliance/sdk.js';
+import { type Opening, type Workspace, Refusal, sha256, redact } from '../../appliance/sdk.js';
 import { Checker } from './checker.js';
 import { readConfig } from './config.js';
 import { Editor } from './editor.js';
@@ -7,7 +7,6 @@ import { createEvaluator } from './evaluator.js';
 import { createExecutor } from './executor.js';
 import { createCheckpoint, createRevert } from './history.js';
 import { createQueue } from './queue.js';
-import { redact } from './secrets.js';
 import { Worktree } from './worktree.js';
 
 export function openWorkspace({ config: table, configFile, folder, blobs, flags }: Opening): Workspace {

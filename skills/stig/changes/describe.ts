@@ -1,7 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
-import type { Applied, Blobs, Effect } from '../../../appliance/sdk.js';
-import { type Redactor, isSecretFile } from '../guest/secrets.js';
+import { type Applied, type Blobs, type Effect, isNeverShown } from '../../../appliance/sdk.js';
+import type { Redactor } from '../guest/secrets.js';
 import { clip } from '../guest/scripts.js';
+import type { Guest } from '../guest/types.js';
 import type { Images } from './images.js';
 import { type ChangeRecord, type FileDelta, type OtherDelta, sameContent, storeRecord } from './record.js';
 
@@ -45,7 +46,7 @@ export class Describer {
     private readonly redactor: Redactor,
   ) {}
 
-  describe(record: ChangeRecord): Pick<Applied, 'effects' | 'undo'> {
+  async describe(record: ChangeRecord, guest: Guest, signal: AbortSignal): Promise<Pick<Applied, 'effects' | 'undo'>> {
     const fromPackage = record.others.some(({ resource }) => resource.startsWith('package:'));
     const effects: Effect[] = [
       ...record.others.map((delta) => ({ resource: delta.resource, summary: summariseOther(delta) + ownerOf(delta) })),
@@ -58,19 +59,11 @@ export class Describer {
     ];
     const more = record.files.length - MOST_EFFECTS;
     if (more > 0) effects.push({ resource: 'files', summary: `${more} more changed; the undo record lists them all` });
-    const files = record.files.map(({ path, before, after, made, shared }) => ({
-      path,
-      made,
-      shared,
-      before: before?.digest ? { ...before, kept: this.images.keep(path, before.digest) } : before,
-      after: after?.digest ? { ...after, kept: this.images.keep(path, after.digest) } : after,
-    }));
-    const undo = storeRecord(this.blobs, { version: 1, files, others: record.others });
-    return { effects, undo };
+    return { effects, undo: storeRecord(this.blobs, await this.images.keep(record, guest, signal)) };
   }
 
   private diff({ path, before, after }: FileDelta): { diff?: string } {
-    if (before?.digest === after?.digest || isSecretFile(path)) return {};
+    if (before?.digest === after?.digest || isNeverShown(path)) return {};
     const [old, now] = [before, after].map((side) => (side ? this.images.get(side.digest) : Buffer.alloc(0)));
     if (!old || !now || old.includes(0) || now.includes(0)) return {};
     const [from, to] = [old, now].map((content) => this.redactor.text(content.toString()));

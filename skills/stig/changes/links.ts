@@ -1,6 +1,6 @@
 /** A site may keep a config elsewhere, and link to it. Such a target is configuration too, wherever it lies. */
 import { posix } from 'node:path';
-import { isSecretFile } from '../guest/secrets.js';
+import { isSecretFile } from '../../../appliance/sdk.js';
 import type { Guest } from '../guest/types.js';
 import { SUBSYSTEMS } from '../subsystems/index.js';
 import { type Listing, type Target, listTargets } from './listing.js';

@@ -2,7 +2,8 @@
 # Prints the state of the running kernel that a fix can change without touching a file.
 exec 2>/dev/null
 echo '== sysctl'
-find /proc/sys \( -name binfmt_misc -o -name neigh -o -name ns_last_pid -o -name stat_refresh -o -name stable_secret \) \
+find /proc/sys \( -name binfmt_misc -o -name neigh -o -name ns_last_pid -o -name stat_refresh -o -name stable_secret \
+  -o -name tcp_fastopen_key \) \
   -prune -o -type f -perm -u=rw -exec grep -H '' {} +
 echo '== selinux'
 cat /sys/fs/selinux/enforce && echo

@@ -1,6 +1,6 @@
 /** Reads the guest's state: the one place that knows what the list-*.sh scripts print. */
 import { extract } from 'tar-stream';
-import { Outage } from '../../../appliance/sdk.js';
+import { Outage, holdsSecret } from '../../../appliance/sdk.js';
 import { linesOf, script, sectionsOf } from '../guest/scripts.js';
 import type { Command, Guest } from '../guest/types.js';
 import { everyOf } from '../subsystems/index.js';
@@ -96,7 +96,9 @@ export async function listConfiguration(guest: Guest, also: string[], signal: Ab
     else if (!path.startsWith('/run/')) listed.files.set(path, entry);
   }
   for (const [, point, , options = ''] of linesOf(mounts).map((line) => line.split(' '))) {
-    listed.running.set(`mount:${point}`, options);
+    // Some file systems show the password that they were mounted with, and a remount does not need it.
+    const shown = options.split(',').filter((option) => !holdsSecret(option));
+    listed.running.set(`mount:${point}`, shown.join(','));
   }
   for (const line of linesOf(modules)) listed.running.set(`module:${line.split(' ')[0]}`, 'loaded');
   for (const resource of listed.running.keys()) if (PASSING.test(resource)) listed.running.delete(resource);

@@ -6,10 +6,15 @@ const fileState = z.object({
   mode: z.string(),
   owner: z.string(),
   link: z.string(),
-  /** The content's digest, for configuration. */
+  /** The content's digest, for configuration. In a stored record, it leaves secrets out: see `Images`. */
   digest: z.string().optional(),
   /** Whether the content is among the stored blobs. */
   kept: z.boolean().optional(),
+  /** The name under which the server keeps a content that may hold a secret. */
+  onServer: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional(),
   /** Stands in for the digest of a file whose content the appliance does not hold. */
   version: z.string().optional(),
   /** SELinux's. It goes back with the file, and is no change by itself. */
@@ -44,7 +49,7 @@ export type FileDelta = ChangeRecord['files'][number];
 export type OtherDelta = ChangeRecord['others'][number];
 
 export function sameContent(a: FileState, b: FileState): boolean {
-  return a.type === b.type && a.link === b.link && a.digest === b.digest && a.version === b.version;
+  return (['type', 'link', 'digest', 'onServer', 'version'] as const).every((key) => a[key] === b[key]);
 }
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {

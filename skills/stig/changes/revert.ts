@@ -40,10 +40,11 @@ export class StigRevert implements Revert {
     const { inventory, images } = this.parts;
     // What a killed command left half done cannot be known.
     if (applied.some(({ status, undo }) => status === 'stopped' || !undo)) return false;
-    const record = combine(applied.map((one) => this.recordOf(one)));
+    const stored = applied.map((one) => this.recordOf(one));
     // The kernel loads modules as programs need them, so one more says nothing about the change.
-    if (record.others.some(({ resource, before }) => !resource.startsWith('module:') || before)) return false;
+    if (combine(stored).others.some(({ resource, before }) => !resource.startsWith('module:') || before)) return false;
     try {
+      const record = combine(await this.recall(stored, signal));
       await inventory.refresh('system', signal);
       const { operations, blockedBy } = reverse(record, inventory, images);
       if (blockedBy.length > 0) return false;
@@ -78,7 +79,7 @@ export class StigRevert implements Revert {
     if (!records) return [...left, `all since ${checkpoint}, which is not on record`];
     tracker.forget();
     log.boot = await bootId(guest, signal);
-    for (const record of combineBetweenEdits(records).reverse())
+    for (const record of combineBetweenEdits(await this.recall(records, signal)).reverse())
       left.push(...(await this.undoWhatCanBe(record, signal)));
     const login = await guest.login(signal);
     if (!login.ok) throw new Outage('ssh', `With the changes undone, a new login fails: ${login.detail}`);
@@ -113,8 +114,13 @@ export class StigRevert implements Revert {
   async takeBack(applied: Applied, signal: AbortSignal): Promise<{ applied: Applied } | { blockedBy: string[] }> {
     if (applied.status === 'stopped') return { blockedBy: applied.resources };
     await this.parts.inventory.refresh('system', signal);
-    const { operations, blockedBy } = reverse(this.recordOf(applied), this.parts.inventory, this.parts.images);
+    const [record] = (await this.recall([this.recordOf(applied)], signal)) as [ChangeRecord];
+    const { operations, blockedBy } = reverse(record, this.parts.inventory, this.parts.images);
     return blockedBy.length > 0 ? { blockedBy } : { applied: await this.carryOut(operations, signal) };
+  }
+
+  private recall(records: ChangeRecord[], signal: AbortSignal): Promise<ChangeRecord[]> {
+    return this.parts.images.recall(records, this.parts.guest, signal);
   }
 
   private recordOf({ undo }: Applied): ChangeRecord {

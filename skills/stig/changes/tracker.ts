@@ -80,12 +80,20 @@ export class Tracker {
       if (complaint)
         for (const member of concerned) member.output += `\nOn loading the ${name} configuration: ${complaint}`;
     }
-    return members.map(({ status, output, exitCode, stepsBegun, record, foreign, logs }) => {
+    const applied: Applied[] = [];
+    for (const { status, output, exitCode, stepsBegun, record, foreign, logs } of members) {
       const note = `New while it ran, not counted as its work, and never deleted: ${clip(foreign.join(', '), 1000)}`;
       const resources = [...this.touchedBy(record), ...logs.map((path) => `file:${path}`)];
-      const described = { ...this.describer.describe(record), resources };
-      return { status, exitCode, stepsBegun, output: foreign.length > 0 ? `${note}\n${output}` : output, ...described };
-    });
+      const described = { ...(await this.describer.describe(record, this.guest, signal)), resources };
+      applied.push({
+        status,
+        exitCode,
+        stepsBegun,
+        output: foreign.length > 0 ? `${note}\n${output}` : output,
+        ...described,
+      });
+    }
+    return applied;
   }
 
   /** Rules and services know a linked file by the link's name. */

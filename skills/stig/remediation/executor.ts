@@ -1,9 +1,9 @@
-import { type Applied, type Executor, type Json, type Task, Outage, sha256 } from '../../../appliance/sdk.js';
+import { type Applied, type Executor, type Json, type Task, Outage } from '../../../appliance/sdk.js';
 import type { Catalogue } from '../rules/catalogue.js';
 import type { Inventory } from '../changes/inventory.js';
 import type { Ending, Tracker } from '../changes/tracker.js';
 import type { Decisions } from '../rules/decisions.js';
-import { changeBody, readScript } from './fixes.js';
+import { changeBody, isAsRecorded, readScript } from './fixes.js';
 import { reads } from '../scap/oval/reads.js';
 import { applySteps } from './steps/apply.js';
 import type { Planner } from './planner.js';
@@ -37,8 +37,8 @@ type Ran = Pick<Outcome, 'code' | 'stopped'> & Pick<Applied, 'output' | 'stepsBe
 export class StigExecutor implements Executor {
   constructor(private readonly parts: Parts) {}
 
-  async inspect(request: Json, signal: AbortSignal): Promise<string> {
-    return this.parts.redactor.text(await this.parts.planner.inspect(request, signal));
+  inspect(request: Json, signal: AbortSignal): Promise<string> {
+    return this.parts.planner.inspect(request, signal);
   }
 
   async apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]> {
@@ -83,7 +83,7 @@ export class StigExecutor implements Executor {
       return applySteps(body.steps, { guest, site: decisions.siteFor(catalogue.rule(item)), seconds }, signal);
     }
     const input = body.kind === 'script' ? body.script : readScript(body.path);
-    if (body.kind === 'file' && sha256(input) !== body.digest) {
+    if (body.kind === 'file' && !isAsRecorded(input, body)) {
       return { code: 1, output: `${body.path} has changed since this change was recorded, so it was not run.` };
     }
     const args = /^#!(.+)/.exec(input)?.[1]?.trim().split(/\s+/) ?? ['bash'];

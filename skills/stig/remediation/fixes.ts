@@ -1,4 +1,5 @@
 /** Scripts as changes: the operator's own, and the content's. */
+import { scryptSync } from 'node:crypto';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { z } from 'zod';
@@ -34,10 +35,23 @@ export function readScript(path: string): string {
   return text;
 }
 
+/** All of the script but its secret is on record, so a quick digest would let anybody test guesses at that. */
+function slowDigest(script: string, path: string): string {
+  return scryptSync(script, path, 32, { N: 2 ** 16, maxmem: 2 ** 27 }).toString('hex');
+}
+
+/** Older journals hold a plain SHA-256. */
+export function isAsRecorded(script: string, { path, digest }: { path: string; digest: string }): boolean {
+  return digest === sha256(script) || digest === slowDigest(script, path);
+}
+
 export function operatorFix(path: string, redactor: Redactor): Change {
   const script = readScript(path);
   const text = redactor.text(script);
-  return { text, body: text === script ? { kind: 'script', script } : { kind: 'file', path, digest: sha256(script) } };
+  return {
+    text,
+    body: text === script ? { kind: 'script', script } : { kind: 'file', path, digest: slowDigest(script, path) },
+  };
 }
 
 /** The scripts of a `fixes/` folder, each named for its rule, by rule id. */

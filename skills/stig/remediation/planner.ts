@@ -11,7 +11,7 @@ import { SYSCTL_FILES } from '../subsystems/sysctl/edit.js';
 import { EVERY_SHAPE, distinct, planSchema } from './brief/grammar.js';
 import { INSPECTION, inspect } from './brief/inspect.js';
 import { narrowDown, stepsFor, withGiven } from './brief/narrow.js';
-import { clip, redact } from './brief/redact.js';
+import { clip, forPrompt } from './brief/prompt-text.js';
 import { defeatedTask, fullTask, leadsTask, ruleTextTask } from './brief/task.js';
 import { findWay } from './derive/derive.js';
 import type { Need } from './derive/need.js';
@@ -115,7 +115,7 @@ export class Planner {
     const room = tries < NARROW_PLANS ? Math.max(FEW_STEPS, stepsFor(way.needs, 1) + 1) : MAX_STEPS;
     return {
       system: asset(import.meta.url, 'brief/prompts/worker.md').trim(),
-      task: redact(task, this.secrets),
+      task: forPrompt(task, this.secrets),
       plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
       ...(derived && { derived }),
@@ -138,11 +138,11 @@ export class Planner {
     const words = wordsToFind(needs, setbacks);
     const found = await findLeads(guest, words, signal, setbacks);
     // A line that had to be masked could not be found again by its words.
-    const leads = found.leads.filter(({ line }) => hide(redact(line, this.secrets)) === line);
+    const leads = found.leads.filter(({ line }) => hide(forPrompt(line, this.secrets)) === line);
     briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
     const shown = describeLeads({ ...found, leads });
     if (!shown) return { ...brief, inspection: INSPECTION };
-    const withLeads = (task: string): string => redact(`${task}\n\n${leadsTask(shown)}`, this.secrets);
+    const withLeads = (task: string): string => forPrompt(`${task}\n\n${leadsTask(shown)}`, this.secrets);
     const fixIsKnown = derived ?? defeated;
     if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
       return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
@@ -171,7 +171,7 @@ export class Planner {
     const steps = question.stepsOf(plan);
     const edit =
       typeof steps === 'string' ? { refused: 'invalid' as const, reason: steps } : judgeAlone(steps, situation);
-    if ('refused' in edit) return { ...edit, reason: redact(edit.reason, this.secrets) };
+    if ('refused' in edit) return { ...edit, reason: forPrompt(edit.reason, this.secrets) };
     const fix = derived && judge(derived, situation, needs);
     return {
       steps: throughTools(edit.steps, texts),
@@ -196,7 +196,7 @@ export class Planner {
     const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
     const judgement = judge(withGiven(plan, latest?.given ?? []), situation, latest?.needs ?? []);
     return 'refused' in judgement
-      ? { ...judgement, reason: clip(redact(judgement.reason, this.secrets), 700) }
+      ? { ...judgement, reason: clip(forPrompt(judgement.reason, this.secrets), 700) }
       : judgement;
   }
 

@@ -24,7 +24,7 @@ export async function bootTrial(
   signal: AbortSignal,
 ): Promise<Check> {
   // Packages stay, with the accounts that they made: a boot that has failed is no place to remove them.
-  const { files } = combine(log.unbooted());
+  const { files } = combine(await images.recall(log.unbooted(), guest, signal));
   const configuration = files.filter(
     ({ path, before, after }) => (path.startsWith('/etc/') || (before ?? after)?.digest) && !ACCOUNTS.test(path),
   );

@@ -1,15 +1,14 @@
 /** The Worker's read-only look at the guest: a few fixed questions, never a command of its own. */
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { Schema } from '../../../../appliance/sdk.js';
+import { type Schema, isSecretFile } from '../../../../appliance/sdk.js';
 import { readFiles } from '../../guest/files.js';
 import { script } from '../../guest/scripts.js';
 import type { Guest } from '../../guest/types.js';
 import { isComment, splitLines } from '../../subsystems/lines.js';
 import { describeLeads, findLeads } from '../leads/leads.js';
-import { SECRET_FILES } from '../review/ban-list.js';
 import type { Site } from '../steps/site.js';
-import { clip, redact } from './redact.js';
+import { clip, forPrompt } from './prompt-text.js';
 
 const KINDS = ['file', 'folder', 'package', 'service', 'sysctl', 'mentions'] as const;
 const Request = z.strictObject({ look: z.enum(KINDS), at: z.string().regex(/^[\w/][\w/.+@:-]*$/) });
@@ -33,11 +32,11 @@ export async function inspect(guest: Guest, request: unknown, site: Site, signal
     : look === 'mentions'
       ? mentionsOf(guest, at, signal)
       : ask(guest, look, at, signal));
-  return clip(redact(answer, site), MAX_ANSWER);
+  return clip(forPrompt(answer, site), MAX_ANSWER);
 }
 
 async function settingsIn(guest: Guest, path: string, signal: AbortSignal): Promise<string> {
-  const closed = (name: string): boolean => SECRET_FILES.test(name) || !READABLE.test(name);
+  const closed = (name: string): boolean => isSecretFile(name) || !READABLE.test(name);
   const [file] = closed(path) ? [] : await readFiles(guest, [path], signal);
   if (!file || closed(file.real)) return `${path} is not shown: only configuration files without secrets are.`;
   if (file.kind !== 'text') return `${path} ${file.kind === 'absent' ? 'does not exist' : 'is not a text file'}.`;

@@ -1,7 +1,7 @@
 /** Which files a test reads, and which of them a plan should write to. */
 import { posix } from 'node:path';
+import { isSecretFile } from '../../../../appliance/sdk.js';
 import type { ObjectView, TestView } from '../../scap/oval/types.js';
-import { SECRET_FILES } from '../review/ban-list.js';
 import { OPEN } from './sketch.js';
 import { entity, examples, finds } from './need.js';
 
@@ -16,7 +16,7 @@ export function textObjects(test: TestView): ObjectView[] {
 }
 
 export function isEditable(path: string): boolean {
-  return CONFIGURATION.test(path) && !SECRET_FILES.test(path) && !ACCOUNTS.test(path);
+  return CONFIGURATION.test(path) && !isSecretFile(path) && !ACCOUNTS.test(path);
 }
 
 function namesOf(object: ObjectView): string[] {

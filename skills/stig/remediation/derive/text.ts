@@ -6,7 +6,7 @@ import { whyUnplannable } from '../../subsystems/index.js';
 import { isComment, splitLines, squeeze } from '../../subsystems/lines.js';
 import { isPamStack, parsePam } from '../../subsystems/pam/stack.js';
 import { CONTENT, LINE, among, shape } from '../brief/grammar.js';
-import { clip, redact } from '../brief/redact.js';
+import { clip, forPrompt } from '../brief/prompt-text.js';
 import { whyFragment } from '../review/genuine.js';
 import { pathsIn, proseOf } from '../rule-text.js';
 import { type Situation, textsOf } from '../situation.js';
@@ -79,7 +79,7 @@ function absenceNeed({ pattern, present, situation }: Subject): Need | undefined
   const offences = present.flatMap(([path, lines]) =>
     lines.filter((line) => finds(pattern, line)).map((line) => ({ path, line: squeeze(line) })),
   );
-  if (offences.length === 0 || offences.some(({ line }) => redact(line, situation.site) !== line)) return undefined;
+  if (offences.length === 0 || offences.some(({ line }) => forPrompt(line, situation.site) !== line)) return undefined;
   const steps = offences.map(({ path, line }): Step => {
     const shorter = withoutOffence(line, pattern);
     return shorter ? { step: 'set_line', path, replace: line, line: shorter } : { step: 'remove_line', path, line };

@@ -1,12 +1,11 @@
 /** Where a fix did not take, an engineer searches the machine for whatever else names the setting. So does this. */
-import { type Setback, groupBy } from '../../../../appliance/sdk.js';
+import { type Setback, groupBy, isSecretFile } from '../../../../appliance/sdk.js';
 import { linesOf, script, sectionsOf } from '../../guest/scripts.js';
 import type { Guest } from '../../guest/types.js';
 import { whyGenerated } from '../../subsystems/index.js';
 import { isComment, squeeze } from '../../subsystems/lines.js';
 import type { Need } from '../derive/need.js';
 import { ACCOUNTS } from '../derive/places.js';
-import { SECRET_FILES } from '../review/ban-list.js';
 
 const MENTIONS = script(import.meta.url, 'mentions.sh');
 const MOST_LEADS = 6;
@@ -72,7 +71,7 @@ export function wordsToFind(needs: Need[], setbacks: Setback[]): string[] {
 }
 
 function mayBeEdited({ path, line }: Lead): boolean {
-  const closed = SECRET_FILES.test(path) || ACCOUNTS.test(path) || COPIES.test(path) || INCLUDES.test(line);
+  const closed = isSecretFile(path) || ACCOUNTS.test(path) || COPIES.test(path) || INCLUDES.test(line);
   return !closed && line.length <= LONGEST_LINE && (VENDOR_DROP_IN.test(path) || !whyGenerated({ path, real: path }));
 }
 

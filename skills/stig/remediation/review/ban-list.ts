@@ -21,14 +21,11 @@ export interface Ban {
 const TREE = String.raw`(/(usr|etc|var|boot|home|root|opt|srv|s?bin|lib\w*|dev|proc|sys|run)(/(s?bin|lib\w*|share|local|log|ssh|pam\.d|systemd))?)?/?\*?`;
 const RECURSIVE = String.raw`(?=.* (-[a-zA-Z]*[rR][a-zA-Z]*|--recursive)( |$))`;
 
-export const SECRET_FILES =
-  /\/g?shadow-?$|\/opasswd|_key$|\.(key|pem|p12|pfx|keytab|jks)$|\/(\.ssh|\.gnupg|private|secrets?)(\/|$)|\/\.(netrc|pgpass|\w*history|env)$|\/id_\w+$|credential|\/auth\.conf|\/system-connections\//;
-
 export const BANS: Ban[] = [
   {
     why: 'touches the scanner, its content or its results',
     command: /^oscap/,
-    path: /(^|\/)(stigwright|oscap[\w-]*|(lib)?openscap[^/]*|scap)(\/|$)/,
+    path: /(^|\/)(stigwright(-undo)?|oscap[\w-]*|(lib)?openscap[^/]*|scap)(\/|$)/,
     written:
       /^\/(etc|usr\/lib)\/(os|lsb|redhat|system)-release$|^\/etc\/ld\.so\.preload$|^\/(\.dockerenv|run\/\.containerenv)$/,
     removed: /openscap|^scap-|^ssg-/,

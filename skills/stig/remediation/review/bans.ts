@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
+import { isSecretFile } from '../../../../appliance/sdk.js';
 import { cronCommand } from '../../subsystems/cron/tables.js';
 import { words } from '../../subsystems/lines.js';
 import { SCRIPTS, SHEBANG } from '../../subsystems/shell/parse.js';
 import { PLACEHOLDER } from '../steps/site.js';
-import type { Step } from '../steps/steps.js';
-import { type Ban, BANS, SECRET_FILES } from './ban-list.js';
+import { type Step, quotesSecret } from '../steps/steps.js';
+import { type Ban, BANS } from './ban-list.js';
 import { parseScript } from './shell.js';
 
 /** One thing that a step does, in the terms that bans are written in. */
@@ -18,6 +19,7 @@ const KEEPS_CONTENTS_PRIVATE = /^(chmod|chown|chgrp|stat|ls|test|\[|restorecon|f
 export function bannedBecause(step: Step, present = ''): string | undefined {
   if (present.startsWith('#!') && !SHEBANG.test(present))
     return 'That file is a program in another language than shell, so an edit to it cannot be checked.';
+  if (quotesSecret(step)) return 'That line holds a secret, which a plan may not quote: leave it alone.';
   const code = codeOf(step, present);
   const script = parseScript(code?.replace(PLACEHOLDER, '$1') ?? '');
   // A line of a script need not parse on its own.
@@ -25,7 +27,7 @@ export function bannedBecause(step: Step, present = ''): string | undefined {
   if (opaque) return `The script cannot be checked: ${opaque}.`;
   const secret = script.commands.find(
     ([name = '', ...args]) =>
-      !KEEPS_CONTENTS_PRIVATE.test(name) && args.some((arg) => /^\/\S+$/.test(arg) && SECRET_FILES.test(arg)),
+      !KEEPS_CONTENTS_PRIVATE.test(name) && args.some((arg) => /^\/\S+$/.test(arg) && isSecretFile(arg)),
   );
   if (secret) return `"${secret.join(' ')}" is banned: it handles a file of secrets.`;
   const acts = [...stepActs(step), ...script.commands.flatMap(commandActs), ...script.writes.flatMap(writing)];

@@ -4,7 +4,7 @@ import { whyGenerated } from '../../subsystems/index.js';
 import { splitLines, squeeze } from '../../subsystems/lines.js';
 import { isPamStack } from '../../subsystems/pam/stack.js';
 import { distinct } from '../brief/grammar.js';
-import { redact } from '../brief/redact.js';
+import { forPrompt } from '../brief/prompt-text.js';
 import { type Need, finds } from '../derive/need.js';
 import { removal } from '../derive/permissions.js';
 import { isAt, placesOf, textObjects } from '../derive/places.js';
@@ -96,7 +96,7 @@ function inHouseStyle(step: StepOf<'set_line'>, situation: Situation): Step {
 function contradicts(path: string, line: string, step: StepOf<'set_line'>, situation: Situation): boolean {
   const key = keyOf(step.path, step.line);
   if (key === undefined || keyOf(path, line) !== key || isPamStack(path)) return false;
-  if (redact(line, situation.site) !== line) return false;
+  if (forPrompt(line, situation.site) !== line) return false;
   if (situation.notInEffect.some(({ paths }) => paths?.includes(path))) return true;
   const text = step.section === undefined ? line : `\n[${step.section}]\n${line}\n`;
   return situation.tests.some(

@@ -1,9 +1,9 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
+import { REDACTED } from '../../../../appliance/sdk.js';
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
 import { cronCommand, cronTable, isPeriodicJob } from '../../subsystems/cron/tables.js';
 import { formatOf, whyUnplannable } from '../../subsystems/index.js';
 import { isComment, splitLines, words } from '../../subsystems/lines.js';
-import { holdsHidden } from '../brief/redact.js';
 import { ACCOUNTS } from '../derive/places.js';
 import { proseOf, quotedLines } from '../rule-text.js';
 import { type Situation, textsOf } from '../situation.js';
@@ -90,7 +90,7 @@ function fileProblem(step: FileStep, situation: Situation): string | undefined {
       : undefined;
   }
   const text = step.step === 'set_line' ? step.line : step.content;
-  if (holdsHidden(text)) return 'The plan holds text that was hidden as a secret: leave that line alone.';
+  if (text.includes(REDACTED)) return 'The plan holds text that was hidden as a secret: leave that line alone.';
   const before = textsOf(situation).get(path);
   if (step.step === 'set_line' && isComment(text)) return `"${text}" is a comment, which sets nothing.`;
   if (step.step === 'set_line' && /^\s*\[.*\]\s*$/.test(text))

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { Change, Json } from '../../../../appliance/sdk.js';
+import { type Change, type Json, holdsSecret } from '../../../../appliance/sdk.js';
 
 const path = z
   .string()
@@ -60,6 +60,11 @@ export function changeOf(steps: Step[]): Change {
 
 export function editsFile(step: Step): step is FileStep {
   return step.step === 'set_line' || step.step === 'remove_line' || step.step === 'write_file';
+}
+
+/** Plans are journalled, remembered and exported as they are, so none may quote a line that holds a secret. */
+export function quotesSecret(step: Step): boolean {
+  return editsFile(step) && Object.values(step).some((text) => holdsSecret(text));
 }
 
 /** A step as an auditor reads it. */

@@ -12,6 +12,10 @@ function escape(text: string, special: RegExp): string {
   return text.replace(UNWRITABLE, '\ufffd').replace(special, (sign) => ESCAPES[sign] ?? `&#${sign.charCodeAt(0)};`);
 }
 
+export function escapeText(text: string): string {
+  return escape(text, /[<>&\r]/g);
+}
+
 /** An element around markup that is already written. An undefined attribute is left out. */
 export function tag(name: string, attributes: Attributes = {}, ...markup: string[]): string {
   const written = Object.entries(attributes).map(([key, value]) =>
@@ -22,7 +26,7 @@ export function tag(name: string, attributes: Attributes = {}, ...markup: string
 
 /** An element around text. */
 export function leaf(name: string, text: string, attributes: Attributes = {}): string {
-  return tag(name, attributes, escape(text, /[<>&\r]/g));
+  return tag(name, attributes, escapeText(text));
 }
 
 /** Writes a parsed element again, inside a parent whose default namespace is `outerNs`. */
@@ -35,7 +39,7 @@ export function serialise(node: Element, outerNs = ''): string {
   const hasElements = node.children.some((part) => typeof part !== 'string');
   const inner = node.children.map((part) => {
     if (typeof part !== 'string') return serialise(part, node.ns);
-    return hasElements && !part.trim() ? '' : escape(part, /[<>&\r]/g);
+    return hasElements && !part.trim() ? '' : escapeText(part);
   });
   return tag(node.name, attributes, inner.join(''));
 }

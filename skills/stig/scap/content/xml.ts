@@ -33,7 +33,7 @@ const parser = new XMLParser({
 
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
 
-function decode(text: string): string {
+export function decodeEntities(text: string): string {
   return text.replace(/&(?:(lt|gt|amp|quot|apos)|#(x[\da-fA-F]+|\d+));/g, (_, name?: string, code?: string) => {
     const point = Number(`0${code}`);
     return ENTITIES[name ?? ''] ?? String.fromCodePoint(point <= 0x10ffff ? point : 0xfffd);
@@ -41,13 +41,13 @@ function decode(text: string): string {
 }
 
 function adopt(node: Parsed, outer: Record<string, string>): Element | string {
-  if ('#text' in node) return decode(String(node['#text']));
+  if ('#text' in node) return decodeEntities(String(node['#text']));
   if ('#cdata' in node) return (node['#cdata'] as Record<string, string>[]).map((part) => part['#text']).join('');
   const tag = Object.keys(node).find((key) => key !== ':@') ?? '';
   const attributes: Record<string, string> = {};
   let scope = outer;
   for (const [key, raw] of Object.entries((node[':@'] ?? {}) as Record<string, string>)) {
-    const value = decode(raw.replace(/[\t\n]/g, ' '));
+    const value = decodeEntities(raw.replace(/[\t\n]/g, ' '));
     if (key === 'xmlns' || key.startsWith('xmlns:')) scope = { ...scope, [key.slice(6)]: value };
     else attributes[key] = value;
   }

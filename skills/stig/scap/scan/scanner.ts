@@ -1,9 +1,9 @@
-import { buffer } from 'node:stream/consumers';
-import { gunzipSync, gzipSync } from 'node:zlib';
-import { pack } from 'tar-stream';
+import { gunzipSync } from 'node:zlib';
 import { Refusal } from '../../../../appliance/sdk.js';
+import { redactResults } from '../content/redact.js';
 import { readResults } from '../content/results.js';
 import type { Content, Results } from '../content/types.js';
+import { archiveOf } from '../../guest/archive.js';
 import { clip, script } from '../../guest/scripts.js';
 import type { Guest } from '../../guest/types.js';
 
@@ -12,13 +12,6 @@ const SCAN = script(import.meta.url, 'scan.sh');
 type Scanned = Pick<Content, 'xml' | 'tailoring' | 'profile' | 'slice'>;
 
 export type Scan = { results: Results; arf: Buffer } | { failure: string };
-
-export async function archiveOf(files: Record<string, Buffer>): Promise<Buffer> {
-  const archive = pack();
-  for (const [name, data] of Object.entries(files)) archive.entry({ name }, data);
-  archive.finalize();
-  return gzipSync(await buffer(archive));
-}
 
 /** The content as its publisher wrote it, and the arguments that make oscap grade by its profile. */
 export function published({ xml, tailoring, profile }: Scanned): { files: Record<string, Buffer>; args: string[] } {
@@ -61,7 +54,8 @@ export class Scanner {
       };
     }
     try {
-      const arf = gunzipSync(outcome.stdout, { maxOutputLength: 2 ** 29 });
+      // Findings, briefs and plans quote these results in pieces, in which a secret could no longer be told.
+      const arf = Buffer.from(redactResults(gunzipSync(outcome.stdout, { maxOutputLength: 2 ** 29 }).toString()));
       return { results: readResults(arf, "The scanner's result"), arf };
     } catch (error) {
       if (error instanceof Refusal) return { failure: error.reason };

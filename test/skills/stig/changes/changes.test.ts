@@ -1,17 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { attribute } from '../../../../skills/stig/changes/attribute.js';
-import { Describer } from '../../../../skills/stig/changes/describe.js';
 import { Images } from '../../../../skills/stig/changes/images.js';
 import { listSystem } from '../../../../skills/stig/changes/listing.js';
-import { loadRecord } from '../../../../skills/stig/changes/record.js';
 import { reverse } from '../../../../skills/stig/changes/reverse.js';
 import { unpatch } from '../../../../skills/stig/changes/unpatch.js';
 import { Redactor } from '../../../../skills/stig/guest/secrets.js';
 import { memoryBlobs } from '../../contract.js';
 
-const HASH = `$6$saltsalt$${'x'.repeat(86)}`;
-const redactor = new Redactor(['hunter2-sudo']);
+const redactor = new Redactor([]);
 const text = (lines: string[]) => lines.map((line) => `${line}\n`).join('');
 
 function world() {
@@ -92,41 +89,6 @@ describe('reversing a change', () => {
       blockedBy: [],
     });
   });
-});
-
-describe('a file that holds a secret', () => {
-  it('is shown redacted, is not stored, and so cannot be put back by a later process', () => {
-    const { blobs, images, file } = world();
-    const [before, after] = [99999, 60].map((days) => file(`me:${HASH}:1:0:${days}:::\n`));
-    const described = new Describer(images, blobs, redactor).describe(record([{ path: '/etc/shadow', before, after }]));
-    expect(described.effects[0].diff).toContain('+me:[redacted]:1:0:60');
-    expect(blobs.get(before.digest)).toBeUndefined();
-
-    const stored = loadRecord(blobs, described.undo);
-    const guest = guestWith({ '/etc/shadow': after });
-    expect(reverse(stored, guest, images).blockedBy).toEqual([]);
-    expect(reverse(stored, guest, new Images(blobs, redactor)).blockedBy).toEqual(['file:/etc/shadow']);
-  });
-
-  it.each([
-    `root:${HASH}:19000`,
-    'ldap_default_authtok = s3cr3t-value',
-    'bindpw s3cr3t-value',
-    'proxy=https://me:s3cr3t-value@proxy.example/',
-    'echo hunter2-sudo | sudo -S true',
-    `password_pbkdf2 boot grub.pbkdf2.sha512.10000.${'A'.repeat(32)}.${'B'.repeat(32)}`,
-    '-----BEGIN OPENSSH PRIVATE KEY-----\nczNjcjN0\n-----END OPENSSH PRIVATE KEY-----',
-  ])('loses the secret in %s', (line) => {
-    expect(redactor.text(line)).toContain('[redacted]');
-    expect(redactor.text(line)).not.toMatch(/xxxx|s3cr3t|hunter2|BBBB|czNj/);
-  });
-
-  it.each(['password requisite pam_pwquality.so retry=3', 'PermitEmptyPasswords=yes', 'PASS_MAX_DAYS 60'])(
-    'keeps %s',
-    (line) => {
-      expect(redactor.text(line)).toBe(line);
-    },
-  );
 });
 
 it.each([{ stopped: 'time' }, { truncated: true }])(

@@ -1,6 +1,7 @@
 /** A guest in memory that answers the inventory's listings. A test changes its files and settings directly. */
-import { pack } from 'tar-stream';
 import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
+import { extract, pack } from 'tar-stream';
 import { Describer } from '../../../../skills/stig/changes/describe.js';
 import { Images } from '../../../../skills/stig/changes/images.js';
 import { Inventory } from '../../../../skills/stig/changes/inventory.js';
@@ -16,7 +17,7 @@ export class ListedGuest {
   readonly sysctls = new Map<string, string>();
   private clock = 1000;
 
-  write(path: string, text: string, label = '') {
+  write(path: string, text: string | Buffer, label = '') {
     this.files.set(path, { type: 'f', text, link: '', label, at: ++this.clock });
   }
 
@@ -29,8 +30,18 @@ export class ListedGuest {
   }
 
   async run({ script, args = [], input = '' }) {
-    const stdout = Buffer.from(await this.answer(script, args, input.split('\0').filter(Boolean)));
+    const paths = input.toString().split('\0').filter(Boolean);
+    const stdout = Buffer.from(
+      await (script.includes('incoming') ? this.unpack(args[0], input) : this.answer(script, args, paths)),
+    );
     return { code: 0, stdout, stderr: Buffer.alloc(0), truncated: false };
+  }
+
+  private async unpack(folder: string, input) {
+    const archive = extract();
+    archive.end(gunzipSync(input));
+    for await (const entry of archive) this.write(`${folder}/${entry.header.name}`, await buffer(entry));
+    return '';
   }
 
   private entries(roots: string[]) {
@@ -57,14 +68,15 @@ export class ListedGuest {
     }
     if (!script.includes('exec tar')) return '';
     const archive = pack();
-    for (const name of paths) archive.entry({ name }, this.files.get(name).text);
+    for (const name of paths.filter((path) => this.files.has(path))) archive.entry({ name }, this.files.get(name).text);
     archive.finalize();
     return buffer(archive);
   }
 }
 
-export function tracked() {
-  const [guest, blobs, redactor] = [new ListedGuest(), memoryBlobs(), new Redactor([])];
+/** Given an earlier one's guest and blobs, it stands for a later process. */
+export function tracked({ guest = new ListedGuest(), blobs = memoryBlobs() } = {}) {
+  const redactor = new Redactor([]);
   const images = new Images(blobs, redactor);
   const inventory = new Inventory(guest, images);
   const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
