@@ -73,11 +73,6 @@ it('keeps passwords, and digests to test guesses with, out of all that it stores
       `report.${format === 'bundle' ? 'tar.gz' : format}`,
       ...(checklist ?? []),
     ]);
-  console.log(
-    stored()
-      .map(([name]) => name.replace(/\w{64}/, 'BLOB'))
-      .join(' '),
-  );
 
   expect(holding('MadeUp')).toEqual([]);
   expect(holding(digest)).toEqual([]);

@@ -13,7 +13,7 @@ const QUOTED =
 const PAM_CONTROL = /^(?:requi(?:red|site)|sufficient|optional|include|substack|\[)/;
 /** An environment file needs no quotes around spaces. In a script, what follows the space is a command, and must show. */
 const PHRASE =
-  /\S{1,200}(?! (?:true|sudo|env|exec|(?:ba)?sh|m(?:ysql|ariadb)\w*|psql|pg_\w+|make|npm|node|python\d?|java|git|docker|rm)\b)(?: [\w!@%^*,?]{1,50}){1,20}[ \t]*$/my;
+  /(?!\$)[^\s\\]{1,200}(?! (?:true|sudo|env|exec|(?:ba)?sh|m(?:ysql|ariadb)\w*|psql|pg_\w+|make|npm|node|python\d?|java|git|docker|rm)\b)(?: [\w!@%^*,?]{1,50}){1,20}[ \t]*$/my;
 const LINE_END = /[ \t]*;?[ \t]*(?:#|[\r\n]|$)/y;
 
 /** Where a value without quotes ends. */
