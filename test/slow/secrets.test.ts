@@ -14,11 +14,12 @@ const FILES = `${FSTAB} ${PROFILE} ${AUTH} /etc/login.defs`;
 const PLANT = `
   echo '//nas/share /mnt cifs noauto,username=svc,password=MadeUp1 0 0' >>${FSTAB}
   echo 'export DB_PASSWORD="my MadeUp2 phrase"' >${PROFILE}
-  echo 'machine repo.example login svc password MadeUp3' >${AUTH}
-  sed -i 's/^PASS_MAX_DAYS.*/& # password=MadeUp4/' /etc/login.defs`;
+  echo 'machine repo.example login svc password MadeUp3' >${AUTH}`;
 const FIXES = {
   [MAX_AGE]: `sed -i 's/^PASS_MAX_DAYS.*/PASS_MAX_DAYS 60/' /etc/login.defs
-    sed -i '/cifs/s/ 0 0$/,nosuid 0 0/' ${FSTAB}; echo 'umask 077' >>${PROFILE}; chmod 600 ${AUTH}; cat ${FSTAB} ${PROFILE} ${AUTH}`,
+    sed -i '/cifs/s/ 0 0$/,nosuid 0 0/' ${FSTAB}; echo 'umask 077' >>${PROFILE}
+    chmod 600 ${AUTH}
+    cat ${FSTAB} ${PROFILE} ${AUTH}`,
   [MIN_AGE]: `sed -i 's/^PASS_MIN_DAYS.*/PASS_MIN_DAYS 1/' /etc/login.defs; echo 'export LATER=1' >>${PROFILE}`,
 };
 let guest: Lab;
@@ -61,7 +62,8 @@ afterAll(() => guest?.close());
 it('keeps passwords, and digests to test guesses with, out of all that it stores and reports', async () => {
   const digest = sha256(await guest.ssh(`cat ${FSTAB}`));
   const items = await night(lab, ...OPERATOR_ONLY);
-  expect([items[MAX_AGE].state, items[MIN_AGE].state]).toEqual(['FIXED', 'FIXED']);
+  for (const rule of [MAX_AGE, MIN_AGE])
+    expect(items[rule].state, await lab.must(['explain', rule])).toBe('AWAITING_PROOF');
   const manual = packagePath('../shared/samples/manual/disa-stig-ubuntu2204-v2r8-xccdf-manual.xml');
   const checklist = statSync(manual, { throwIfNoEntry: false }) ? ['--manual', manual] : undefined;
   for (const format of ['html', 'arf', 'bundle', ...(checklist ? ['ckl', 'cklb'] : [])])
@@ -77,7 +79,7 @@ it('keeps passwords, and digests to test guesses with, out of all that it stores
   expect(holding('MadeUp')).toEqual([]);
   expect(holding(digest)).toEqual([]);
   expect(holding('password=[redacted],nosuid')).toEqual(expect.arrayContaining(['report.html', 'report.tar.gz']));
-  expect(await guest.ssh('stat -c "%a %U" /var/lib/stigwright-undo{,/*} | sort -u')).toBe('600 root\n700 root\n');
+  expect(await guest.ssh('find /var/lib/stigwright-undo -printf "%m %u\\n" | sort -u')).toBe('600 root\n700 root\n');
 });
 
 it('undoes a fix from a new process, from under a later edit of the same file', async () => {

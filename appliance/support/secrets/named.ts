@@ -10,7 +10,9 @@ const JOINT = /(\\?["']\]?)?(?:([ \t]*)(=>|:=|=(?![=~])|:(?!:))([ \t]*)|[ \t]+)/
 /** Shell and YAML join quoted parts that touch. A quote before a space closes what the name stands in. */
 const QUOTED =
   /\\"(?:(?!\\").){0,4096}\\"|(?!["'](?:\s|$))(?:"(?:[^"\\\r\n]|\\.){0,4096}"|'[^'\r\n]{0,4096}'(?:\\')?){1,64}/y;
-const PAM_CONTROL = /^(?:requi(?:red|site)|sufficient|optional|include|substack|\[)/;
+/** PAM's controls, and words that follow "password" in a message. */
+const NEXT_WORD =
+  /^(?:\[|(?:requi(?:red|site)|sufficient|optional|include|substack|log[io]n|auth(?:entication)?|policy|age?ing|expir(?:y|ed)|(?:un)?changed?|updated|locked|mismatch|incorrect)(?!\w|\S\S))/;
 /** An environment file needs no quotes around spaces. In a script, what follows the space is a command, and must show. */
 const PHRASE =
   /(?!\$)[^\s\\]{1,200}(?! (?:true|sudo|env|exec|(?:ba)?sh|m(?:ysql|ariadb)\w*|psql|pg_\w+|make|npm|node|python\d?|java|git|docker|rm)\b)(?: [\w!@%^*,?]{1,50}){1,20}[ \t]*$/my;
@@ -107,7 +109,7 @@ function isSecret(setting: Setting, { text, quote, endsLine }: Value): boolean {
     // nsswitch.conf and the program both write "passwd: ...", and a prompt is followed by a program's complaint.
     return (first && (spaced || endsLine) && name !== 'passwd' && !/^[\w ]+: /.test(text)) || looksRandom(text);
   }
-  if (quotedName || PAM_CONTROL.test(text)) return false;
+  if (quotedName || NEXT_WORD.test(text)) return false;
   if (/^--?[a-z]/.test(name) && previous === ' ') return !text.startsWith('-');
   const isProse = commented && /^[a-z]+$/i.test(name) && !/pw$/i.test(name);
   return (first && endsLine && name !== 'passwd' && (quote !== undefined || !isProse)) || looksRandom(text);

@@ -119,6 +119,7 @@ password	[success=1 default=ignore]	pam_unix.so obscure use_authtok try_first_pa
 /etc/pam.d/common-password:password required pam_pwhistory.so use_authtok remember=5
 password    substack     password-auth
 -password   optional    pam_gnome_keyring.so use_authtok
+password login
 @include common-password
 PASS_MAX_DAYS	99999
 %admin ALL=(ALL) NOPASSWD: ALL
