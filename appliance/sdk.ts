@@ -9,6 +9,8 @@ export { asset } from './support/assets.js';
 export { sha256 } from './support/digest.js';
 export { groupBy } from './support/group.js';
 export { type Finished, commandConfig, execute } from './support/process.js';
+export { isNeverShown, isSecretFile } from './support/secrets/files.js';
+export { REDACTED, findSecrets, holdsSecret, maskSpans, redact } from './support/secrets/redact.js';
 export { count, decodeText, oneLine, printable } from './support/text.js';
 
 // For a skill's own commands.

@@ -19,6 +19,7 @@ import { Grader } from './grading/grader.js';
 import { lockKey } from './guest/config.js';
 import { SshGuest } from './guest/index.js';
 import { Redactor } from './guest/secrets.js';
+import { withoutSecrets } from './guest/without-secrets.js';
 import { Health } from './health/health.js';
 import { Coverage } from './manual/coverage.js';
 import { readManual } from './reports/manual.js';
@@ -208,5 +209,5 @@ export async function wire(opening: Opening): Promise<Wiring> {
       await clone?.remove();
     },
   };
-  return { ...parts, grader, scanner, workspace };
+  return { ...parts, grader, scanner, workspace: withoutSecrets(workspace, redactor) };
 }

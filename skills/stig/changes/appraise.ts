@@ -95,7 +95,6 @@ export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal
   const edited = packages
     ? []
     : record.files.filter((delta) => (delta.before ?? delta.after)?.digest && changesContent(delta));
-  const secret = edited.filter(({ before }) => before?.kept === false).map(({ path }) => path);
   const removes = record.others.some(({ resource, after }) => resource.startsWith('package:') && after === undefined);
   return {
     restarts: [...units, ...triggered('activate', resourcesOf(record)).map(({ name }) => `${name} (reloaded)`)],
@@ -103,12 +102,7 @@ export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal
       affects && resources.some((resource) => owns.test(resource)) ? affects : [],
     ),
     irreversible: whyIrreversible(record, packages) ?? (change && reasonAmong(unwitnessed(change, packages))),
-    undoLimit:
-      secret.length > 0
-        ? `only while \`apply\` runs, since the secrets in ${someOf(secret, 3)} are not stored`
-        : removes
-          ? 'as long as a repository has the package'
-          : undefined,
+    undoLimit: removes ? 'as long as a repository has the package' : undefined,
     versions: Object.fromEntries(
       edited
         .filter(({ path }) => !isDerived(path))

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { distinct } from '../remediation/brief/grammar.js';
-import { Step } from '../remediation/steps/steps.js';
+import { Step, quotesSecret } from '../remediation/steps/steps.js';
 import { Remembered } from '../rules/remembered.js';
 
 const stored = z.object({ version: z.literal(1), rules: z.record(z.string(), z.array(Step)) });
@@ -23,8 +23,11 @@ export class Cures {
   }
 
   add(rule: string, steps: Step[]): void {
-    // A cure quotes the guest's own lines and paths, which need not make a valid step.
-    const all = distinct([...this.of(rule), ...steps.filter((step) => Step.safeParse(step).success)]);
+    // A cure quotes the guest's own lines and paths, which need not make a valid step, and may hold a secret.
+    const all = distinct([
+      ...this.of(rule),
+      ...steps.filter((step) => Step.safeParse(step).success && !quotesSecret(step)),
+    ]);
     if (all.length === this.of(rule).length) return;
     this.rules.set(rule, all);
     this.save();

@@ -55,17 +55,17 @@ export class StigEvaluator implements Evaluator {
   async health(signal: AbortSignal): Promise<Check[]> {
     const checks = await this.parts.health.check(signal);
     this.down = checks.some(({ name }) => name === 'power');
-    return checks.map((check) => ({ ...check, detail: this.parts.redactor.text(check.detail) }));
+    return checks;
   }
 
   async diagnose(signal: AbortSignal): Promise<string> {
-    const { machine, redactor } = this.parts;
+    const { machine } = this.parts;
     const parts = [
       machine && `The domain is ${await machine.state(signal)}.`,
       this.down ? '' : await this.askGuest(signal),
       machine && `The console:\n${(await machine.console(signal)).slice(-6000)}`,
     ];
-    return redactor.text(parts.filter(Boolean).join('\n\n'));
+    return parts.filter(Boolean).join('\n\n');
   }
 
   async restart(signal: AbortSignal): Promise<Check> {

@@ -5,7 +5,7 @@ import { Refusal, note } from '../../../appliance/sdk.js';
 import { script } from '../guest/scripts.js';
 import type { Command, Guest } from '../guest/types.js';
 import { contentAdvice, systemOf } from '../platform/systems.js';
-import { archiveOf } from '../scap/scan/scanner.js';
+import { archiveOf } from '../guest/archive.js';
 import { SYSTEM_FOLDER } from '../setup/pick-content.js';
 import { readBenchmark, requireFit } from '../setup/platform.js';
 import { identify } from '../setup/preflight.js';

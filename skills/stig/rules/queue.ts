@@ -28,8 +28,8 @@ import type { Decisions } from './decisions.js';
 import { upstreamFix } from '../remediation/fixes.js';
 import { isVerbatim } from '../remediation/review/faithful.js';
 import type { Clearing, Planner } from '../remediation/planner.js';
-import { type Step, StepsBody, changeOf } from '../remediation/steps/steps.js';
-import type { Redactor } from '../guest/secrets.js';
+import { type Step, StepsBody, changeOf, quotesSecret } from '../remediation/steps/steps.js';
+import type { Images } from '../changes/images.js';
 import { BARRED, NO_REPOSITORY, type Repository } from '../subsystems/packages/repository.js';
 import type { Abilities } from '../scap/scan/abilities.js';
 import { isReadyMade, wasDefeated } from '../remediation/leads/leads.js';
@@ -52,7 +52,7 @@ interface Parts extends Viewpoint {
   grader: Grader;
   cures: Cures;
   planner: Planner;
-  redactor: Redactor;
+  images: Images;
   blobs: Blobs;
   log: UndoLog;
 }
@@ -129,17 +129,16 @@ export class StigQueue implements WorkQueue {
   }
 
   async brief(item: string, signal: AbortSignal): Promise<Brief> {
-    const { catalogue, grader, planner, redactor } = this.parts;
+    const { catalogue, grader, planner } = this.parts;
     const rule = catalogue.rule(item);
     const evidence = await grader.evidenceFor(rule, signal);
     const dissenters = (evidence.failing ?? []).filter((one) => one !== rule && !this.withholds(rule));
     this.lent.set(item, lentBy(dissenters, this.parts.inventory));
-    const brief = await planner.brief(rule, evidence, signal);
-    return { ...brief, task: redactor.text(brief.task) };
+    return planner.brief(rule, evidence, signal);
   }
 
   async rebrief(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
-    const { catalogue, grader, planner, redactor, inventory } = this.parts;
+    const { catalogue, grader, planner, inventory } = this.parts;
     const rule = catalogue.rule(item);
     const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
     await inventory.refresh('configuration', signal);
@@ -147,7 +146,7 @@ export class StigQueue implements WorkQueue {
     const known = fixes.find(wasDefeated) ?? fixes.find(({ origin }) => origin === 'upstream');
     const upstream = known?.origin === 'upstream' && !this.withholds(rule) ? lentBy([rule], inventory) : undefined;
     this.known.set(item, upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps ?? []);
-    return { ...brief, task: redactor.text(brief.task) };
+    return brief;
   }
 
   review(item: string, plan: Json): Promise<Review> {
@@ -168,13 +167,14 @@ export class StigQueue implements WorkQueue {
 
   async misfits(change: Change, versions: Appraisal['versions'], signal: AbortSignal): Promise<string[]> {
     if (isByStructure(change)) return [];
-    const { inventory, log } = this.parts;
+    const { inventory, images, log } = this.parts;
     await inventory.refresh('configuration', signal);
     return Object.entries(versions).flatMap(([resource, known]) => {
       const path = inventory.real(resource.slice('file:'.length));
       const now = inventory.file(path);
-      const fits =
-        (!now || now.digest) && log.ancestry(path, now?.digest).some((digest) => known.includes(digest ?? ABSENT));
+      // Older records name a file with a secret by its true digest.
+      const names = now?.digest ? [images.recordedDigest(path, now.digest), now.digest] : now ? [] : [undefined];
+      const fits = names.flatMap((name) => log.ancestry(path, name)).some((digest) => known.includes(digest ?? ABSENT));
       return fits ? [] : path;
     });
   }
@@ -188,7 +188,7 @@ export class StigQueue implements WorkQueue {
 
   private changeOf(rule: Rule, steps: Step[]): Change | undefined {
     const kept = distinct(this.parts.decisions.exception(rule)?.sparing(steps) ?? steps);
-    return kept.length > 0 ? changeOf(kept) : undefined;
+    return kept.length > 0 && !kept.some(quotesSecret) ? changeOf(kept) : undefined;
   }
 
   /** The content's fix would write its placeholder for a site value that is missing, and would not spare what is waived. */
