@@ -9,7 +9,7 @@ own=(
   /var/lib/{aide,alternatives,apparmor,apt,authselect,chrony,cloud,command-not-found,dbus,dhc*,dnf,dpkg,faillock,fapolicyd}
   /var/lib/{fwupd,grub,initramfs-tools,insights,kdump,landscape,logrotate*,man-db,?locate,NetworkManager,os-prober,PackageKit}
   /var/lib/{pam,plymouth,polkit-1,python,rhsm,rpm*,rsyslog,selinux,shells.state,sss,sudo,systemd,tpm*,ubuntu-*,ucf,ufw}
-  /var/lib/{unattended-upgrades,update-*,usbguard,vim,yum,stigwright-undo} /var/db/sudo /var/spool/{anacron,cron,plymouth,rsyslog}
+  /var/lib/{unattended-upgrades,update-*,usbguard,vim,yum,stigwright-*} /var/db/sudo /var/spool/{anacron,cron,plymouth,rsyslog}
   /var/log/{aide,apparmor,apt,audit,chrony,faillock,journal,private,rhsm,sa,sssd,sudo-io,sysstat,tuned,unattended-upgrades,usbguard}
   /{root,home/*}/.{ansible,cache,gnupg,ssh} /root/stigwright-replaced-*
 )
