@@ -14,6 +14,7 @@ export const audit: Subsystem = {
   name: 'audit',
   owns: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
   affects: 'Whoever stores or reads the audit log, which grows faster',
+  dependsOn: /^file:\/etc\/audi(?:t|sp)\/(?:plugins\.d\/|audisp-)|^package:audispd/,
   stages: { audit: /\/etc\/audit\/rules/, locks: /-e\\s\+2|-e 2|loginuid-immutable/ },
   formats: [
     {

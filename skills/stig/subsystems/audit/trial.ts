@@ -1,7 +1,7 @@
 import { linesOf, script } from '../../guest/scripts.js';
 import type { Step } from '../../remediation/steps/steps.js';
 import { type Gap, type Probe, type View, askParts, evidenceLines } from '../evidence.js';
-import { daemonSetting } from './daemon.js';
+import { daemonSetting } from './settings.js';
 import { OURS } from './generated.js';
 import { type AuditRule, FILES, loaded, moveFirst, parseAuditRule } from './probe.js';
 
