@@ -10,10 +10,13 @@ import type { Decisions } from '../rules/decisions.js';
 import { type Viewpoint, viewOf } from './effect.js';
 import type { Evidence } from '../remediation/planner.js';
 import type { Redactor } from '../guest/secrets.js';
-import { type Judgement, inconclusive, judge, notChecked } from './judge.js';
+import { type Judgement, type Objections, inconclusive, judge, notChecked } from './judge.js';
 import type { Scan, Scanner } from '../scap/scan/scanner.js';
 import type { Abilities } from '../scap/scan/abilities.js';
 import { type Opinion, agreed } from './agreement.js';
+import type { Applicability } from './applicability.js';
+import type { ManualValues } from '../manual/prevail.js';
+import type { SiteWrites } from '../rules/site-writes.js';
 import { Findings } from './findings.js';
 import { Watch } from './watch.js';
 
@@ -29,6 +32,9 @@ interface Parts extends Viewpoint {
   redactor: Redactor;
   decisions: Decisions;
   cures: Cures;
+  applicability: Applicability;
+  siteWrites: SiteWrites;
+  manualValues?: ManualValues;
 }
 
 function refuseUseless(content: Content, { verdicts }: Results): void {
@@ -148,19 +154,25 @@ export class Grader {
       }
       grades.push({ ...grade, unmet: grade.unmet.map(redactor.text) });
     }
-    return grades;
+    return this.parts.applicability.regrade(rules, grades, inventory);
   }
 
   /** `item` is the rule itself, or the one whose counterpart it is. */
   private async judgeOne(rule: Rule, item: Rule, scan: Scan, view: View): Promise<Judgement> {
     if ('failure' in scan) return inconclusive(rule, scan.failure);
-    const { abilities, decisions } = this.parts;
+    const { abilities, decisions, siteWrites, manualValues } = this.parts;
     const result = scan.results.verdicts.get(rule.id);
     // Where the test that the scanner lacks decides whether the rule applies, it says that the rule does not.
     const undecided =
       result === 'notapplicable' ? rule.conditions : /unknown|error/.test(result ?? '') ? rule.checks : [];
     const lack = abilities.lackFor(undecided);
-    const judgement = lack ? notChecked(rule, lack) : await judge(rule, scan.results, view, decisions.exception(item));
+    const objections: Objections = (tests, demand) => [
+      ...siteWrites.leftOver(decisions.siteFor(item), tests, view.files),
+      ...(manualValues?.findings(rule, tests, view, demand) ?? []),
+    ];
+    const judgement = lack
+      ? notChecked(rule, lack)
+      : await judge(rule, scan.results, view, decisions.exception(item), objections);
     this.watch.learn(rule, judgement, scan.results.oval);
     const awaitsReboot = judgement.onlyRuntime && this.watch.readsAny(rule, [...this.writtenSinceBoot]);
     return awaitsReboot ? { ...judgement, grade: { ...judgement.grade, verdict: 'pending' } } : judgement;

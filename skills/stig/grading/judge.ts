@@ -5,7 +5,7 @@ import type { Results, Rule } from '../scap/content/types.js';
 import { explain } from '../scap/oval/explain.js';
 import { rehearse } from '../scap/oval/rehearse.js';
 import type { TestView, World } from '../scap/oval/types.js';
-import { type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
+import { type Demand, type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
 import type { Subsystem } from '../subsystems/subsystem.js';
 import { type Effect, probeEffect } from './effect.js';
 
@@ -34,8 +34,17 @@ function plain(rule: Rule, verdict: Grade['verdict'], unmet: string[] = []): Jud
 export const inconclusive = (rule: Rule, why: string): Judgement => plain(rule, 'inconclusive', [why]);
 export const notChecked = (rule: Rule, why: string): Judgement => plain(rule, 'not_checked', [why]);
 
+/** What is wrong with a pass for reasons that no subsystem knows. It asks the guest nothing, so it proves nothing. */
+export type Objections = (tests: TestView[], demand: Demand) => Gap[];
+
 /** The scanner's verdict on one rule, and for a pass, the word of the probes and trials. */
-export async function judge(rule: Rule, results: Results, view: View, exception?: Exception): Promise<Judgement> {
+export async function judge(
+  rule: Rule,
+  results: Results,
+  view: View,
+  exception?: Exception,
+  objections?: Objections,
+): Promise<Judgement> {
   const result = results.verdicts.get(rule.id);
   if (result === 'notapplicable') return plain(rule, 'not_applicable');
   if (result === 'notchecked') return plain(rule, 'not_checked');
@@ -61,11 +70,13 @@ export async function judge(rule: Rule, results: Results, view: View, exception?
   const wouldFail = (world: World): boolean =>
     foresee({ ...world, files: { ...world.files, ...rest?.files } }).includes('fail');
   try {
-    const effect = await probeEffect(tests, view, { prose: proseOf(rule), wouldFail });
-    const gaps = effect.gaps.filter((gap) => !exception?.covers(gap));
-    const judgement = byEffect(rule, { ...effect, gaps });
-    if (exception && (failsOnWaivedPart || gaps.length < effect.gaps.length))
-      judgement.grade.exceptions = exception.words;
+    const demand = { prose: proseOf(rule), wouldFail };
+    const effect = await probeEffect(tests, view, demand);
+    const objected = objections?.(tests, demand) ?? [];
+    const found = [...objected, ...effect.gaps];
+    const gaps = found.filter((gap) => !exception?.covers(gap));
+    const judgement = byEffect(rule, { ...effect, gaps }, objected);
+    if (exception && (failsOnWaivedPart || gaps.length < found.length)) judgement.grade.exceptions = exception.words;
     return judgement;
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
@@ -73,11 +84,13 @@ export async function judge(rule: Rule, results: Results, view: View, exception?
   }
 }
 
-function byEffect(rule: Rule, { asked, tried, gaps, subsystems }: Effect): Judgement {
+function byEffect(rule: Rule, { asked, tried, gaps, subsystems }: Effect, objected: Gap[]): Judgement {
+  const inWords = (gap: Gap): string =>
+    `passes the scanner, but ${objected.includes(gap) ? '' : 'is not in effect: '}${gap.text}`;
   const grade: Grade = {
     item: rule.id,
     verdict: gaps.length === 0 ? 'pass' : gaps.every((gap) => gap.untilReboot) ? 'pending' : 'fail',
-    unmet: [...new Set(gaps.map(({ text }) => `passes the scanner, but is not in effect: ${text}`))],
+    unmet: [...new Set(gaps.map(inWords))],
     basis: asked.length > 0 ? `the scanner and ${[...new Set(asked)].join(', ')}` : SCANNER_ONLY,
     proof: tried ? 'behaviour' : asked.length > 0 ? 'setting' : 'scanner',
     ...(gaps.length > 0 && gaps.every(({ cure }) => cure?.length) && { explained: true }),

@@ -57,9 +57,14 @@ export class Coverage {
     return `${title}, V${version}R${/\d+/.exec(releaseInfo)?.[0] ?? '?'}`;
   }
 
+  /** The requirements that an item counts towards. */
+  of(item: string): Covered[] {
+    return this.byItem.get(item) ?? [];
+  }
+
   /** The same item, with what it counts towards and the gravest of their severities. */
   rate(item: Item): Item {
-    const requirements = (this.byItem.get(item.id) ?? []).map(({ requirement }) => {
+    const requirements = this.of(item.id).map(({ requirement }) => {
       const { stigId: id, title, severity } = requirement;
       return { id, title, severity, aliases: aliasesOf(requirement) };
     });

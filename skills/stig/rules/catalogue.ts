@@ -21,7 +21,7 @@ export function testsOf(checks: OvalCheck[]): TestView[] {
 export const withCounterparts = (rule: Rule): Rule[] => [rule, ...(rule.counterparts ?? [])];
 
 /** The packages that a rule wants installed, if that is all that it wants. */
-function provides(tests: TestView[]): string[] {
+export function provides(tests: TestView[]): string[] {
   if (!tests.every((test) => PACKAGE_TYPES.includes(test.type) && test.wanted && test.existence !== 'none_exist'))
     return [];
   return tests.flatMap((test) => test.objects).flatMap(({ entities }) => entities.flatMap((entity) => entity.values));

@@ -10,6 +10,9 @@ import type {
   Setback,
   WorkQueue,
 } from '../../../appliance/sdk.js';
+import type { Applicability } from '../grading/applicability.js';
+import type { ManualValues } from '../manual/prevail.js';
+import { waitFor } from '../subsystems/subsystem.js';
 import { type Viewpoint, viewOf } from '../grading/effect.js';
 import { ABSENT, appraiseRecord, appraiseWords, isByStructure } from '../changes/appraise.js';
 import { loadRecord } from '../changes/record.js';
@@ -55,6 +58,8 @@ interface Parts extends Viewpoint {
   redactor: Redactor;
   blobs: Blobs;
   log: UndoLog;
+  applicability: Applicability;
+  manualValues?: ManualValues;
 }
 
 export class StigQueue implements WorkQueue {
@@ -78,8 +83,13 @@ export class StigQueue implements WorkQueue {
     const waiver = decisions.waiver(rule, new Date());
     // An operator who writes the fix has made the decision.
     if (waiver || operatorFixes.has(item)) return waiver;
-    const decided = decisions.awaited(rule) ?? this.unverifiable(rule);
-    return decided ?? (await this.forOtherRelease(rule, signal)) ?? (await this.lacking(rule, signal));
+    const decided = decisions.awaited(rule) ?? this.unverifiable(rule) ?? this.parts.manualValues?.conflict(rule);
+    return (
+      decided ??
+      (await this.withoutComponent(rule, signal)) ??
+      (await this.forOtherRelease(rule, signal)) ??
+      (await this.lacking(rule, signal))
+    );
   }
 
   async cleared(key: string, signal: AbortSignal): Promise<boolean> {
@@ -207,6 +217,19 @@ export class StigQueue implements WorkQueue {
       reason: `It fails a part of its check. ${lack}, so no fix could be verified.`,
       wake: 'Fix it by hand, or by a run with the other content as the grader, and check it with a scanner that runs such tests.',
     };
+  }
+
+  private async withoutComponent(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const { applicability, inventory } = this.parts;
+    if (!applicability.passesOver(rule)) return undefined;
+    await inventory.refresh('configuration', signal);
+    const lacking = applicability.lacking(rule, inventory);
+    if (!lacking) return undefined;
+    return waitFor(
+      `absent:${lacking}`,
+      `The guest lacks ${lacking}, and the manual calls that a finding for this rule too.`,
+      `Fix the rule that requires ${lacking}, in the same run or an earlier one. Or record a waiver.`,
+    );
   }
 
   private async forOtherRelease(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {

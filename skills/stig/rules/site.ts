@@ -15,7 +15,14 @@ export const SITE_VALUES = everyOf('site');
 
 /** The site's own command for a periodic job. `/etc/cron.weekly/log-copy` takes `log_copy_command`. */
 export function jobCommand(name: string): SiteValue {
-  return { name, meaning: `the command that the job ${name.replace(/_command$/, '')} is to run`, format: /^.+$/ };
+  const job = name.replace(/_command$/, '');
+  const files = new RegExp(`^/etc/cron\\.\\w+/${job.replaceAll('_', '[\\W_]')}$`, 'i');
+  return {
+    name,
+    meaning: `the command that the job ${job} is to run`,
+    format: /^.+$/,
+    lines: [{ files, value: /^([^#].*)/ }],
+  };
 }
 
 export function checkSite(site: Record<string, string>, configFile: string): void {

@@ -2,6 +2,7 @@
 import type { FileState } from '../changes/record.js';
 import { quote } from '../guest/connection.js';
 import { linesOf, sectionsOf } from '../guest/scripts.js';
+import { finds } from '../remediation/derive/need.js';
 import type { Step } from '../remediation/steps/steps.js';
 import type { TestView, World } from '../scap/oval/types.js';
 
@@ -105,6 +106,15 @@ export function evidenceLines(tests: TestView[], files: RegExp, view: View): { p
     }
   }
   return [...found.values()];
+}
+
+/** A check that takes a list apart tests a variable, and its result does not show the line that the list came from. */
+export function linesBehindVariables(tests: TestView[], files: RegExp, view: View): { path: string; line: string }[] {
+  const patterns = satisfied(tests)
+    .filter(({ type }) => type === 'variable')
+    .flatMap(({ sources }) => sources.flatMap(({ entities }) => entities.filter(({ name }) => name === 'pattern')));
+  if (patterns.length === 0) return [];
+  return linesIn(view.files, files).filter(({ line }) => patterns.some(({ values }) => finds(values[0], line)));
 }
 
 /** The words of the patterns and values that the tests look for. */

@@ -125,6 +125,22 @@ export interface SiteValue {
   /** On the words of rules that use it when it is given, and do not wait for it. */
   optionalFor?: RegExp;
   format: RegExp;
+  /** It is a list, with commas between its members. */
+  several?: boolean;
+  /** Where fixes write it, so that what they wrote for an earlier value is found again. */
+  lines?: SiteLine[];
+}
+
+export interface SiteLine {
+  files: RegExp;
+  /** On a line. Its first group is the value, or one member of it. */
+  value: RegExp;
+  /** On what a rule checks, where the site value serves rules about different programs. */
+  about?: RegExp;
+  /** Neither a grade nor a plan may quote it. */
+  secret?: boolean;
+  /** Puts the present value in the place of an earlier one, where editing that line would not do. */
+  renew?(path: string, earlier: string): Step[];
 }
 
 /** What a prerequisite answers where the operator has to act. */

@@ -3,12 +3,13 @@ import { type Benchmark, benchmarksIn, idOf, noBenchmark, rulesOf } from './benc
 import { borrowFixes } from './borrow.js';
 import { checkOf } from './checks.js';
 import { requireRule } from './find.js';
+import { shortId } from './ids.js';
 import { type Input, holding, readInput } from './input.js';
-import { applyProfile, chooseProfile, idrefs, stigSettings } from './profile.js';
+import { type Profile, applyProfile, chooseProfile, idrefs, stigSettings } from './profile.js';
 import { buildRule } from './rule.js';
 import { slice } from './slice.js';
 import { tailor, tailoringFile } from './tailoring.js';
-import type { Content } from './types.js';
+import type { Content, Rule } from './types.js';
 import { type SiteValues, withValues } from './values.js';
 import { childText } from './xml.js';
 
@@ -24,6 +25,8 @@ export interface ContentFiles {
   outdated?: string[];
   /** They win over the profile and the tailoring. */
   values?: SiteValues;
+  /** By short id, values to take in place of the profile's for these rules. A tailoring and `values` win over them. */
+  corrections?: (rules: Rule[]) => Map<string, string>;
 }
 
 /** The benchmark that the scanner takes by default. */
@@ -43,13 +46,21 @@ export function scannable(input: Input): Benchmark {
 /** What is outdated neither lends a fix nor has a say. */
 async function withSecond(
   content: Content,
-  { fixesFrom: file, outdated = [], values }: ContentFiles,
+  { fixesFrom: file, outdated = [], values, corrections }: ContentFiles,
 ): Promise<Content> {
   if (!file) return content;
-  const second = await loadContent({ file, values });
+  const second = await loadContent({ file, values, corrections });
   const dropped = outdated.flatMap((name) => requireRule(second.rules, name));
   const donors = second.rules.filter((rule) => !dropped.includes(rule));
   return { ...content, rules: borrowFixes(content.rules, donors, file), second };
+}
+
+function corrected(benchmark: Benchmark, profile: Profile, { corrections }: ContentFiles): Profile {
+  if (!corrections) return profile;
+  const settings = applyProfile(benchmark, profile);
+  const values = corrections(settings.rules.map((item) => buildRule(benchmark, settings, item)));
+  const tailored = new Set(profile.tailored?.changes.map(({ attributes }) => shortId(attributes.idref ?? '')));
+  return withValues(benchmark, profile, (id) => (tailored.has(shortId(id)) ? undefined : values.get(shortId(id))));
 }
 
 export async function loadContent(files: ContentFiles): Promise<Content> {
@@ -58,7 +69,7 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
   const chosen = files.tailoring
     ? tailor(benchmark, await readInput(files.tailoring, holding('Tailoring')), files.profile)
     : chooseProfile(benchmark, files.profile);
-  const profile = withValues(benchmark, chosen, files.values);
+  const profile = withValues(benchmark, corrected(benchmark, chosen, files), files.values);
   const settings = applyProfile(benchmark, profile);
   if (settings.rules.length === 0) {
     throw new Refusal(

@@ -28,6 +28,7 @@ export const accounts: Subsystem = {
       meaning: "the address that receives root's mail",
       values: /root_mail_alias$/,
       format: /^[\w.+-]+@[\w.-]+$/,
+      lines: [{ files: /^\/etc\/aliases$/, value: /^root\s*:\s*(\S+)$/ }],
     },
     {
       name: 'authorized_accounts',

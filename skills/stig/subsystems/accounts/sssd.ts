@@ -15,12 +15,14 @@ export const CERTIFICATE_MAP: SiteValue[] = [
     meaning: 'the sssd domain whose people have smart cards',
     checks: ABOUT_MAP,
     format: /^[\w.-]+$/,
+    lines: [{ files: FILES, value: /^\[certmap\/([^/]+)/ }],
   },
   {
     name: 'certificate_match_rule',
     meaning: "sssd's matchrule for their certificates, such as <ISSUER>^CN=Issuing CA",
     checks: ABOUT_MAP,
     format: /^(?:KRB5:)?(?:&&|\|\|)?<[\w:.-]+>./,
+    lines: [{ files: FILES, value: /^matchrule\s*=\s*(.+)/ }],
   },
 ];
 

@@ -1,10 +1,9 @@
-import { script } from '../../guest/scripts.js';
 import { assigned } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { ENTRIES, argumentsKept } from './entries.js';
 import { GRUB_MENU, lostArguments } from './menu.js';
 import { bootArguments } from './probe.js';
-import { passwordUsed, superuser } from './users.js';
+import { PASSWORD_LINE, REGENERATE, SUPERUSER_LINE, passwordUsed, superuser } from './users.js';
 
 export const boot: Subsystem = {
   name: 'boot',
@@ -30,19 +29,21 @@ export const boot: Subsystem = {
       command: `[[ ! -e /boot/${grub}/grub.cfg ]] || ${grub}-script-check /boot/${grub}/grub.cfg`,
     }),
   ),
-  regenerate: { when: /^file:\/etc\/(default\/grub|grub\.d\/)/, script: script(import.meta.url, 'regenerate.sh') },
+  regenerate: { when: /^file:\/etc\/(default\/grub|grub\.d\/)/, script: REGENERATE },
   site: [
     {
       name: 'boot_password_hash',
       meaning: "the boot loader's password, as printed by grub-mkpasswd-pbkdf2",
       text: /mkpasswd-pbkdf2|grub2?-setpassword/i,
       format: /^grub\.pbkdf2\.\w+\.\d+\.[0-9A-Fa-f]+\.[0-9A-Fa-f]+$/,
+      lines: [PASSWORD_LINE],
     },
     {
       name: 'boot_superuser',
       meaning: "a name for the boot loader's superuser, which no account has",
       text: /^[^.]*\b(?:superusers?|admin) ?(?:user)?name\b/i,
       format: /^(?!(?:root|admin|administrator)$)[a-z_]+$/i,
+      lines: [SUPERUSER_LINE],
     },
   ],
   probes: [bootArguments, passwordUsed],

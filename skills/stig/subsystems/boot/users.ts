@@ -1,12 +1,36 @@
 /** RHEL's /etc/grub.d/01_users names one superuser, and reads the password from a file beside the menu. */
+import { sha256 } from '../../../../appliance/sdk.js';
+import { quote } from '../../guest/connection.js';
+import { script } from '../../guest/scripts.js';
 import { placeholder } from '../../remediation/steps/site.js';
 import type { Step } from '../../remediation/steps/steps.js';
 import { type Probe, linesIn, subjectOf } from '../evidence.js';
 import { squeeze } from '../lines.js';
-import type { Remedy } from '../subsystem.js';
+import type { Remedy, SiteLine } from '../subsystem.js';
 import { GRUB_MENU } from './menu.js';
 
 const USERS = '/etc/grub.d/01_users';
+
+export const REGENERATE = script(import.meta.url, 'regenerate.sh');
+const SET_PASSWORD = script(import.meta.url, 'set-password.sh');
+
+export const PASSWORD_LINE: SiteLine = {
+  files: /^\/etc\/grub\.d\/|^\/boot\/.*\/user\.cfg$/,
+  value: /^[^#]*(grub\.pbkdf2\.[\w.]+)/,
+  secret: true,
+  renew: (path, earlier) => [
+    {
+      step: 'shell',
+      script: `set -- ${quote(path)} ${sha256(earlier)} ${placeholder('boot_password_hash')}\n${SET_PASSWORD}`,
+    },
+    { step: 'shell', script: REGENERATE },
+  ],
+};
+
+export const SUPERUSER_LINE: SiteLine = {
+  files: /^\/etc\/grub\.d\/01_users$/,
+  value: /^(?:set superusers="|password_pbkdf2 )(\w+)/,
+};
 
 export const superuser: Remedy = (tests, files) => {
   const subject = subjectOf(tests);

@@ -1,7 +1,22 @@
+import type { Step } from '../../remediation/steps/steps.js';
+import { type Probe, evidenceLines } from '../evidence.js';
 import { firstWords } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { afterRotation } from './rotation.js';
 import { messageArrives } from './trial.js';
+
+const RSYSLOG = /^\/etc\/rsyslog\.(?:d\/[^/]+\.)?conf$/;
+
+/** No trial can follow a message to another host, and the lines that send it there need the daemon all the same. */
+const daemonRuns: Probe = async (tests, view) => {
+  if (tests.some(({ type }) => type === 'file') || evidenceLines(tests, RSYSLOG, view).length === 0) return undefined;
+  if ((await view.ask('pgrep -x rsyslogd || echo absent')) !== 'absent') return undefined;
+  const cure: Step[] = [
+    { step: 'package', name: 'rsyslog', state: 'installed' },
+    { step: 'service', name: 'rsyslog', state: 'enabled' },
+  ];
+  return { asked: 'pgrep', gaps: [{ text: 'rsyslogd does not run', cure }] };
+};
 
 export const logging: Subsystem = {
   name: 'logging',
@@ -13,7 +28,7 @@ export const logging: Subsystem = {
   ],
   validators: [validator('rsyslogd -N1', /^\/etc\/rsyslog\./)],
   activate: { when: /^file:\/etc\/rsyslog\./, script: '! rsyslogd -N1 &>/dev/null || systemctl try-restart rsyslog' },
-  probes: [afterRotation],
+  probes: [afterRotation, daemonRuns],
   trials: [messageArrives],
   site: [
     {
@@ -21,6 +36,11 @@ export const logging: Subsystem = {
       meaning: "the host that receives this system's logs and audit records",
       values: /remote_server|remote_loghost|loghost_address/i,
       format: /^[\w.:[\]-]+$/,
+      lines: [
+        { files: RSYSLOG, value: /^[^#]*\s@@?(?:\([^)]*\))?(\[[^\]]+\](?::\d+)?|[\w.:-]+)/, about: /rsyslog/ },
+        { files: RSYSLOG, value: /^[^#]*\btarget="([^"]+)"/i, about: /rsyslog/ },
+        { files: /\/audisp-remote\.conf$/, value: /^remote_server\s*=\s*(\S+)/, about: /audisp/ },
+      ],
     },
   ],
 };

@@ -1,6 +1,8 @@
 /** Name resolution and NetworkManager. */
+import { quote } from '../../guest/connection.js';
 import { linesOf, script } from '../../guest/scripts.js';
 import { placeholder } from '../../remediation/steps/site.js';
+import type { Step } from '../../remediation/steps/steps.js';
 import { type Files, type Probe, NoAnswer, evidenceLines, linesIn, subjectOf } from '../evidence.js';
 import { keyword, words } from '../lines.js';
 import type { Guard, Remedy, Subsystem } from '../subsystem.js';
@@ -12,10 +14,11 @@ const serversIn = (files: Files): string[] =>
     ({ line }) => (keyword(line) === 'nameserver' && words(line)[1]) || [],
   );
 
-const siteServers: Remedy = (tests) =>
-  /resolv\.conf[^]*nameserver/.test(subjectOf(tests))
-    ? [{ step: 'shell', script: `set -- ${placeholder('name_servers')}\n${NAME_SERVERS}` }]
-    : [];
+const setServers = (earlier = ''): Step[] => [
+  { step: 'shell', script: `set -- ${placeholder('name_servers')}${earlier && ` ${quote(earlier)}`}\n${NAME_SERVERS}` },
+];
+
+const siteServers: Remedy = (tests) => (/resolv\.conf[^]*nameserver/.test(subjectOf(tests)) ? setServers() : []);
 
 /** A drop-in overrides the main file. */
 const managerSettings: Probe = async (tests, view) => {
@@ -58,6 +61,8 @@ export const network: Subsystem = {
       meaning: "the IPv4 addresses of the site's name servers, two or more, with commas between them",
       checks: /resolv\.conf[^]*nameserver/,
       format: /^[\d.]+(?:,[\d.]+)+$/,
+      several: true,
+      lines: [{ files: /\/resolv\.conf$/, value: /^nameserver\s+(\S+)/, renew: (_, earlier) => setServers(earlier) }],
     },
   ],
   probes: [managerSettings],

@@ -1,13 +1,10 @@
 import { linesOf } from '../../guest/scripts.js';
-import { finds } from '../../remediation/derive/need.js';
-import type { TestView } from '../../scap/oval/types.js';
 import {
   type Gap,
   type Probe,
   type View,
   evidenceLines,
-  linesIn,
-  satisfied,
+  linesBehindVariables,
   subjectOf,
   wantedText,
 } from '../evidence.js';
@@ -41,14 +38,6 @@ export function settingsFor(view: View, user?: string): Promise<string> {
   return user ? view.ask(`${sshd} -T -C "user=$1,host=localhost,addr=127.0.0.1"`, user) : view.ask(`${sshd} -T`);
 }
 
-/** A check that takes a list apart tests a variable, and its result does not show the line that the list came from. */
-function linesBehindVariables(tests: TestView[], view: View): { path: string; line: string }[] {
-  const patterns = satisfied(tests)
-    .filter(({ type }) => type === 'variable')
-    .flatMap(({ sources }) => sources.flatMap(({ entities }) => entities.filter(({ name }) => name === 'pattern')));
-  return linesIn(view.files, FILES).filter(({ line }) => patterns.some(({ values }) => finds(values[0], line)));
-}
-
 /** sshd prints its own spelling, such as 60 for 1m, so it is asked how it would print the line. */
 async function agrees(line: string, effective: string, view: View): Promise<boolean> {
   const { key, value } = settingOf(line);
@@ -58,7 +47,7 @@ async function agrees(line: string, effective: string, view: View): Promise<bool
 /** The first value wins, drop-ins come first, and `Match` narrows: a line in the file proves little. */
 export const effectiveSettings: Probe = async (tests, view) => {
   const concerned = tests.filter((test) => /sshd_config|opensshserver/.test(wantedText([test]) + subjectOf([test])));
-  const evidence = [...evidenceLines(concerned, WITH_POLICY, view), ...linesBehindVariables(concerned, view)];
+  const evidence = [...evidenceLines(concerned, WITH_POLICY, view), ...linesBehindVariables(concerned, FILES, view)];
   if (evidence.length === 0 && !concerned.some((test) => test.type.startsWith('textfilecontent'))) return undefined;
   const words = new Set(wantedText(concerned).toLowerCase().replace(/\\\w/g, ' ').match(/\w+/g));
   const set = view.files

@@ -1,6 +1,6 @@
 import { firstWords } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
-import { serversOnly, sourcesInUse } from './probe.js';
+import { replaceServer, serversOnly, sourcesInUse } from './probe.js';
 
 /** Directives that repeat, once for each host or folder. */
 const FOR_EACH = /^\s*(server|pool|peer|allow|deny|restrict|\w+dir)\s/;
@@ -25,6 +25,8 @@ export const time: Subsystem = {
       checks: /chrony[^]*\bserver\b/,
       optionalFor: /\bmaxpoll\b/,
       format: /^[\w.:,-]+$/,
+      several: true,
+      lines: [{ files: /^\/etc\/chrony.*\.(?:conf|sources)$/, value: /^server\s+(\S+)/, renew: replaceServer }],
     },
   ],
 };

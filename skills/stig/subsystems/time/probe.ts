@@ -17,6 +17,7 @@ import { keyword, squeeze, words } from '../lines.js';
 
 const CONFIGURATION = script(import.meta.url, 'configuration.sh');
 const ADD_SOURCES = script(import.meta.url, 'add-sources.sh');
+const DROP_SOURCE = script(import.meta.url, 'drop-source.sh');
 const SOURCE = /^(?:server|pool|peer)\s/;
 
 type Directive = { path: string; line: string };
@@ -46,6 +47,11 @@ const addSiteServers = (maxpoll = 10): Step => ({
   step: 'shell',
   script: `set -- ${placeholder('time_server')} ${Math.min(maxpoll, 10)}\n${ADD_SOURCES}`,
 });
+
+export const replaceServer = (path: string, earlier: string): Step[] => [
+  scriptStep(DROP_SOURCE, path, earlier),
+  addSiteServers(),
+];
 
 const forbidsPools = (tests: TestView[]): boolean =>
   tests.some((test) => test.existence === 'none_exist' && /chrony[^]*[*+^]pool/.test(subjectOf([test])));
