@@ -350,6 +350,8 @@ export interface Opening {
   configFile: string;
   /** A folder that this skill may keep for this target. */
   folder: string;
+  /** In a rehearsal, whose `folder` is its own: the target's, to be read only. */
+  targetFolder?: string;
   blobs: Blobs;
   /** From the command line, as absolute paths where they are files. */
   flags: { content?: string; profile?: string; tailoring?: string; fix?: { item: string; file: string } };

@@ -119,7 +119,8 @@ export async function openTarget(
         throw new Refusal("A rehearsal's clone is gone, and only its record can be read.", 'Leave --rehearsal out.');
       }
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      return loaded.open({ config: table, configFile: config.file, folder, blobs, flags, mode });
+      const real = rehearsal ? { targetFolder: join(targetFolder(config, settings.name), name, 'work') } : {};
+      return loaded.open({ config: table, configFile: config.file, folder, ...real, blobs, flags, mode });
     },
     withJournal: async (work) =>
       (await import('../upkeep/locks.js')).whileWriting(config.state, settings.name, () =>

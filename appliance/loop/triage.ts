@@ -50,7 +50,7 @@ export function judge(state: State, batch: Attempt[], losers: Attempt[]): { even
       (overlaps(loser, batch) || losers.some((mate) => mayHaveSpoilt(state, mate, loser)))
     ) {
       again.push(loser);
-    } else if (grade?.verdict === 'not_applicable' && !touchedAny(loser) && batch.length > losers.length) {
+    } else if (grade && nothingToFix(grade) && !touchedAny(loser) && batch.length > losers.length) {
       again.push(loser);
     } else {
       events.push({ type: 'failed', attempt, ...failureOf(loser) });
@@ -61,7 +61,7 @@ export function judge(state: State, batch: Attempt[], losers: Attempt[]): { even
 
 function failureOf({ applied, grade }: Attempt): Omit<Failure, 'attempt'> {
   if (applied?.status === 'conflict') return { triage: 'clean_failure', reason: 'It does not fit the target as it is' };
-  if (grade?.verdict === 'not_applicable') {
+  if (grade && nothingToFix(grade)) {
     return { triage: 'not_applicable', reason: 'It made the item not applicable, which is no fix' };
   }
   if (grade?.verdict !== 'fail') return { triage: 'inconclusive', reason: 'It was graded twice without a verdict' };

@@ -13,6 +13,7 @@ import { Inventory } from './changes/inventory.js';
 import { StigRevert } from './changes/revert.js';
 import { Tracker } from './changes/tracker.js';
 import { type StigConfig, stigConfig } from './config.js';
+import { Applicability } from './grading/applicability.js';
 import { Cures } from './grading/cures.js';
 import { StigEvaluator } from './grading/evaluator.js';
 import { Grader } from './grading/grader.js';
@@ -22,6 +23,7 @@ import { Redactor } from './guest/secrets.js';
 import { withoutSecrets } from './guest/without-secrets.js';
 import { Health } from './health/health.js';
 import { Coverage } from './manual/coverage.js';
+import { ManualValues } from './manual/prevail.js';
 import { readManual } from './reports/manual.js';
 import { Virsh } from './hypervisor/virsh.js';
 import { StigExecutor } from './remediation/executor.js';
@@ -30,6 +32,7 @@ import { Planner } from './remediation/planner.js';
 import { Catalogue } from './rules/catalogue.js';
 import { Decisions } from './rules/decisions.js';
 import { StigQueue } from './rules/queue.js';
+import { SITE_WRITES, SiteWrites } from './rules/site-writes.js';
 import { checkSite, siteValueFor } from './rules/site.js';
 import { loadContent, requireRule } from './scap/content/load.js';
 import type { Content } from './scap/content/types.js';
@@ -38,7 +41,12 @@ import { Scanner } from './scap/scan/scanner.js';
 import { preflight } from './setup/preflight.js';
 import { Repository } from './subsystems/packages/repository.js';
 
-export function contentFor({ content, site }: StigConfig, flags: Opening['flags'], base: string): Promise<Content> {
+export function contentFor(
+  { content, site }: StigConfig,
+  flags: Opening['flags'],
+  base: string,
+  manualValues?: ManualValues,
+): Promise<Content> {
   const path = (file: string | undefined): string | undefined => file && resolve(base, file);
   return loadContent({
     file: flags.content ?? resolve(base, content.file),
@@ -47,6 +55,7 @@ export function contentFor({ content, site }: StigConfig, flags: Opening['flags'
     fixesFrom: path(content.fixes_from),
     outdated: content.outdated,
     values: (id, usual) => siteValueFor(site, id, usual),
+    corrections: manualValues && ((rules) => manualValues.corrections(rules)),
   });
 }
 
@@ -102,12 +111,12 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const base = dirname(configFile);
   const config = parseConfig(stigConfig, opening.config ?? {}, configFile, 'stig');
   checkSite(config.site, configFile);
-  const content = await contentFor(config, flags, base);
+  const manual =
+    config.content.manual === undefined ? undefined : await readManual(resolve(base, config.content.manual));
+  const manualValues = manual && new ManualValues(manual);
+  const content = await contentFor(config, flags, base, manualValues);
+  const coverage = manual && new Coverage(manual, content.rules, content.leftOut());
   const oneOff = await oneOffIn(content, config, flags, base);
-  const coverage =
-    config.content.manual === undefined
-      ? undefined
-      : new Coverage(await readManual(resolve(base, config.content.manual)), content.rules, content.leftOut());
   const clone = mode === 'rehearsal' ? cloneOf(config, base) : undefined;
   const { ssh, vm } = clone ?? config;
   const guest = new SshGuest(ssh, base);
@@ -168,6 +177,13 @@ export async function wire(opening: Opening): Promise<Wiring> {
     tracker,
     repository,
     cures: new Cures(join(opening.folder, 'cures.json')),
+    applicability: new Applicability(content, coverage),
+    manualValues,
+    siteWrites: new SiteWrites({
+      ...{ site: config.site, images, log },
+      file: join(opening.folder, SITE_WRITES),
+      inherited: opening.targetFolder && join(opening.targetFolder, SITE_WRITES),
+    }),
     planner,
     blobs,
   };
@@ -177,7 +193,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const grader = new Grader({ ...parts, scanner, secondScanner });
   const health = new Health({ ...parts, cutOffFromPeers: clone !== undefined });
   const queue = new StigQueue({ ...parts, grader, operatorFixes });
-  tracker.listeners.push(grader, health, planner, queue);
+  tracker.listeners.push(grader, health, planner, queue, parts.siteWrites);
   tracker.brackets.push(...(disposable ? [log] : [timer, log]));
   const evaluator = new StigEvaluator({ ...parts, grader, health, coverage });
 

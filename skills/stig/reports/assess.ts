@@ -1,4 +1,5 @@
 import { type RuleStanding, DUE_DAYS, Refusal, answerText, evidenceText, groupBy } from '../../../appliance/sdk.js';
+import { appliesEverywhere } from '../manual/exemptions.js';
 import { otherRevision, unique, withoutRevision } from '../scap/content/ids.js';
 import { mergeVerdicts } from '../scap/content/results.js';
 import type { RuleResult } from '../scap/content/types.js';
@@ -96,11 +97,17 @@ function findingOf(
   const revision = otherRevision(requirement.ruleId, outcomes);
   const ruling = scanned === 'fail' ? undefined : sources.rulingOn?.(requirement, outcomes);
   const doubted = scanned === 'pass' && (revision ?? ruling);
+  const unexempt = scanned === 'notapplicable' && appliesEverywhere(requirement.checkText);
   const verdict =
-    ruling?.question?.confirmed && ruling.status !== 'not_reviewed' ? 'pass' : doubted ? 'notchecked' : scanned;
+    ruling?.question?.confirmed && ruling.status !== 'not_reviewed'
+      ? 'pass'
+      : doubted || unexempt
+        ? 'notchecked'
+        : scanned;
   const note = paragraphs([
     sources.alerts?.join('\n'),
     revision && `The check was written for ${revision}, another release of this rule.`,
+    unexempt ? 'The scanner passes over it, and the manual grants no exemption.' : undefined,
     ruling && rulingText(ruling),
   ]);
   return {
