@@ -30,7 +30,7 @@ export { DUE_DAYS } from './evidence/config.js';
 export { postMortem } from './evidence/post-mortem.js';
 export type { RunRecord, Standing } from './evidence/record.js';
 export type { Exporter, Exporting, Imported, Reporter, Written } from './evidence/reporter.js';
-export { FORCE, formatFor, lacksReceipt, saveReport } from './evidence/save.js';
+export { FORCE, formatFor, kindOfReport, lacksReceipt, saveReport } from './evidence/save.js';
 export { qualifiers } from './evidence/strength.js';
 export { type Answer, daySchema, digestOfText, statusNamed } from './standing/answer.js';
 export { dutyFor } from './standing/grades.js';

@@ -1,16 +1,18 @@
 /** A change board's word on the latest change set. */
 import { Refusal } from '../errors.js';
 import type { DecidedSet, SetEntry } from '../journal/change-set.js';
+import type { Event, EventOf } from '../journal/events.js';
 import { isApplied } from '../journal/fold/change-sets.js';
 import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
+import { awaitsApply, rejectedChange, waitsOnSet } from '../loop/blockers.js';
 import { nearest } from '../support/text.js';
 
 export function setOf({ changeSet }: State, target: string): DecidedSet {
   if (changeSet) return changeSet;
   throw new Refusal(
     `The target "${target}" has no change set.`,
-    '`rehearse` makes one. `apply --from TARGET` uses that of another target.',
+    '`rehearse` makes one, which is read without --rehearsal. `apply --from TARGET` uses that of another target.',
   );
 }
 
@@ -40,6 +42,31 @@ export interface Ruling {
   reason?: string;
 }
 
+type Word = Pick<EventOf<'set_decided'>, 'approved' | 'by' | 'reason'>;
+
+/** With the decision, what each rule now waits for, since `blockers` and the reports say that. */
+function eventsOf(state: State, set: DecidedSet, entries: SetEntry[], word: Word): Event[] {
+  const items = entries.map(({ item }) => item.id);
+  const waits = items.flatMap((id): Event[] => {
+    const record = state.items.get(id);
+    if (!record || !(waitsOnSet(record) || (word.approved === false && record.state === 'QUEUED'))) return [];
+    const blocker =
+      word.approved === false ? rejectedChange(record, word) : awaitsApply(record, word.approved === true);
+    return [{ type: 'blocked', blocker, items: [id] }];
+  });
+  return [{ type: 'set_decided', set: set.id, items, ...word }, ...waits];
+}
+
+/** Holds every change of the set that `apply` might make. */
+export function holdAll(state: State, by: string, reason: string): Event[] {
+  const { changeSet: set } = state;
+  const open = set?.entries.filter(
+    (entry) =>
+      entry.changes.length > 0 && set.decisions.get(entry.item.id)?.approved !== false && !isApplied(state, entry, set),
+  );
+  return set && open?.length ? eventsOf(state, set, open, { approved: null, by, reason }) : [];
+}
+
 export function decideOn(journal: Journal, target: string, ruling: Ruling, by: string): SetEntry[] {
   const { approved, names, reason = '' } = ruling;
   let entries: SetEntry[] = [];
@@ -64,7 +91,7 @@ export function decideOn(journal: Journal, target: string, ruling: Ruling, by: s
       );
     }
     entries = entries.filter(({ changes }) => changes.length > 0);
-    return [{ type: 'set_decided', set: set.id, items: entries.map(({ item }) => item.id), approved, by, reason }];
+    return eventsOf(state, set, entries, { approved, by, reason });
   });
   return entries;
 }

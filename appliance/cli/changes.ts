@@ -4,10 +4,11 @@ import { categoryOf, pageOf } from '../changes/page.js';
 import { type EntryView, type SetView, viewOfSet } from '../changes/view.js';
 import { Refusal } from '../errors.js';
 import { FORCE, formatFor, saveReport } from '../evidence/save.js';
+import { isApplied } from '../journal/fold/change-sets.js';
 import { count, oneLine } from '../support/text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
-import { columns, indent, report } from './output.js';
+import { columns, indent, note, report } from './output.js';
 import { operator } from './parts.js';
 import { clockTime, someOf } from './words.js';
 
@@ -63,7 +64,16 @@ function registerRuling(changes: Command, host: Host, verb: keyof typeof RULINGS
       }
       const target = await host.target();
       const ruling = { ...options, approved, names: options.all ? undefined : names };
-      const entries = await target.withJournal((journal) => decideOn(journal, target.name, ruling, operator()));
+      const entries = await target.withJournal((journal) => {
+        const decided = decideOn(journal, target.name, ruling, operator());
+        const { state } = journal;
+        for (const entry of approved ? [] : decided) {
+          const { name } = entry.item;
+          if (isApplied(state, entry, setOf(state, target.name)))
+            note(`${name} has been applied to ${target.name}, and stays there until \`undo ${name}\`.`);
+        }
+        return decided;
+      });
       report(
         options,
         { [done]: entries.map(({ item }) => item.id) },

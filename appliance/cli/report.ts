@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { basename } from 'node:path';
 import { Refusal } from '../errors.js';
 import type { Report, ReportRequest } from '../evidence/report.js';
-import { FORCE, formatFor, lacksReceipt, saveReport } from '../evidence/save.js';
+import { FORCE, formatFor, kindOfReport, lacksReceipt, saveReport } from '../evidence/save.js';
 import { scores } from '../evidence/summary.js';
 import { hasJournal } from '../journal/lost.js';
 import { summaryOf } from '../standing/standing.js';
@@ -73,7 +73,11 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
   const made = await makeReport(target, { format, run, options });
   const content = ARCHIVE.test(output) ? await asOneFile(made, basename(output).replace(ARCHIVE, '')) : made.content;
   const force = options.force ?? (lacksReceipt(output) && (await isUntouched(target, output, format, content)));
-  saveReport(output, content, made.inputs, { force, config: target.config });
+  saveReport(output, content, made.inputs, {
+    force,
+    kind: kindOfReport(!!target.rehearsal, !!options.carry),
+    config: target.config,
+  });
 
   const { record, warnings, signer } = made;
   const { alerts, chain } = record;

@@ -138,6 +138,7 @@ function registerRestore(program: Command, host: Host): void {
           ...(done.replacedEarlier
             ? [`What the restore that was cut off replaced is in ${done.replacedEarlier}.`]
             : []),
+          ...(options.memory ? [] : ['Changes and plans that were not yet applied wait for a new approval.']),
           ...lossLines(done.losses),
           ...tokenLines(done),
           ...midRun.map(

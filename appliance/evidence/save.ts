@@ -16,6 +16,11 @@ export interface Saving {
   config?: Pick<Config, 'state' | 'answers'> & Partial<Pick<Config, 'file' | 'report'>>;
 }
 
+/** A clone's report must not take the place of the server's, nor a plain one that of one which carries people's words. */
+export function kindOfReport(rehearsal: boolean, carries: boolean): string {
+  return [rehearsal && 'rehearsal', carries && 'carried', 'report'].filter(Boolean).join(' ');
+}
+
 export const FORCE = [
   '--force',
   'replace the file even if stigwright did not write it, or it has been changed',

@@ -150,10 +150,11 @@ export function approval({ item }: ItemRecord, origin: Origin): Blocker {
   };
 }
 
-export const rejection = ({ by, reason }: Decision): string => `${by} rejected it${reason && `: ${reason}`}`;
+export const rejection = ({ by, reason }: Pick<Decision, 'by' | 'reason'>): string =>
+  `${by} rejected it${reason && `: ${reason}`}`;
 
 /** `run` would otherwise make the very change that `apply` is kept from. */
-export function rejectedChange({ item }: ItemRecord, decision: Decision): Blocker {
+export function rejectedChange({ item }: ItemRecord, decision: Pick<Decision, 'by' | 'reason'>): Blocker {
   return {
     ...forOperator,
     key: `rejected:${item.id}`,
@@ -161,6 +162,20 @@ export function rejectedChange({ item }: ItemRecord, decision: Decision): Blocke
     reason: `Its rehearsed change is not to be made. ${rejection(decision)}`,
     wake: `Run \`changes approve ${item.name}\` or \`changes withdraw ${item.name}\`, or rehearse another change`,
   };
+}
+
+export function awaitsApply(record: ItemRecord, approved: boolean): Blocker {
+  const { name } = record.item;
+  return approved
+    ? notApplied(record, { reason: 'Its change is approved, and not yet applied', wake: 'Run `apply`' })
+    : notApplied(record, {
+        reason: 'It is not approved',
+        wake: `Read it with \`changes ${name}\`, then run \`changes approve ${name}\``,
+      });
+}
+
+export function waitsOnSet({ item, blocker }: ItemRecord): boolean {
+  return blocker === `rejected:${item.id}` || blocker === `unapplied:${item.id}`;
 }
 
 export function conflict({ item }: ItemRecord, other: ItemRecord): Blocker {
@@ -202,7 +217,7 @@ export function modelWithheld(record: ItemRecord): Blocker {
   return {
     ...deferred,
     key: harmed ? `harm:${record.item.id}` : 'model:withheld',
-    reason: `No ready-made fix makes it pass, and this run was not to ask the model${harmed}`,
+    reason: `${record.budget.refusal?.refused === 'rejected' ? 'Its fix was rejected' : 'No ready-made fix makes it pass'}, and this run was not to ask the model${harmed}`,
     wake: 'A run without --no-model, or a fix of your own',
   };
 }

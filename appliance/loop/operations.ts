@@ -5,12 +5,18 @@ import type { Attempt, ItemRecord, State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { findItem } from '../journal/views.js';
 import type { Memory } from '../memory/memory.js';
-import { approval } from './blockers.js';
+import { approval, rejection } from './blockers.js';
 
 /** Puts a blocked item back in the queue with a fresh budget. Returns its id. */
 export function reopen(journal: Journal, name: string, by: string): string {
   journal.update((state) => {
     const { item, blocker, state: now } = findItem(state, name);
+    const decision = state.changeSet?.decisions.get(item.id);
+    if (blocker && decision?.approved === false)
+      throw new Refusal(
+        `${item.name} is not reopened: ${rejection(decision)}`,
+        `\`changes withdraw ${item.name}\` takes that decision back.`,
+      );
     if (blocker) return [{ type: 'reopened', item: item.id, by }];
     const cure = now === 'FIXED' ? '`undo` takes a fix back.' : '`blockers` lists what can be reopened.';
     throw new Refusal(`${item.name} is ${now ?? 'no finding'}, so there is nothing to reopen.`, cure);
@@ -36,6 +42,19 @@ export function reject(journal: Journal, name: string, by: string, reason = '', 
   return held;
 }
 
+function holdAgain(record: ItemRecord, { attempt, item, origin }: Attempt, by: string): Event[] {
+  return [
+    { type: 'approval_withdrawn', item, attempt, by },
+    { type: 'blocked', blocker: approval(record, origin), items: [item] },
+  ];
+}
+
+export function withdrawAllApprovals({ items }: State, by: string): Event[] {
+  return [...items.values()].flatMap((record) =>
+    record.candidate?.approvedBy ? holdAgain(record, record.candidate, by) : [],
+  );
+}
+
 /** Holds an approved plan again, unless its application has begun. */
 export function withdrawApproval(journal: Journal, name: string, by: string, attempt?: number): Attempt {
   const approvedPlan = (state: State): [ItemRecord, Attempt] => {
@@ -46,20 +65,20 @@ export function withdrawApproval(journal: Journal, name: string, by: string, att
     throw new Refusal(`No approved plan for ${item.name} is still to be applied.`, '`undo` takes a fix back.');
   };
   const [, plan] = approvedPlan(journal.refresh());
-  journal.update((state) => {
-    const [record, { attempt: id, item, origin }] = approvedPlan(state);
-    return [
-      { type: 'approval_withdrawn', item, attempt: id, by },
-      { type: 'blocked', blocker: approval(record, origin), items: [item] },
-    ];
-  });
+  journal.update((state) => holdAgain(...approvedPlan(state), by));
   return plan;
 }
 
 function heldPlan(state: State, name: string, attempt: number | undefined): Attempt {
   const { item, candidate, blocker } = findItem(state, name);
   if (!candidate || state.blockers.get(blocker ?? '')?.kind !== 'approval') {
-    throw new Refusal(`No plan for ${item.name} waits for approval.`, '`blockers` lists those that do.');
+    const inSet = state.changeSet?.entries.some((entry) => entry.item.id === item.id);
+    const cure = candidate?.approvedBy
+      ? `It has an approved one. \`withdraw ${item.name}\` holds that again.`
+      : inSet
+        ? 'For a change of the set, use `changes approve` or `changes reject`.'
+        : '`blockers` lists those that do.';
+    throw new Refusal(`No plan for ${item.name} waits for approval.`, cure);
   }
   if (attempt !== undefined && attempt !== candidate.attempt) {
     throw new Refusal(`The plan held for ${item.name} is no longer the one that you saw.`, 'Read the new one first.');

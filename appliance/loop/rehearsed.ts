@@ -6,7 +6,7 @@ import type { Blocker, RunOptions } from '../journal/events.js';
 import { digestOf } from '../journal/fold/attempts.js';
 import type { Attempt, Budget, ItemRecord } from '../journal/state.js';
 import type { Appraisal, Grading, Item, Subject, Workspace } from '../skill.js';
-import { irreversible, mustBeApproved, notApplied, rejection } from './blockers.js';
+import { awaitsApply, irreversible, mustBeApproved, notApplied, rejection } from './blockers.js';
 import type { Context } from './context.js';
 import type { Rung } from './ladder.js';
 
@@ -140,7 +140,7 @@ export class Script {
     }
     if (!entry) return because('The change set has nothing for it');
     if (entry.item.revision !== item.revision) return because('What it demands has changed since the rehearsal');
-    if (held) return because(held, `Read it with \`changes ${item.name}\`, then run \`changes approve ${item.name}\``);
+    if (held) return { ...awaitsApply(record, false), reason: held };
     if (entry.changes.length === 0)
       return because("In the rehearsal it passed through other items' changes, and here it does not");
     return because(

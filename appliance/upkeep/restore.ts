@@ -1,10 +1,12 @@
 /** Puts a backup's state in place of the present one, which it moves aside and never deletes. */
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { holdAll } from '../changes/decide.js';
 import type { Config } from '../config.js';
 import { Refusal, messageOf } from '../errors.js';
 import { Journal } from '../journal/store.js';
 import { makeFolder } from '../support/files.js';
+import { withdrawAllApprovals } from '../loop/operations.js';
 import { using } from '../support/using.js';
 import { holdersIn } from '../web/tokens.js';
 import { ANSWERS } from './layout.js';
@@ -38,6 +40,8 @@ function mark(home: string, from: number, by: string): boolean {
   return using(new Journal(home), (journal) => {
     const outcome = journal.state.run?.outcome;
     journal.append({ type: 'restored', from, by });
+    // Any of them may have been rejected since.
+    journal.update((state) => [...withdrawAllApprovals(state, by), ...holdAll(state, by, 'The journal was restored')]);
     return journal.state.run?.outcome !== outcome;
   });
 }

@@ -62,7 +62,9 @@ function joined(earlier: ChangeSet, carried: SetEntry[], set: ChangeSet): Change
   return { ...set, entries, open: [...open.values()].filter(({ id }) => !known.has(id)) };
 }
 
-export function rehearsed(state: State, { set }: EventOf<'rehearsed'>): void {
+export function rehearsed(state: State, event: EventOf<'rehearsed'>): void {
+  // What is applied from now on must count as later than the rehearsal, whatever the clock did during it.
+  const set = { ...event.set, at: Math.min(event.set.at, state.at) };
   if (state.refused?.rehearsal) state.refused = undefined;
   const earlier = state.changeSet;
   if (!earlier) return decide(state, set);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { FORCE, formatFor, lacksReceipt, saveReport } from '../../../appliance/sdk.js';
+import { FORCE, formatFor, kindOfReport, lacksReceipt, saveReport } from '../../../appliance/sdk.js';
 import { assess } from './assess.js';
 import { carry, reviewText, type Carried } from './carry.js';
 import { CKL_STATUS } from './checklist.js';
@@ -44,7 +44,7 @@ async function checklist(options: Options): Promise<void> {
   const inputs = [options.manual, options.results, options.carry, options.cci].flatMap((file) => file ?? []);
   const data = Buffer.from(WRITERS[format](assessment));
   const force = options.force ?? (lacksReceipt(output) && (await isUntouchedChecklist(output, data)));
-  saveReport(output, data, inputs, { force });
+  saveReport(output, data, inputs, { force, kind: kindOfReport(false, !!options.carry) });
   const { findings } = assessment;
   const counts = Object.keys(CKL_STATUS).map(
     (status) => [status, findings.filter((finding) => finding.status === status).length] as const,

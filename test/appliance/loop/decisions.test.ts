@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { decideOn } from '../../../appliance/changes/decide.js';
 import { viewOfSet } from '../../../appliance/changes/view.js';
 import { recordOfRun } from '../../../appliance/evidence/record.js';
-import { approve, withdrawApproval } from '../../../appliance/loop/operations.js';
+import { approve, reopen, withdrawApproval } from '../../../appliance/loop/operations.js';
 import { scan } from '../../../appliance/loop/scan.js';
 import { standingOf } from '../../../appliance/standing/standing.js';
 import { never } from './helpers.js';
@@ -66,6 +66,23 @@ describe("a board's decision", () => {
     s.fault = (effect, side) => effect === 'apply' && side === 'before' && rule(s, approved, 'a1');
     await s.apply();
     expect(s.batches).toEqual([['a0']]);
+  });
+
+  it('is what the rule waits for from then on, and is not lifted by `reopen`', async () => {
+    const s = new Server(fixable(2));
+    await s.rehearse();
+    rule(s, true, 'item0');
+    await s.apply();
+    const reasonAfter = (approved) => (rule(s, approved, 'item1'), s.item('item1').reason);
+    expect(reasonAfter(false)).toContain('board rejected it');
+    expect(() => reopen(s.journal, 'item1', 'me')).toThrow('changes withdraw');
+    expect([reasonAfter(null), reasonAfter(true)]).toEqual([
+      'It is not approved',
+      expect.stringContaining('is approved'),
+    ]);
+    expect(standings(s).item0).toBe('applied');
+    await s.apply();
+    expect(s.batches.flat()).toEqual(['item0', 'item1']);
   });
 
   it('to reject binds `run` too', async () => {
