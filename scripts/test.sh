@@ -41,7 +41,7 @@ export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
 work=$(mktemp -d)
 lane() {
   local job
-  for job in test/vm/{rhel,run,hazards}.test.ts real quick test/vm/*.test.ts; do
+  for job in test/vm/{rhel,run}.test.ts real test/vm/hazards.test.ts quick test/vm/*.test.ts; do
     mkdir "$work/${job##*/}" 2>/dev/null || continue
     case $job in
     real) step npx vitest run --project real ;;

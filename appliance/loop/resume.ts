@@ -19,21 +19,21 @@ export function refuseToOvertake(last: Run | undefined, given: RunOptions): void
 
 /**
  * The options that really apply. A resumed run keeps its filter, its withheld rungs and a deadline that is still
- * ahead. A person can replace the filter and the deadline; the schedule can only end the run sooner. Consent to a
- * reboot, a rewind or what cannot be undone is never kept.
+ * ahead. A person can replace them, and a new filter comes with its own rungs. The schedule can only end the run
+ * sooner. Consent to a reboot, a rewind or what cannot be undone is never kept.
  */
 export function resumedOptions(last: Run | undefined, given: RunOptions, now: number): RunOptions {
   if (!resumes(last, given)) return given;
   const kept = last.options;
   const filters = given.only?.length || given.severities?.length;
   const { only, severities } = filters ? given : kept;
+  const withholds = given.noModel || given.noUpstream || given.noMemory;
+  const { noModel, noUpstream, noMemory } = filters || withholds ? given : kept;
   const ahead = kept.until !== undefined && kept.until > now ? kept.until : undefined;
   const sooner = given.scheduled && ahead !== undefined && ahead < (given.until ?? Infinity);
   return {
     ...given,
     ...{ only, severities, until: sooner ? ahead : (given.until ?? ahead) },
-    noModel: given.noModel || kept.noModel,
-    noUpstream: given.noUpstream || kept.noUpstream,
-    noMemory: given.noMemory || kept.noMemory,
+    ...{ noModel, noUpstream, noMemory },
   };
 }

@@ -160,10 +160,11 @@ describe('a resumed run', () => {
   });
 
   it("takes a person's new filter and deadline, and drops a deadline that has passed", async () => {
-    const s = await stopped(({ now }) => ({ only: ['item1'], until: now + 5 * HOUR }));
+    const s = await stopped(({ now }) => ({ only: ['item1'], noModel: true, until: now + 5 * HOUR }));
     s.now += 6 * HOUR;
     await s.run({ only: ['item0'] });
-    expect([s.batches, s.journal.state.run.options.until]).toEqual([[['item0']], undefined]);
+    const { until, noModel } = s.journal.state.run.options;
+    expect([s.batches, until, noModel]).toEqual([[['item0']], undefined, undefined]);
   });
 
   it('is never an `apply` that the schedule turns into a run', async () => {
