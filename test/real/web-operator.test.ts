@@ -77,7 +77,9 @@ it('resumes a stopped run with its filters, and names who resumed it', async () 
   await page.getByText('Stopped', { exact: true }).waitFor();
   await startRun();
   await page.getByText('Complete', { exact: true }).waitFor();
-  expect(await page.locator('.heading').textContent()).toMatch(/1 of 1 finding fixed.*by olga.*Resumed by omar/);
+  await eventually(() => page.locator('.heading').textContent()).toMatch(
+    /1 of 1 finding fixed.*by olga.*Resumed by omar/,
+  );
   expect(sample.samples.app.git('show', 'stigwright/fixes:b.md')).toBe(files['b.md']);
 });
 

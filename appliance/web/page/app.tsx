@@ -142,8 +142,8 @@ function TargetPage({ target, route, offline }: { target: TargetView; route: Rou
   const id = Number(route.run) || target.run;
   const { value: told, error } = useRun(target.id, id);
   const standing = useResource<StandingView>(`${targetPath(target.id)}/standing`, target.standingVersion);
-  const rules = id === target.run ? standing.value?.rules : undefined;
-  const run = useMemo(() => (told && rules ? underStanding(told, rules) : told), [told, rules]);
+  const now = id === target.run ? standing.value : undefined;
+  const run = useMemo(() => (told && now ? underStanding(told, now) : told), [told, now]);
   // A link to an item must lead to the same run tomorrow.
   useEffect(() => {
     if (route.item && !route.run && id !== null && !target.running) amend({ run: String(id) });

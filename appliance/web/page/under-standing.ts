@@ -2,7 +2,7 @@
 import { countStatuses } from '../../journal/status.js';
 import { contrary, rulesByItem } from '../../standing/items.js';
 import { RULE_STATUSES } from '../../standing/words.js';
-import type { ItemView, RuleRow, RunView } from '../api.js';
+import type { ItemView, RuleRow, RunView, StandingView } from '../api.js';
 
 function under(item: ItemView, rules: RuleRow[] | undefined): ItemView {
   const rule = item.status === 'fixed' ? contrary(rules) : undefined;
@@ -13,9 +13,11 @@ function under(item: ItemView, rules: RuleRow[] | undefined): ItemView {
   return { ...item, ...duty, reason, status: excused ? 'skipped' : asked ? 'escalated' : 'blocked' };
 }
 
-export function underStanding(run: RunView, rules: RuleRow[]): RunView {
+export function underStanding(run: RunView, { rules, fixes }: StandingView): RunView {
   const byItem = rulesByItem({ rules });
-  const items = run.items.map((item) => under(item, byItem.get(item.id)));
+  // The standing arrives apart from the run, and may be from before the latest fixes.
+  const known = new Set(fixes.map(({ id }) => id));
+  const items = run.items.map((item) => (known.has(item.id) ? under(item, byItem.get(item.id)) : item));
   const lost = items.filter((item, at) => item.earlier && item !== run.items[at]).length;
   const counts = countStatuses(items.map(({ status }) => status));
   return { ...run, items, counts, fixedEarlier: run.fixedEarlier - lost };

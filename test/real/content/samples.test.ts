@@ -140,10 +140,13 @@ describe.each(['real results', 'hostile text', 'no results'])('an export of %s',
         ([, checked, id, verdict]) => [id, { checked, verdict }],
       ),
     );
-    return [...text(RHEL).matchAll(/<Rule id="((SV-\d+)\w+)"/g)].map(([, ruleId, id]) => {
-      const { checked, verdict = 'notchecked' } = (kind !== 'no results' && results.get(id)) || {};
-      return [ruleId, verdict === 'pass' && checked !== ruleId ? 'notchecked' : verdict];
-    });
+    return [...text(RHEL).matchAll(/<Rule id="((SV-\d+)\w+)"[^]*?<check-content>([^]*?)<\//g)].map(
+      ([, ruleId, id, check]) => {
+        const { checked, verdict = 'notchecked' } = (kind !== 'no results' && results.get(id)) || {};
+        const unexempt = verdict === 'notapplicable' && !/not applicable|does not apply|is N\/?A\b/i.test(check);
+        return [ruleId, unexempt || (verdict === 'pass' && checked !== ruleId) ? 'notchecked' : verdict];
+      },
+    );
   }
 
   function errorsOf(ajv, schema, document) {
