@@ -83,7 +83,10 @@ async function hasCard(llama: Llama, { gpu = 'auto' }: Loading): Promise<boolean
   throw new Refusal(`gpu = "${gpu}" finds no card.`, "Install the card's driver, or set another gpu under [model].");
 }
 
-/** A CPU gains little by writing several at once. A second sequence keeps a second role's prompt, where RAM is ample. */
+/**
+ * A CPU serves one request at a time by default, since each of several would take far longer than one alone. A second
+ * sequence keeps a second role's prompt, where RAM is ample.
+ */
 async function sequencesInRam(model: LlamaModel, contextSize: number): Promise<number> {
   const estimate = { contextSize, sequences: 2, modelGpuLayers: 0 };
   const { cpuRam } = await model.fileInsights.estimateContextResourceRequirementsV2(estimate);
