@@ -51,11 +51,10 @@ async function inService<T>(
   options: Options,
   job: (parts: Parts) => Promise<T>,
 ): Promise<T> {
-  // A roll-out takes hours, in which people may change their minds.
-  const decided = (await origin.readState()).changeSet;
+  // People may change their minds during a roll-out. Another target's decisions are read as each host begins.
+  const others = origin.home === target.home ? undefined : await origin.readState();
   const scripted = (parts: Parts): Promise<T> => {
-    const latest = (): DecidedSet | undefined =>
-      origin.home === target.home ? parts.journal.state.changeSet : decided;
+    const latest = (): DecidedSet | undefined => (others ?? parts.journal.state).changeSet;
     return job({ ...parts, script: new Script(set, target.settings.approval, latest) });
   };
   return asRun(target, options, () => withParts(target, contentFlags(options), scripted, 'in service'));

@@ -80,7 +80,7 @@ async function journalRefusal(
 
 /**
  * Does all that belongs to a run. Whatever stops it before it begins is journalled, where the watchdog finds it.
- * A rehearsal's own journal is not watched, so for one that is whatever ends it.
+ * The watchdog does not read a rehearsal's own journal, so any error that ends a rehearsal is journalled here too.
  */
 export async function asRun<T>(
   target: Target,

@@ -6,12 +6,12 @@ import { digestOf } from './attempts.js';
 
 const digestsOf = ({ changes }: SetEntry): string[] => changes.map(({ change }) => digestOf(change));
 
-/** Whether the target needs the entry no longer, as far as its journal knows. */
+/** Whether the entry's item has been fixed, or has come to pass, on the target since it was rehearsed. */
 export function isApplied({ items }: State, { item, from }: SetEntry, set: ChangeSet): boolean {
   const record = items.get(item.id);
   if (record?.item.revision !== item.revision) return false;
-  // An item that passed before the rehearsal has failed since, or the clone would not have needed a change.
   const claimed = record.state === 'FIXED' || record.state === 'AWAITING_PROOF';
+  // A pass from before the rehearsal is out of date, since the clone needed a change.
   const since = record.movedAt >= (from ?? set).at;
   return since && (claimed || (!record.state && !nothingToFix(record.grade)));
 }

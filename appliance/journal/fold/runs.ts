@@ -86,7 +86,7 @@ function sharing(grading: Grading, last: Grading | undefined): Grading {
   return { ...grading, items: shared(grading.items, last?.items), grades: shared(grading.grades, last?.grades) };
 }
 
-/** What a command names for once does not take the place of what the target is held to. */
+/** False for a survey with other content, such as by `--profile`, on a target that already has a standing. */
 export function givesStanding({ survey }: State, { oneOff }: Subject): boolean {
   return oneOff === undefined || !survey || survey.subject.oneOff === oneOff;
 }

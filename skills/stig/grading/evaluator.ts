@@ -21,7 +21,7 @@ const DIAGNOSE = 'systemctl --failed --no-pager --plain; journalctl -b -q -p war
 interface Parts {
   guest: Guest;
   machine?: Machine;
-  config: { ssh: { user: string }; reboot_seconds: number; timer_seconds: number };
+  config: { ssh: { user: string }; reboot_seconds: number };
   inventory: Inventory;
   images: Images;
   log: UndoLog;

@@ -3,16 +3,13 @@ import { posix } from 'node:path';
 import { Outage, Refusal, count } from '../../../appliance/sdk.js';
 import type { UndoLog } from '../changes/undo-log.js';
 import { linesOf, script } from '../guest/scripts.js';
-import { pause } from '../guest/timing.js';
 import type { Guest, Machine } from '../guest/types.js';
-import { waitForGuest } from '../guest/wait.js';
+import type { Timer } from '../timer/timer.js';
 
 const USE = script(import.meta.url, 'use.sh');
 const WRITTEN = script(import.meta.url, 'written.sh');
 const MOST_FILES = 500;
 const SEARCH_SECONDS = 300;
-/** The timer may have to fetch a package, or boot the server again. */
-const HEALING_SECONDS = 900;
 
 /** `ours` are the files that our own changes wrote. A search that does not end is a sign too. */
 export async function signsOfUse(
@@ -37,12 +34,13 @@ interface Parts {
   guest: Guest;
   machine?: Machine;
   log: UndoLog;
-  config: { ssh: { user: string }; timer_seconds: number };
+  timer: Timer;
+  config: { ssh: { user: string } };
 }
 
 /** Where a change has cut us off or stopped the server, this waits until the timer has healed it. */
 export async function lookForUse(
-  { guest, machine, log, config }: Parts,
+  { guest, machine, log, timer, config }: Parts,
   seconds: number,
   signal: AbortSignal,
 ): Promise<string[]> {
@@ -54,9 +52,7 @@ export async function lookForUse(
   } catch (error) {
     if (!log.armed || signal.aborted || !(error instanceof Outage || error instanceof Refusal)) throw error;
     await machine?.ensureRunning(signal);
-    // Each login that fails until then could count towards locking the account.
-    await pause(config.timer_seconds + 20, signal);
-    await waitForGuest(guest, HEALING_SECONDS, signal);
+    await timer.waitOut(signal);
     return look();
   }
 }

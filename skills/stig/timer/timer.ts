@@ -90,7 +90,7 @@ export class Timer implements Bracket {
 
   /** Has the unconfirmed change taken back now, or waits until the timer has. Returns what it could not put back. */
   async heal(signal: AbortSignal): Promise<string[]> {
-    const { guest, log, config } = this.parts;
+    const { guest, log } = this.parts;
     const heal = (): Promise<Outcome> =>
       guest.run(
         { script: `[[ -d /.stigwright ]] || exit 0; ${CALL}`, args: ['heal'], seconds: HEALING_SECONDS },
@@ -98,14 +98,20 @@ export class Timer implements Bracket {
       );
     const outcome = await heal().catch(async (error: unknown) => {
       if (!(error instanceof Outage || error instanceof Refusal) || signal.aborted) throw error;
-      // Each login that fails until then could count towards locking the account.
-      await pause(config.timer_seconds + 20, signal);
-      await waitForGuest(guest, HEALING_SECONDS, signal);
+      await this.waitOut(signal);
       return heal();
     });
     if (outcome.code !== 0) throw new Outage('ssh', `The dead man's timer did not finish: ${outputOf(outcome)}`);
     log.armed = log.pending = false;
     return linesOf(outcome.stdout);
+  }
+
+  /** For a server that has cut us off: returns once the timer has fired, and the server lets us in again. */
+  async waitOut(signal: AbortSignal): Promise<void> {
+    const { guest, config } = this.parts;
+    // Each login that fails until then could count towards locking the account.
+    await pause(config.timer_seconds + 20, signal);
+    await waitForGuest(guest, HEALING_SECONDS, signal);
   }
 
   /** One that is armed stays, and fires. One that cannot be reached removes itself after an hour. */
