@@ -11,7 +11,7 @@ import { rebootConfig } from './loop/reboots.js';
 import { modelConfig } from './model/config.js';
 import { groupBy } from './support/group.js';
 import { commandConfig } from './support/process.js';
-import { scheduleConfig } from './service/schedule.js';
+import { scheduleConfig } from './support/schedule.js';
 import { type Table, badSettings, isTable, parseConfig, unknownKey } from './settings.js';
 import { decodeText } from './support/text.js';
 import { serviceConfig } from './web/config.js';

@@ -1,5 +1,5 @@
 /** A change set as people read it. The command line, the file and the dashboard show the same. */
-import { qualifiers } from '../evidence/strength.js';
+import { qualifiers } from '../journal/strength.js';
 import type { DecidedSet, Decision, SetEntry } from '../journal/change-set.js';
 import type { RunOptions } from '../journal/events.js';
 import { isApplied } from '../journal/fold/change-sets.js';

@@ -19,7 +19,7 @@ import { columns, note, report } from './output.js';
 import { operator } from './parts.js';
 import { loadSkill } from './skills.js';
 import { type Target, standingNow } from './target.js';
-import { someOf } from './words.js';
+import { someOf } from '../support/words.js';
 
 /** A STIG is released each quarter. */
 const USUAL_DAYS = 90;

@@ -6,7 +6,7 @@ import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { report } from './output.js';
 import { standingNow } from './target.js';
-import { clockTime } from './words.js';
+import { clockTime } from '../support/words.js';
 
 export type BlockerView = Omit<BlockerRecord, 'items'> & { items: string[] };
 

@@ -10,7 +10,7 @@ import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { columns, indent, note, report } from './output.js';
 import { operator } from './parts.js';
-import { clockTime, someOf } from './words.js';
+import { clockTime, someOf } from '../support/words.js';
 
 export function parseCount(text: string): number {
   if (/^\d{1,6}$/.test(text)) return Number(text);

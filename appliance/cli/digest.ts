@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { strengthCounts } from '../evidence/strength.js';
+import { strengthCounts } from '../journal/strength.js';
 import type { Verdict } from '../skill.js';
 import { CATS, RULE_STATUSES, standingLines } from '../standing/words.js';
 import { groupBy } from '../support/group.js';
@@ -8,7 +8,7 @@ import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { report } from './output.js';
 import { type Drifted, type Status, runLines, shownState, statusOf } from './status.js';
-import { amounts, clockTime, countBy, duration, someOf } from './words.js';
+import { amounts, clockTime, countBy, duration, someOf } from '../support/words.js';
 
 /** With these, the digest fits one screen however large the run. */
 const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, drifted: 10, answers: 5, rewinds: 8, width: 110 };

@@ -8,7 +8,7 @@ import { type Reporting, itemsNamed, reporting } from './flags.js';
 import type { Host } from './host.js';
 import { indent, report } from './output.js';
 import { standingNow } from './target.js';
-import { clockTime } from './words.js';
+import { clockTime } from '../support/words.js';
 
 /** Foreign text is indented under its label, so that it cannot pass for a line of the story. */
 function fieldText({ label: name, text, form }: Field): string {

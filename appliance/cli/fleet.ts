@@ -13,7 +13,7 @@ import { columns, indent, report } from './output.js';
 import { operator, shelfOf } from './parts.js';
 import { builtInSkills, locateSkill } from './skills.js';
 import { type Target, openTarget } from './target.js';
-import { clockTime, someOf } from './words.js';
+import { clockTime, someOf } from '../support/words.js';
 
 const MOST_DECISIONS = 12;
 

@@ -5,7 +5,7 @@ import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { resultsOf } from '../journal/views.js';
 import { count, oneLine, printable } from '../support/text.js';
-import { clockTime, someOf, verdicts } from './words.js';
+import { clockTime, someOf, verdicts } from '../support/words.js';
 
 const UNSETTLED = ['QUEUED', 'ACTIVE'];
 

@@ -7,7 +7,7 @@ import type { Host } from './host.js';
 import { EXIT, note, report } from './output.js';
 import { operator, stopSignal, withParts } from './parts.js';
 import { confirm, onTerminal } from './terminal.js';
-import { duration } from './words.js';
+import { duration } from '../support/words.js';
 
 async function consent({ run, rewindsMs }: Rollback): Promise<void> {
   note(

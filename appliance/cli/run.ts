@@ -7,7 +7,7 @@ import { withLock } from '../loop/lock.js';
 import type { Parts, PlannedItem, RunResult } from '../loop/parts.js';
 import { resumedOptions } from '../loop/resume.js';
 import type { Model } from '../model/model.js';
-import { lastDue, nextTime, timeOfDay, windowEnd } from '../service/schedule.js';
+import { lastDue, nextTime, timeOfDay, windowEnd } from '../support/schedule.js';
 import { type Opening, SEVERITIES, type Severity } from '../skill.js';
 import { count } from '../support/text.js';
 import { digestText } from './digest.js';

@@ -16,7 +16,7 @@ import { reportFleet } from './fleet.js';
 import type { Host } from './host.js';
 import { columns, report } from './output.js';
 import { type Target, standingNow } from './target.js';
-import { amounts, clockTime, countBy, duration, someOf } from './words.js';
+import { amounts, clockTime, countBy, duration, someOf } from '../support/words.js';
 
 /** `state` is how far the work on the item has come, and `standing` the gravest status among its rules. */
 export type ItemStatus = ItemResult & { standing?: RuleStatus };

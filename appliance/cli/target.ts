@@ -7,7 +7,7 @@ import { type State, emptyState } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { Refusal } from '../errors.js';
 import type { Blobs, Mode, Opening, Workspace } from '../skill.js';
-import type { Schedule } from '../service/schedule.js';
+import type { Schedule } from '../support/schedule.js';
 import { answersFor } from '../standing/answers-file.js';
 import { doubtsAbout } from '../standing/doubts.js';
 import { type TargetStanding, standingOf } from '../standing/standing.js';

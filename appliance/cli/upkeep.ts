@@ -19,7 +19,7 @@ import { EXIT, report } from './output.js';
 import { operator } from './parts.js';
 import { builtInSkills, loadSkill } from './skills.js';
 import type { Target } from './target.js';
-import { clockTime, someOf } from './words.js';
+import { clockTime, someOf } from '../support/words.js';
 
 type PruneOptions = Reporting & GlobalOptions & { keepDays: number; dryRun?: boolean };
 type Outcome = { name: string } & (Pruned | { skipped: string });

@@ -5,7 +5,7 @@ import type { Check, Grade } from '../skill.js';
 import { contrary, groundOf } from '../standing/items.js';
 import type { RuleStanding } from '../standing/standing.js';
 import { RULE_STATUSES, answerText, evidenceText, unusedAnswerText } from '../standing/words.js';
-import { qualifiers } from './strength.js';
+import { qualifiers } from '../journal/strength.js';
 
 export interface Field {
   label: string;

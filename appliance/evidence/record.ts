@@ -1,5 +1,5 @@
 /** One run as every report tells it, from the journal alone. */
-import { someOf } from '../cli/words.js';
+import { someOf } from '../support/words.js';
 import { Refusal } from '../errors.js';
 import { type Entry, NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import { fold } from '../journal/fold.js';

@@ -3,7 +3,7 @@ import type { Alerts } from '../config.js';
 import { NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import type { RunSummary } from '../journal/summary.js';
 import type { Heartbeat } from '../loop/heartbeat.js';
-import { type Schedule, nextDue } from '../service/schedule.js';
+import { type Schedule, nextDue } from '../support/schedule.js';
 import { missedStart, troublesOf } from '../service/watchdog/alarms.js';
 import type { Severity } from '../skill.js';
 import { groupBy } from '../support/group.js';

@@ -1,5 +1,5 @@
 /** What the issues say. Foreign text stands in code, on a line that it cannot begin, so it mentions nobody and is no quick action. */
-import { someOf } from '../cli/words.js';
+import { someOf } from '../support/words.js';
 import type { Decision } from '../fleet/fleet.js';
 import { oneLine } from '../support/text.js';
 

@@ -1,6 +1,6 @@
 /** Questions that commands, reports and pages ask of the state. */
 import { Refusal } from '../errors.js';
-import { strengthOf } from '../evidence/strength.js';
+import { strengthOf } from './strength.js';
 import type { Grade, Verdict } from '../skill.js';
 import { nearest } from '../support/text.js';
 import { type ItemRecord, type ItemResult, type Run, type State, type Survey, isCounted } from './state.js';

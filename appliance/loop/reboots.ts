@@ -1,6 +1,6 @@
 /** When a target in service may be restarted, and what the site does before and after any restart. */
 import { z } from 'zod';
-import { lastDue, scheduleConfig, timeOfDay, windowEnd } from '../service/schedule.js';
+import { lastDue, scheduleConfig, timeOfDay, windowEnd } from '../support/schedule.js';
 import { commandConfig, execute } from '../support/process.js';
 import { oneLine } from '../support/text.js';
 

@@ -1,5 +1,5 @@
 /** The ladder of `apply`, which has one rung: the change that was rehearsed and approved. */
-import { someOf } from '../cli/words.js';
+import { someOf } from '../support/words.js';
 import { Refusal } from '../errors.js';
 import type { DecidedSet, Rehearsed, SetEntry } from '../journal/change-set.js';
 import type { Blocker, RunOptions } from '../journal/events.js';

@@ -1,5 +1,5 @@
 /** The steps that attempts, proofs and withdrawals are made of. Each one journals what it did. */
-import { duration, someOf } from '../cli/words.js';
+import { duration, someOf } from '../support/words.js';
 import { messageOf, Outage, Refusal } from '../errors.js';
 import type { Blocker, EventOf, Tier } from '../journal/events.js';
 import { failing } from '../journal/state.js';

@@ -3,7 +3,7 @@ import { type Blocker, MISSED } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { type Heartbeat, readHeartbeat } from '../loop/heartbeat.js';
-import { type Schedule, isAhead, lastDue, lastStart } from './schedule.js';
+import { type Schedule, isAhead, lastDue, lastStart } from '../support/schedule.js';
 
 export type Missed = NonNullable<State['missed']>;
 

@@ -1,5 +1,5 @@
 /** How the target stands now, apart from what any run did. The command line, the dashboard and the reports all show this. */
-import { strengthOf } from '../evidence/strength.js';
+import { strengthOf } from '../journal/strength.js';
 import type { ItemState, State } from '../journal/state.js';
 import { CATEGORIES } from '../journal/views.js';
 import { byModel } from '../loop/blockers.js';

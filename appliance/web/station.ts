@@ -6,7 +6,7 @@ import { Lookout, type Shelf } from '../fleet/lookout.js';
 import type { RunOptions } from '../journal/events.js';
 import { isAlive, readHeartbeat } from '../loop/heartbeat.js';
 import { requestStop } from '../loop/operations.js';
-import type { Schedule } from '../service/schedule.js';
+import type { Schedule } from '../support/schedule.js';
 import { type Clock, systemClock } from '../support/clock.js';
 import type { NextRun, TargetView } from './api.js';
 import { OpenJournal } from './open-journal.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sshConfig, vmConfig } from './guest/config.js';
+import { sshConfig, vmConfig } from './host/ssh/config.js';
 
 const text = z.string().trim().min(1);
 

@@ -4,8 +4,8 @@ import { registerBench } from './bench/command.js';
 import { registerContent } from './scap/content/command.js';
 import { ENDINGS } from './reports/endings.js';
 import { registerChecklist } from './reports/command.js';
-import { registerExport } from './export/command.js';
-import { registerCompare } from './manual/command.js';
+import { registerExport } from './reports/export/command.js';
+import { registerCompare } from './reports/manual/command.js';
 import { registerLab } from './lab/commands.js';
 import { registerSetup } from './setup/commands.js';
 
@@ -25,7 +25,7 @@ export const isUntouched: SkillModule['isUntouched'] = async (file, fresh) =>
   (await import('./reports/untouched.js')).isUntouchedChecklist(file, fresh);
 
 export const blobsBehind: SkillModule['blobsBehind'] = async (blobs, undo) =>
-  (await import('./changes/kept-versions.js')).keptVersions(blobs, undo);
+  (await import('./undo/kept-versions.js')).keptVersions(blobs, undo);
 
 export const reporter: Reporter = {
   words: { item: 'rule', severities: CATS },

@@ -8,7 +8,7 @@ import { Journal } from '../../appliance/journal/store.js';
 import { packagePath } from '../../appliance/support/assets.js';
 import { using } from '../../appliance/support/using.js';
 import { Tokens } from '../../appliance/web/tokens.js';
-import { storeRecord } from '../../skills/stig/changes/record.js';
+import { storeRecord } from '../../skills/stig/undo/record.js';
 import { configured, patch, start } from '../appliance/cli/bin.js';
 import { world } from '../appliance/loop/helpers.js';
 import { fixable } from '../appliance/loop/world.js';

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { openBlobs } from '../../appliance/journal/blobs.js';
-import { playbook } from '../../skills/stig/export/ansible.js';
-import { bashScript } from '../../skills/stig/export/bash.js';
-import { REBOOT_DUE, STAMPS } from '../../skills/stig/export/change-set.js';
-import { compose } from '../../skills/stig/export/compose.js';
+import { playbook } from '../../skills/stig/reports/export/ansible.js';
+import { bashScript } from '../../skills/stig/reports/export/bash.js';
+import { REBOOT_DUE, STAMPS } from '../../skills/stig/reports/export/change-set.js';
+import { compose } from '../../skills/stig/reports/export/compose.js';
 import { lint } from '../vm/ansible.js';
 
 const JINJA = `{{ 7 * 7 }} {% raw %} {# it's #} $HOME "é"`;

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Catalogue } from '../../skills/stig/rules/catalogue.js';
+import { Catalogue } from '../../skills/stig/fix/rules/catalogue.js';
 import { contentFor } from '../../skills/stig/workspace.js';
 import { CHANGED, MARK, ansible, carryPythonIn } from '../vm/ansible.js';
 import { Lab } from '../vm/lab.js';

@@ -7,8 +7,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import ssh2 from 'ssh2';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Outage, Refusal } from '../../appliance/errors.js';
-import { SshGuest, setClock, sshConfig, vmConfig, waitForGuest } from '../../skills/stig/guest/index.js';
-import { Virsh } from '../../skills/stig/hypervisor/virsh.js';
+import { SshGuest, setClock, sshConfig, vmConfig, waitForGuest } from '../../skills/stig/host/ssh/index.js';
+import { Virsh } from '../../skills/stig/host/hypervisor/virsh.js';
 import { LAB_NAME, Lab } from '../vm/lab.js';
 import { startSshd } from '../vm/sshd.js';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { script } from '../../skills/stig/guest/scripts.js';
+import { script } from '../../skills/stig/host/ssh/scripts.js';
 import { Lab } from '../vm/lab.js';
 
 const MESSAGE = script(import.meta.url, '../../skills/stig/subsystems/logging/message.sh');

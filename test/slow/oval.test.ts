@@ -11,7 +11,7 @@ import { verdict as verdictOf } from '../../skills/stig/scap/oval/logic.js';
 import { reads } from '../../skills/stig/scap/oval/reads.js';
 import { recordedFor } from '../../skills/stig/scap/oval/recorded.js';
 import { rehearse } from '../../skills/stig/scap/oval/rehearse.js';
-import { SshGuest, sshConfig } from '../../skills/stig/guest/index.js';
+import { SshGuest, sshConfig } from '../../skills/stig/host/ssh/index.js';
 import { Lab } from '../vm/lab.js';
 import { expectCovered } from '../real/oval/coverage.js';
 

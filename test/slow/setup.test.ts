@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { withLock } from '../../appliance/loop/lock.js';
-import { lockKey } from '../../skills/stig/guest/config.js';
+import { lockKey } from '../../skills/stig/host/ssh/config.js';
 import { LAB_NAME, LAB_PORT, Lab } from '../vm/lab.js';
 
 let lab: Lab;

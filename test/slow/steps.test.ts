@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { applySteps } from '../../skills/stig/remediation/steps/apply.js';
-import { inspect } from '../../skills/stig/remediation/brief/inspect.js';
-import { SshGuest, sshConfig } from '../../skills/stig/guest/index.js';
+import { applySteps } from '../../skills/stig/fix/steps/apply.js';
+import { inspect } from '../../skills/stig/fix/brief/inspect.js';
+import { SshGuest, sshConfig } from '../../skills/stig/host/ssh/index.js';
 import { Lab } from '../vm/lab.js';
 
 const signal = new AbortController().signal;

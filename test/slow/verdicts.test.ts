@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Lab } from '../vm/lab.js';
 import { night } from '../vm/night.js';
-import { manualWith } from '../skills/stig/manual/written.js';
+import { manualWith } from '../skills/stig/reports/manual/written.js';
 
 const REMOTE = 'auditd_audispd_configure_remote_server';
 const CIPHERS = 'sshd_use_approved_ciphers_ordered_stig';

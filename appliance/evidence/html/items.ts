@@ -7,7 +7,7 @@ import type { RunRecord } from '../record.js';
 import type { Words } from '../reporter.js';
 import { isFixed } from '../../standing/grades.js';
 import { contrary } from '../../standing/items.js';
-import { PROOFS, strengthOf } from '../strength.js';
+import { PROOFS, strengthOf } from '../../journal/strength.js';
 import { type Content, type Markup, capital, definitions, markup, utc } from './markup.js';
 import { ORIGINS } from './overview.js';
 import { RESULTS, type Row } from './rows.js';

@@ -3,7 +3,7 @@ import { type Origin, SEVERITIES } from '../../skill.js';
 import { count } from '../../support/text.js';
 import type { Words } from '../reporter.js';
 import { groupBy } from '../../support/group.js';
-import { strengthCounts } from '../strength.js';
+import { strengthCounts } from '../../journal/strength.js';
 import { isFixed } from '../../standing/grades.js';
 import type { TargetStanding } from '../../standing/standing.js';
 import { RULE_STATUSES } from '../../standing/words.js';

@@ -2,7 +2,7 @@
 import { dirname, resolve } from 'node:path';
 import type { Config, TargetConfig } from '../../config.js';
 import { Refusal } from '../../errors.js';
-import type { Schedule } from '../schedule.js';
+import type { Schedule } from '../../support/schedule.js';
 import { credentialName } from './credential.js';
 
 /** What work on one target needs from outside the state folder. Paths are absolute. */

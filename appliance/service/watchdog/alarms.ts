@@ -4,7 +4,7 @@ import type { Card } from '../../fleet/card.js';
 import { MISSED } from '../../journal/events.js';
 import type { Heartbeat } from '../../loop/heartbeat.js';
 import { iso, missedText, newlyMissed } from '../missed.js';
-import { type Schedule, isAhead } from '../schedule.js';
+import { type Schedule, isAhead } from '../../support/schedule.js';
 
 export interface Trouble {
   kind:

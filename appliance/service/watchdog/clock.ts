@@ -1,4 +1,4 @@
-import { duration } from '../../cli/words.js';
+import { duration } from '../../support/words.js';
 import { type Clock, HOUR } from '../../support/clock.js';
 import { iso } from '../missed.js';
 import type { Alarm } from './watch.js';

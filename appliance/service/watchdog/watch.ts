@@ -11,7 +11,7 @@ import { DAY } from '../../support/clock.js';
 import { oneLine } from '../../support/text.js';
 import { using } from '../../support/using.js';
 import { lostNights, signMissed } from '../missed.js';
-import { Misdated } from '../schedule.js';
+import { Misdated } from '../../support/schedule.js';
 import { type Sighting, type Trouble, missedStart, troublesOf } from './alarms.js';
 
 export interface Alarm {

@@ -6,7 +6,7 @@ import { Refusal } from '../../errors.js';
 import { decideOnce } from '../../fleet/decide.js';
 import { CHOICES } from '../../fleet/waits.js';
 import { approve, lift, reject, reopen, retireLesson, withdrawApproval } from '../../loop/operations.js';
-import { nextTime, timeOfDay } from '../../service/schedule.js';
+import { nextTime, timeOfDay } from '../../support/schedule.js';
 import { giveAnswer } from '../../standing/answering.js';
 import { SEVERITIES } from '../api.js';
 import type { OpenJournal } from '../open-journal.js';

@@ -1,5 +1,5 @@
 import type { Card } from '../../fleet/card.js';
-import { Misdated, type Schedule, isAhead, lastDue, lastStart } from '../../service/schedule.js';
+import { Misdated, type Schedule, isAhead, lastDue, lastStart } from '../../support/schedule.js';
 import { SCHEDULE } from '../tokens.js';
 
 type Latest = Pick<NonNullable<Card['run']>, 'openedAt' | 'endedAt' | 'outcome' | 'stopRequestedBy' | 'openedBy'>;

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { strengthOf } from '../../evidence/strength.js';
+import { strengthOf } from '../../journal/strength.js';
 import type { Card } from '../../fleet/card.js';
 import { type Desk, presentStanding } from '../../standing/answering.js';
 import { gradedBy, isFixed } from '../../standing/grades.js';

@@ -13,7 +13,7 @@ import {
 } from '../../../appliance/sdk.js';
 import { labKindOf } from '../lab/guest.js';
 import { KINDS } from '../lab/kinds.js';
-import { testsOf } from '../rules/catalogue.js';
+import { testsOf } from '../fix/rules/catalogue.js';
 import type { Content } from '../scap/content/types.js';
 import { subjectOf } from '../subsystems/evidence.js';
 import { changeSetIn, oscapArm, stigwrightArm } from './arms.js';

@@ -1,9 +1,9 @@
 /** Grading one rule from its slice, against the full scan for truth and `oscap xccdf eval --rule` for speed. */
 import { Refusal } from '../../../appliance/sdk.js';
 import type { Rule } from '../scap/content/types.js';
-import { archiveOf } from '../guest/archive.js';
+import { archiveOf } from '../host/ssh/archive.js';
 import { published } from '../scap/scan/scanner.js';
-import { linesOf, outputOf, script } from '../guest/scripts.js';
+import { linesOf, outputOf, script } from '../host/ssh/scripts.js';
 import type { Assessment, GradingTrial } from './results.js';
 import { type Rig, resultsIn, timed } from './rig.js';
 

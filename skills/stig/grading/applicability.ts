@@ -3,9 +3,9 @@
  * only where the manual grants it.
  */
 import type { Grade } from '../../../appliance/sdk.js';
-import type { Coverage, Covered } from '../manual/coverage.js';
-import { appliesEverywhere, excusesPackage, exemptionsIn } from '../manual/exemptions.js';
-import { provides, testsOf, withCounterparts } from '../rules/catalogue.js';
+import type { Coverage, Covered } from '../reports/manual/coverage.js';
+import { appliesEverywhere, excusesPackage, exemptionsIn } from '../reports/manual/exemptions.js';
+import { provides, testsOf, withCounterparts } from '../fix/rules/catalogue.js';
 import type { Content, Rule } from '../scap/content/types.js';
 import { PACKAGE_TYPES } from '../scap/oval/influence.js';
 import type { TestView } from '../scap/oval/types.js';

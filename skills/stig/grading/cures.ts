@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { distinct } from '../remediation/brief/grammar.js';
-import { Step, quotesSecret } from '../remediation/steps/steps.js';
-import { Remembered } from '../rules/remembered.js';
+import { distinct } from '../fix/brief/grammar.js';
+import { Step, quotesSecret } from '../subsystems/steps.js';
+import { Remembered } from '../fix/rules/remembered.js';
 
 const stored = z.object({ version: z.literal(1), rules: z.record(z.string(), z.array(Step)) });
 

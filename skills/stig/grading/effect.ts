@@ -1,5 +1,5 @@
-import { outputOf } from '../guest/scripts.js';
-import type { Guest } from '../guest/types.js';
+import { outputOf } from '../host/ssh/scripts.js';
+import type { Guest } from '../host/ssh/types.js';
 import type { TestView } from '../scap/oval/types.js';
 import { type Demand, type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
 import { SUBSYSTEMS } from '../subsystems/index.js';

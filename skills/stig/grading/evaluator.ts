@@ -1,20 +1,20 @@
 import { type Check, type Evaluator, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
-import type { Images } from '../changes/images.js';
-import type { Inventory } from '../changes/inventory.js';
-import type { UndoLog } from '../changes/undo-log.js';
-import { bootId } from '../guest/wait.js';
+import type { Images } from '../undo/images.js';
+import type { Inventory } from '../undo/inventory.js';
+import type { UndoLog } from '../undo/undo-log.js';
+import { bootId } from '../host/ssh/wait.js';
 import { lookForUse } from '../health/use.js';
-import type { Coverage } from '../manual/coverage.js';
-import { withQuestions } from '../manual/questions.js';
-import { bootTrial } from '../timer/boot-trial.js';
-import type { Timer } from '../timer/timer.js';
-import type { Tracker } from '../changes/tracker.js';
+import type { Coverage } from '../reports/manual/coverage.js';
+import { withQuestions } from '../reports/manual/questions.js';
+import { bootTrial } from '../undo/timer/boot-trial.js';
+import type { Timer } from '../undo/timer/timer.js';
+import type { Tracker } from '../undo/tracker.js';
 import type { Health } from '../health/health.js';
 import { reboot } from '../health/reboot.js';
-import type { Redactor } from '../guest/secrets.js';
+import type { Redactor } from '../host/ssh/secrets.js';
 import type { Grader } from './grader.js';
-import { clip, outputOf } from '../guest/scripts.js';
-import type { Guest, Machine } from '../guest/types.js';
+import { clip, outputOf } from '../host/ssh/scripts.js';
+import type { Guest, Machine } from '../host/ssh/types.js';
 
 const DIAGNOSE = 'systemctl --failed --no-pager --plain; journalctl -b -q -p warning -n 30 --no-pager; df -h / /var';
 

@@ -1,6 +1,6 @@
-import type { Inventory } from '../changes/inventory.js';
-import { type FileDelta, combine, sameState } from '../changes/record.js';
-import type { Evidence } from '../remediation/planner.js';
+import type { Inventory } from '../undo/inventory.js';
+import { type FileDelta, combine, sameState } from '../undo/record.js';
+import type { Evidence } from '../fix/planner.js';
 import type { Rule } from '../scap/content/types.js';
 
 /**

@@ -1,6 +1,6 @@
 import type { Grade } from '../../../appliance/sdk.js';
-import { proseOf } from '../remediation/rule-text.js';
-import type { Exception } from '../rules/exceptions.js';
+import { proseOf } from '../fix/rule-text.js';
+import type { Exception } from '../fix/rules/exceptions.js';
 import type { Results, Rule } from '../scap/content/types.js';
 import { explain } from '../scap/oval/explain.js';
 import { rehearse } from '../scap/oval/rehearse.js';

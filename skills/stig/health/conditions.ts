@@ -1,6 +1,6 @@
 /** Judges the facts that health.sh prints against those from before the run. It does no I/O. */
 import type { Check } from '../../../appliance/sdk.js';
-import { linesOf } from '../guest/scripts.js';
+import { linesOf } from '../host/ssh/scripts.js';
 import { lockOutDay } from '../subsystems/accounts/people.js';
 
 const DAY = 86_400;

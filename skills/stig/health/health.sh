@@ -2,7 +2,7 @@
 # Prints the facts that each health check compares with those from before the run.
 # $1 is the operator's account; the other arguments name the optional parts that are wanted.
 exec 2>&1
-source ../platform/platform.sh
+source ../host/platform/platform.sh
 user=$1
 shift
 

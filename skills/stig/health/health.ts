@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Check, Outage } from '../../../appliance/sdk.js';
-import type { Inventory } from '../changes/inventory.js';
-import { type FileState, sameState } from '../changes/record.js';
+import type { Inventory } from '../undo/inventory.js';
+import { type FileState, sameState } from '../undo/record.js';
 import type { StigConfig } from '../config.js';
 import { viewOf } from '../grading/effect.js';
-import { clip, linesOf, outputOf, script, sectionsOf } from '../guest/scripts.js';
-import type { Guest, Machine } from '../guest/types.js';
+import { clip, linesOf, outputOf, script, sectionsOf } from '../host/ssh/scripts.js';
+import type { Guest, Machine } from '../host/ssh/types.js';
 import { everyOf } from '../subsystems/index.js';
 import { weakenedTrust } from '../subsystems/packages/trust.js';
 import { checkDisk, checkExpiry, checkGrader, checkNothingNew, isOldComplaint } from './conditions.js';

@@ -1,10 +1,10 @@
 /** Whether people or programs are using the server, and so whether a snapshot's restore would cost them anything. */
 import { posix } from 'node:path';
 import { Outage, Refusal, count } from '../../../appliance/sdk.js';
-import type { UndoLog } from '../changes/undo-log.js';
-import { linesOf, script } from '../guest/scripts.js';
-import type { Guest, Machine } from '../guest/types.js';
-import type { Timer } from '../timer/timer.js';
+import type { UndoLog } from '../undo/undo-log.js';
+import { linesOf, script } from '../host/ssh/scripts.js';
+import type { Guest, Machine } from '../host/ssh/types.js';
+import type { Timer } from '../undo/timer/timer.js';
 
 const USE = script(import.meta.url, 'use.sh');
 const WRITTEN = script(import.meta.url, 'written.sh');

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { type Target, Refusal, note, parseConfig, print } from '../../../appliance/sdk.js';
-import { sshConfig, vmConfig } from '../guest/index.js';
+import { sshConfig, vmConfig } from '../host/ssh/index.js';
 import { HEALTH_CHECK, type LabGuest } from './guest.js';
 import { LAB_URI } from './host.js';
 

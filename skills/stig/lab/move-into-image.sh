@@ -2,7 +2,7 @@
 # Gives a guest from a cloud image a scanner and the mission service, whose files are on standard input as a tar.
 # The arguments name the packages of the scanner and the content.
 set -euo pipefail
-source ../platform/platform.sh
+source ../host/platform/platform.sh
 cloud-init status --wait </dev/null || true
 # It would otherwise set sshd, sudo and the accounts back at a later boot.
 touch /etc/cloud/cloud-init.disabled

@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal, note } from '../../../appliance/sdk.js';
-import { script } from '../guest/scripts.js';
-import type { Command, Guest } from '../guest/types.js';
-import { contentAdvice, systemOf } from '../platform/systems.js';
-import { archiveOf } from '../guest/archive.js';
+import { script } from '../host/ssh/scripts.js';
+import type { Command, Guest } from '../host/ssh/types.js';
+import { contentAdvice, systemOf } from '../host/platform/systems.js';
+import { archiveOf } from '../host/ssh/archive.js';
 import { SYSTEM_FOLDER } from '../setup/pick-content.js';
 import { readBenchmark, requireFit } from '../setup/platform.js';
 import { identify } from '../setup/preflight.js';

@@ -1,10 +1,10 @@
 /** Runs one command as root with this process's own input and output, and no limits. */
 import { once } from 'node:events';
 import { Outage } from '../../../appliance/sdk.js';
-import type { SshConfig } from '../guest/config.js';
-import { Endpoint, quote } from '../guest/connection.js';
-import { readPassword } from '../guest/credentials.js';
-import { ANNOUNCE, type Launch, runAsRoot } from '../guest/sudo.js';
+import type { SshConfig } from '../host/ssh/config.js';
+import { Endpoint, quote } from '../host/ssh/connection.js';
+import { readPassword } from '../host/ssh/credentials.js';
+import { ANNOUNCE, type Launch, runAsRoot } from '../host/ssh/sudo.js';
 import { NEVER } from './host.js';
 
 function launch(command: string): Launch {

@@ -1,5 +1,5 @@
 import { type RuleStanding, DUE_DAYS, Refusal, answerText, evidenceText, groupBy } from '../../../appliance/sdk.js';
-import { appliesEverywhere } from '../manual/exemptions.js';
+import { appliesEverywhere } from './manual/exemptions.js';
 import { otherRevision, unique, withoutRevision } from '../scap/content/ids.js';
 import { mergeVerdicts } from '../scap/content/results.js';
 import type { RuleResult } from '../scap/content/types.js';

@@ -6,7 +6,7 @@ import { CKL_STATUS } from './checklist.js';
 import { readCciList } from './controls.js';
 import { ENDINGS } from './endings.js';
 import { warningsFor, WRITERS, type Format } from './formats.js';
-import { readManual } from './manual.js';
+import { readManual } from './manual/read.js';
 import { readChecklist } from './read.js';
 import { readScan } from './scan.js';
 import { oneLine } from './text.js';

@@ -23,16 +23,16 @@ import {
   rulesByItem,
   unusedAnswerText,
 } from '../../../appliance/sdk.js';
-import { keptVersions } from '../changes/kept-versions.js';
+import { keptVersions } from '../undo/kept-versions.js';
 import { type Waiver, stigConfig } from '../config.js';
-import { isNarrow } from '../rules/exceptions.js';
+import { isNarrow } from '../fix/rules/exceptions.js';
 import { findRule } from '../scap/content/find.js';
 import type { RuleResult } from '../scap/content/types.js';
 import { type Sources, assess } from './assess.js';
 import { carry, reviewText } from './carry.js';
 import { readCciList } from './controls.js';
 import { type Format, WRITERS, warningsFor } from './formats.js';
-import { readManual } from './manual.js';
+import { readManual } from './manual/read.js';
 import { readChecklist } from './read.js';
 import { arfAsRehearsed, asRehearsed } from './rehearsal.js';
 import { scanIn } from './scan.js';

@@ -3,7 +3,7 @@ import { Refusal, messageOf } from '../../../appliance/sdk.js';
 import { readInput, type Input } from '../scap/content/input.js';
 import { severityOf } from '../scap/content/rule.js';
 import { findAll } from '../scap/content/skim.js';
-import { child, children, childText, parseXml, textOf, type Element } from '../scap/content/xml.js';
+import { child, children, childText, parseXml, textOf, type Element } from '../xml.js';
 import { CKL_STATUS } from './checklist.js';
 import { paragraphs } from './text.js';
 import type { Answer, Checklist, Status } from './types.js';

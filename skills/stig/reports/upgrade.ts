@@ -3,7 +3,7 @@
  * patterns here follow what that release wrote, and not today's messages.
  */
 import type { Applied, Obstacle, Subject } from '../../../appliance/sdk.js';
-import { type Step, describeStep } from '../remediation/steps/steps.js';
+import { type Step, describeStep } from '../subsystems/steps.js';
 
 export function waiverOf({ waiver, state, reason, wake }: Obstacle): Obstacle['waiver'] {
   if (waiver || state !== 'SKIPPED') return waiver;

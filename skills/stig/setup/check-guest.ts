@@ -11,19 +11,19 @@ import {
   note,
   onTerminal,
 } from '../../../appliance/sdk.js';
-import { Images } from '../changes/images.js';
-import { Inventory } from '../changes/inventory.js';
+import { Images } from '../undo/images.js';
+import { Inventory } from '../undo/inventory.js';
 import type { StigConfig } from '../config.js';
 import type { Content } from '../scap/content/types.js';
 import { Health } from '../health/health.js';
 import { signsOfUse } from '../health/use.js';
 import { Abilities } from '../scap/scan/abilities.js';
 import { type About, identify, requireSameMachine, requireScanner } from './preflight.js';
-import { Redactor } from '../guest/secrets.js';
-import { linesOf, script, sectionsOf } from '../guest/scripts.js';
-import { proofOf } from '../guest/credentials.js';
-import { SshGuest, setClock, waitForGuest } from '../guest/index.js';
-import { Virsh } from '../hypervisor/virsh.js';
+import { Redactor } from '../host/ssh/secrets.js';
+import { linesOf, script, sectionsOf } from '../host/ssh/scripts.js';
+import { proofOf } from '../host/ssh/credentials.js';
+import { SshGuest, setClock, waitForGuest } from '../host/ssh/index.js';
+import { Virsh } from '../host/hypervisor/virsh.js';
 import type { Checkup } from './checkup.js';
 import * as findings from './findings.js';
 import { type Finding, failed, ok, warning } from './findings.js';

@@ -1,5 +1,5 @@
 import type { Outage } from '../../../appliance/sdk.js';
-import { LoginFailure } from '../guest/connection.js';
+import { LoginFailure } from '../host/ssh/connection.js';
 
 const LOGIN_CURES = {
   connect: 'Check the address and the port, that sshd runs there, and that no firewall is in the way.',

@@ -20,7 +20,7 @@ import {
   withLock,
 } from '../../../appliance/sdk.js';
 import { stigConfig } from '../config.js';
-import { lockKey } from '../guest/config.js';
+import { lockKey } from '../host/ssh/config.js';
 import { contentFor } from '../workspace.js';
 import { GuestChecks, type Patient } from './check-guest.js';
 import { Checkup, type Result } from './checkup.js';

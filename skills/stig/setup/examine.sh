@@ -1,7 +1,7 @@
 #!/bin/bash
 # Prints what doctor wants to know of the guest, and changes nothing. The arguments name packages.
 exec 2>/dev/null
-source ../platform/platform.sh
+source ../host/platform/platform.sh
 echo '== fips'
 cat /proc/sys/crypto/fips_enabled
 echo '== disk'

@@ -1,5 +1,5 @@
 /** Judges what doctor has measured. It does no I/O. */
-import { linesOf } from '../guest/scripts.js';
+import { linesOf } from '../host/ssh/scripts.js';
 
 export interface Finding {
   status: 'ok' | 'warning' | 'failed' | 'skipped';

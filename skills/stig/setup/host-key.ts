@@ -1,9 +1,9 @@
 /** Learns a machine's host key before anything is sent to it, and has a person vouch for it. */
 import { Refusal, confirm, note, onTerminal } from '../../../appliance/sdk.js';
-import { linesOf } from '../guest/scripts.js';
-import { type EndpointConfig, sshConfig } from '../guest/config.js';
-import { Endpoint, UnknownHostKey, fingerprintOf } from '../guest/connection.js';
-import type { Guest } from '../guest/types.js';
+import { linesOf } from '../host/ssh/scripts.js';
+import { type EndpointConfig, sshConfig } from '../host/ssh/config.js';
+import { Endpoint, UnknownHostKey, fingerprintOf } from '../host/ssh/connection.js';
+import type { Guest } from '../host/ssh/types.js';
 
 /** Those that FIPS allows come first. */
 const TYPES = ['ecdsa-sha2-nistp256', 'ssh-rsa', 'ssh-ed25519', 'ecdsa-sha2-nistp384', 'ecdsa-sha2-nistp521'];

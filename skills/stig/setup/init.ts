@@ -16,10 +16,10 @@ import {
 } from '../../../appliance/sdk.js';
 import { stigConfig } from '../config.js';
 import { identify, requireSameMachine, requireScanner } from './preflight.js';
-import { type SshConfig, type VmConfig, sshConfig, vmConfig } from '../guest/config.js';
-import { locate, readPassword, readPrivateKey } from '../guest/credentials.js';
-import { SshGuest } from '../guest/index.js';
-import { Virsh } from '../hypervisor/virsh.js';
+import { type SshConfig, type VmConfig, sshConfig, vmConfig } from '../host/ssh/config.js';
+import { locate, readPassword, readPrivateKey } from '../host/ssh/credentials.js';
+import { SshGuest } from '../host/ssh/index.js';
+import { Virsh } from '../host/hypervisor/virsh.js';
 import { ask, choose } from './ask.js';
 import { cureFor } from './cures.js';
 import { allHostKeys, confirmHostKey } from './host-key.js';

@@ -5,11 +5,11 @@ import { holding, readInput } from '../scap/content/input.js';
 import { scannable } from '../scap/content/load.js';
 import { idrefs } from '../scap/content/profile.js';
 import { slice } from '../scap/content/slice.js';
-import { children } from '../scap/content/xml.js';
-import { contentAdvice } from '../platform/systems.js';
+import { children } from '../xml.js';
+import { contentAdvice } from '../host/platform/systems.js';
 import { type About, requireScanner } from './preflight.js';
 import { Scanner } from '../scap/scan/scanner.js';
-import type { Guest } from '../guest/types.js';
+import type { Guest } from '../host/ssh/types.js';
 
 const PROBE = 'xccdf_stigwright_rule_platform';
 const SECONDS = 600;

@@ -1,12 +1,12 @@
 import { type Subject, Refusal } from '../../../appliance/sdk.js';
 import type { StigConfig } from '../config.js';
 import type { Content } from '../scap/content/types.js';
-import { systemOf } from '../platform/systems.js';
+import { systemOf } from '../host/platform/systems.js';
 import type { Abilities } from '../scap/scan/abilities.js';
-import { script, sectionsOf } from '../guest/scripts.js';
-import type { Guest, Machine } from '../guest/types.js';
+import { script, sectionsOf } from '../host/ssh/scripts.js';
+import type { Guest, Machine } from '../host/ssh/types.js';
 
-const IDENTIFY = script(import.meta.url, '../platform/identify.sh');
+const IDENTIFY = script(import.meta.url, '../host/platform/identify.sh');
 
 interface Parts {
   guest: Guest;

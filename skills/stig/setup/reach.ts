@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { type Reach, parseConfig } from '../../../appliance/sdk.js';
 import { stigConfig } from '../config.js';
-import { locate } from '../guest/credentials.js';
+import { locate } from '../host/ssh/credentials.js';
 
 export function reachOf(table: unknown, configFile: string): Reach {
   const { ssh, vm } = parseConfig(stigConfig, table, configFile, 'stig');

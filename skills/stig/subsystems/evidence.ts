@@ -1,9 +1,9 @@
 /** How probes, trials and guards see the guest, and what they answer with. */
-import type { FileState } from '../changes/record.js';
-import { quote } from '../guest/connection.js';
-import { linesOf, sectionsOf } from '../guest/scripts.js';
-import { finds } from '../remediation/derive/need.js';
-import type { Step } from '../remediation/steps/steps.js';
+import type { FileState } from '../undo/record.js';
+import { quote } from '../host/ssh/connection.js';
+import { linesOf, sectionsOf } from '../host/ssh/scripts.js';
+import { finds } from '../fix/derive/need.js';
+import type { Step } from './steps.js';
 import type { TestView, World } from '../scap/oval/types.js';
 
 /** The appliance's picture of the guest, which costs no question. */

@@ -1,6 +1,6 @@
 /** What the product can know of one part of Linux. CONTRIBUTING.md walks through adding one. */
 import type { Obstacle } from '../../../appliance/sdk.js';
-import type { Step } from '../remediation/steps/steps.js';
+import type { Step } from './steps.js';
 import type { TestView } from '../scap/oval/types.js';
 import type { Files, Probe, View } from './evidence.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { chooseTarget, loadConfig } from '../../../appliance/config.js';
-import { lastDue, nextTime, scheduleConfig } from '../../../appliance/service/schedule.js';
+import { lastDue, nextTime, scheduleConfig } from '../../../appliance/support/schedule.js';
 import { printable } from '../../../appliance/support/text.js';
 import { scratch, writeFiles } from '../../skills/repo/sample.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Journal } from '../../../appliance/journal/store.js';
 import { signMissed } from '../../../appliance/service/missed.js';
-import { scheduleConfig } from '../../../appliance/service/schedule.js';
+import { scheduleConfig } from '../../../appliance/support/schedule.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';
 import { using } from '../../../appliance/support/using.js';
 import { scratch } from '../../skills/repo/sample.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cardOf } from '../../../appliance/fleet/card.js';
 import { Journal } from '../../../appliance/journal/store.js';
-import { lastDue, scheduleConfig, windowEnd } from '../../../appliance/service/schedule.js';
+import { lastDue, scheduleConfig, windowEnd } from '../../../appliance/support/schedule.js';
 import { missedStart, troublesOf } from '../../../appliance/service/watchdog/alarms.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';
 import { standingOf } from '../../../appliance/standing/standing.js';

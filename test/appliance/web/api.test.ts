@@ -1,7 +1,7 @@
 import { expect, it, vi } from 'vitest';
 import { abandon } from '../../../appliance/loop/operations.js';
 import { Scheduler } from '../../../appliance/web/runs/scheduler.js';
-import { scheduleConfig } from '../../../appliance/service/schedule.js';
+import { scheduleConfig } from '../../../appliance/support/schedule.js';
 import { world } from '../loop/helpers.js';
 import { change, good } from '../loop/world.js';
 import { served } from './service.js';

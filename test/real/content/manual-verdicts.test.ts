@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { Applicability } from '../../../skills/stig/grading/applicability.js';
-import { Coverage } from '../../../skills/stig/manual/coverage.js';
-import { ManualValues } from '../../../skills/stig/manual/prevail.js';
-import { readManual } from '../../../skills/stig/reports/manual.js';
+import { Coverage } from '../../../skills/stig/reports/manual/coverage.js';
+import { ManualValues } from '../../../skills/stig/reports/manual/prevail.js';
+import { readManual } from '../../../skills/stig/reports/manual/read.js';
 import { loadContent } from '../../../skills/stig/scap/content/load.js';
 
 const sample = (path: string) => fileURLToPath(new URL(`../../../../shared/samples/${path}`, import.meta.url));

@@ -15,7 +15,7 @@ import { carry } from '../../../skills/stig/reports/carry.js';
 import { readCciList } from '../../../skills/stig/reports/controls.js';
 import { statusOf } from '../../../skills/stig/reports/details.js';
 import { WRITERS } from '../../../skills/stig/reports/formats.js';
-import { readManual } from '../../../skills/stig/reports/manual.js';
+import { readManual } from '../../../skills/stig/reports/manual/read.js';
 import { checklistIn, readChecklist } from '../../../skills/stig/reports/read.js';
 import { readScan } from '../../../skills/stig/reports/scan.js';
 import { csvRows, HOSTILE, imported, tally } from '../../skills/stig/reports/readers.js';

@@ -4,7 +4,7 @@ import { beforeEach, expect, it } from 'vitest';
 import { loadContent } from '../../../skills/stig/scap/content/load.js';
 import { readResults } from '../../../skills/stig/scap/content/results.js';
 import { assess } from '../../../skills/stig/reports/assess.js';
-import { readManual } from '../../../skills/stig/reports/manual.js';
+import { readManual } from '../../../skills/stig/reports/manual/read.js';
 import { readScan } from '../../../skills/stig/reports/scan.js';
 import { writeXccdf } from '../../../skills/stig/reports/xccdf.js';
 import { manualOf, saved, STREAM, tailoringOf } from '../../skills/stig/scap/content/files.js';

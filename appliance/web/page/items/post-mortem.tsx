@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { qualifiers } from '../../../evidence/strength.js';
+import { qualifiers } from '../../../journal/strength.js';
 import type { Grade } from '../../../skill.js';
 import type { AttemptView, ItemView, PostMortem, RunView } from '../../api.js';
 import { runPath } from '../client.js';

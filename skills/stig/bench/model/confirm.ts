@@ -12,7 +12,7 @@ import {
   failing,
   note,
 } from '../../../../appliance/sdk.js';
-import { changeOf } from '../../remediation/steps/steps.js';
+import { changeOf } from '../../subsystems/steps.js';
 import { PREPARED } from './prepare.js';
 import type { Proposal, Verdict } from './trial.js';
 

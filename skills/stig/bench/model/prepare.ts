@@ -1,7 +1,7 @@
 /** Brings the guest to the state in which the rules are surveyed and their plans confirmed, and back. */
 import { type Subject, Refusal, describe, note } from '../../../../appliance/sdk.js';
 import type { Rule } from '../../scap/content/types.js';
-import { upstreamFix } from '../../remediation/fixes.js';
+import { upstreamFix } from '../../fix/fixes.js';
 import { reads } from '../../scap/oval/reads.js';
 import type { Rig } from '../rig.js';
 

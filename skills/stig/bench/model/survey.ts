@@ -2,10 +2,10 @@
 import { type Item, Refusal, note } from '../../../../appliance/sdk.js';
 import type { Rule } from '../../scap/content/types.js';
 import { serialise } from '../../scap/content/write.js';
-import { type Element, parseXml } from '../../scap/content/xml.js';
+import { type Element, parseXml } from '../../xml.js';
 import { reads } from '../../scap/oval/reads.js';
-import { type GuestFile, readFiles } from '../../guest/files.js';
-import { type Evidence, Planner } from '../../remediation/planner.js';
+import { type GuestFile, readFiles } from '../../host/ssh/files.js';
+import { type Evidence, Planner } from '../../fix/planner.js';
 import type { Rig } from '../rig.js';
 import { pick } from './pick.js';
 import { onPreparedGuest } from './prepare.js';

@@ -7,10 +7,10 @@ import {
   type Situation,
   Roles,
 } from '../../../../appliance/sdk.js';
-import { Planner, type PlannerOptions } from '../../remediation/planner.js';
-import { describeStep, type Step } from '../../remediation/steps/steps.js';
-import type { Redactor } from '../../guest/secrets.js';
-import type { Guest } from '../../guest/types.js';
+import { Planner, type PlannerOptions } from '../../fix/planner.js';
+import { describeStep, type Step } from '../../subsystems/steps.js';
+import type { Redactor } from '../../host/ssh/secrets.js';
+import type { Guest } from '../../host/ssh/types.js';
 import { randomSampler, seeded } from './sampler.js';
 import type { Problem } from './survey.js';
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # What every scenario may use. The scenario follows this text, and one of its functions is then called.
-source ../../platform/platform.sh
+source ../../host/platform/platform.sh
 on_rhel() { [[ $platform == rhel ]]; }
 # either DEBIAN RHEL
 either() { if on_rhel; then echo "$2"; else echo "$1"; fi; }

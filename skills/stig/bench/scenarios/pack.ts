@@ -12,8 +12,8 @@ import {
   sha256,
   withParts,
 } from '../../../../appliance/sdk.js';
-import { outputOf, script } from '../../guest/scripts.js';
-import { Remembered } from '../../rules/remembered.js';
+import { outputOf, script } from '../../host/ssh/scripts.js';
+import { Remembered } from '../../fix/rules/remembered.js';
 import { discardSnapshots, runToTheEnd, withState } from '../arms.js';
 import { Rig } from '../rig.js';
 import { ARMS, type Turn, equip, turnBefore } from './arms.js';

@@ -2,7 +2,7 @@
 import { REDACTED, findSecrets, isNeverShown, maskSpans, redact } from '../../../../appliance/sdk.js';
 import { skim } from './skim.js';
 import { escapeText } from './write.js';
-import { decodeEntities } from './xml.js';
+import { decodeEntities } from '../../xml.js';
 
 const ITEM = /<((?:[\w.-]+:)?\w+_item)\b[^<>]*(?<!\/)>[^]*?<\/\1>/g;
 const LEAF = /(<(?:[\w.-]+:)?([\w-]+)(?:\s[^<>]*)?(?<!\/)>)((?:[^<]|<!\[CDATA\[[^]*?\]\]>)+)(?=<\/)/g;

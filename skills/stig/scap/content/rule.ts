@@ -5,7 +5,7 @@ import { identifiersOf, shortId } from './ids.js';
 import { idrefs, type Settings } from './profile.js';
 import { prose, withoutDisaTags, type Substitute } from './prose.js';
 import type { OvalCheck, Rule } from './types.js';
-import { child, children, childText, descendants, textOf, type Element } from './xml.js';
+import { child, children, childText, descendants, textOf, type Element } from '../../xml.js';
 
 export function severityOf(word: string | undefined): Severity {
   return (['high', 'medium', 'low'] as const).find((known) => known === word?.trim().toLowerCase()) ?? 'unknown';

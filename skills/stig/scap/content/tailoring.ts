@@ -15,7 +15,7 @@ import {
 } from './profile.js';
 import { findAll } from './skim.js';
 import { DECLARATION, leaf, serialise, tag } from './write.js';
-import { children, childText, parseXml, textOf, type Element } from './xml.js';
+import { children, childText, parseXml, textOf, type Element } from '../../xml.js';
 
 export const XCCDF = 'http://checklists.nist.gov/xccdf/1.2';
 

@@ -1,5 +1,5 @@
 import type { Severity } from '../../../../appliance/sdk.js';
-import type { Element } from './xml.js';
+import type { Element } from '../../xml.js';
 
 /** One OVAL definition, and the values that XCCDF exports to its external variables. */
 export interface OvalCheck {

@@ -3,9 +3,9 @@ import { Refusal } from '../../../../appliance/sdk.js';
 import { redactResults } from '../content/redact.js';
 import { readResults } from '../content/results.js';
 import type { Content, Results } from '../content/types.js';
-import { archiveOf } from '../../guest/archive.js';
-import { clip, script } from '../../guest/scripts.js';
-import type { Guest } from '../../guest/types.js';
+import { archiveOf } from '../../host/ssh/archive.js';
+import { clip, script } from '../../host/ssh/scripts.js';
+import type { Guest } from '../../host/ssh/types.js';
 
 const SCAN = script(import.meta.url, 'scan.sh');
 

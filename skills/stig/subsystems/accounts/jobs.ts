@@ -1,5 +1,5 @@
 /** What accounts other than root do here unattended: their cron jobs and their services. */
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { CRON_SCHEDULE, cronCommand, cronTable } from '../cron/tables.js';
 import { type View, askParts, linesIn } from '../evidence.js';
 import { words } from '../lines.js';

@@ -1,5 +1,5 @@
 /** The guest's local accounts, and which of them somebody can log in to. */
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import type { Files } from '../evidence.js';
 
 export interface Account {

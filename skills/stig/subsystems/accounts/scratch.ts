@@ -1,5 +1,5 @@
 /** Trials with scratch accounts. scratch.sh says how they are kept from the real ones. */
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { type View, NoAnswer, askParts } from '../evidence.js';
 
 const SCRATCH = script(import.meta.url, 'scratch.sh');

@@ -1,5 +1,5 @@
 /** sssd maps a certificate to an account by a section that belongs to one of its domains. */
-import { placeholder } from '../../remediation/steps/site.js';
+import { placeholder } from '../site.js';
 import { type Files, type Probe, evidenceLines, linesIn, subjectOf } from '../evidence.js';
 import { type Prerequisite, type Remedy, type SiteValue, waitFor } from '../subsystem.js';
 

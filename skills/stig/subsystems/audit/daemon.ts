@@ -1,5 +1,5 @@
 /** Whether auditd can do what its configuration tells it to. */
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import { type Gap, type Probe, evidenceLines, subjectOf } from '../evidence.js';
 import { keyword } from '../lines.js';
 import { type Prerequisite, waitFor } from '../subsystem.js';

@@ -1,4 +1,4 @@
-import type { Step } from '../../remediation/steps/steps.js';
+import type { Step } from '../steps.js';
 import { splitLines } from '../lines.js';
 
 export const OURS = '/etc/audit/rules.d/stigwright.rules';

@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { keyword, squeeze } from '../lines.js';
 import { unitWorks } from '../services/probe.js';
 import type { Subsystem } from '../subsystem.js';

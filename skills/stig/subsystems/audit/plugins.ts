@@ -1,6 +1,6 @@
 /** A plug-in's settings count only while auditd runs it. Content's fixes write them even where it is not installed. */
 import { posix } from 'node:path';
-import type { Step } from '../../remediation/steps/steps.js';
+import type { Step } from '../steps.js';
 import type { Files, Gap, View } from '../evidence.js';
 import { keyword } from '../lines.js';
 import { canRun, daemonSetting, valueOf } from './settings.js';

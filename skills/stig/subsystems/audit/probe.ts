@@ -1,5 +1,5 @@
-import { linesOf } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { linesOf } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import { type Gap, type Probe, type View, NoAnswer, evidenceLines, linesIn } from '../evidence.js';
 
 export const FILES = /^\/etc\/audit\/(?:audit\.rules|rules\.d\/[^/]+\.rules)$/;

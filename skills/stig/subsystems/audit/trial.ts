@@ -1,5 +1,5 @@
-import { linesOf, script } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import { type Gap, type Probe, type View, askParts, evidenceLines } from '../evidence.js';
 import { daemonSetting } from './settings.js';
 import { OURS } from './generated.js';

@@ -1,6 +1,6 @@
 #!/bin/bash
 set -eu
-source ../../platform/platform.sh
+source ../../host/platform/platform.sh
 # With a superuser, GRUB asks for the password at every boot unless the default entry is marked as open to all.
 # Editing an entry, and the submenu with the recovery entries, still need the password.
 if grep -qs '^[[:space:]]*set superusers' /etc/grub.d/[2-9]* && ! grep -qs -e --unrestricted /etc/grub.d/10_linux; then

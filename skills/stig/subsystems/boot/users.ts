@@ -1,9 +1,9 @@
 /** RHEL's /etc/grub.d/01_users names one superuser, and reads the password from a file beside the menu. */
 import { sha256 } from '../../../../appliance/sdk.js';
-import { quote } from '../../guest/connection.js';
-import { script } from '../../guest/scripts.js';
-import { placeholder } from '../../remediation/steps/site.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { quote } from '../../host/ssh/connection.js';
+import { script } from '../../host/ssh/scripts.js';
+import { placeholder } from '../site.js';
+import type { Step } from '../steps.js';
 import { type Probe, linesIn, subjectOf } from '../evidence.js';
 import { squeeze } from '../lines.js';
 import type { Remedy, SiteLine } from '../subsystem.js';

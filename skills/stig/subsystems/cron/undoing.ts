@@ -1,5 +1,5 @@
 /** A job that sets a value back next week would pass every check that is made tonight. */
-import { parseScript } from '../../remediation/review/shell.js';
+import { parseScript } from '../../fix/review/shell.js';
 import type { World } from '../../scap/oval/types.js';
 import { type Files, type Gap, type Probe, type View, satisfied, subjectOf, textsOf } from '../evidence.js';
 import { isComment, splitLines, squeeze } from '../lines.js';

@@ -1,5 +1,5 @@
 /** The back ends are generated, so a list for SSH is set by a module of the policy, as crypto-policies(7) describes. */
-import type { Step } from '../../remediation/steps/steps.js';
+import type { Step } from '../steps.js';
 import { linesIn, scriptStep, subjectOf } from '../evidence.js';
 import type { Remedy } from '../subsystem.js';
 

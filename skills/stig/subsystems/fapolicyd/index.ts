@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type Probe, type View, NoAnswer, askParts, satisfied, subjectOf } from '../evidence.js';
 import { assigned } from '../lines.js';
 import { enabledWithCare } from '../services/enable.js';

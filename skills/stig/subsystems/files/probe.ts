@@ -1,5 +1,5 @@
-import { linesOf } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { linesOf } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { accountsOf } from '../accounts/people.js';
 import { type Gap, type Probe, type View, askParts } from '../evidence.js';

@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type View, askParts } from '../evidence.js';
 import { unitsOf } from '../services/units.js';
 import type { Guard, Harm } from '../subsystem.js';

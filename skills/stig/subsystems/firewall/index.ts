@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
 import { namesTested, scriptStep } from '../evidence.js';
 import { enabledWithCare } from '../services/enable.js';

@@ -1,4 +1,4 @@
-import type { Step } from '../../remediation/steps/steps.js';
+import type { Step } from '../steps.js';
 import { type Probe, evidenceLines } from '../evidence.js';
 import { firstWords } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';

@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { type Gap, type Probe, NoAnswer, evidenceLines, subjectOf } from '../evidence.js';
 
 const MESSAGE = script(import.meta.url, 'message.sh');

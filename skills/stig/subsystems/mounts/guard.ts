@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type Files, type View, askParts, linesIn } from '../evidence.js';
 import { words } from '../lines.js';
 import type { Guard, Harm } from '../subsystem.js';

@@ -1,8 +1,8 @@
 /** Name resolution and NetworkManager. */
-import { quote } from '../../guest/connection.js';
-import { linesOf, script } from '../../guest/scripts.js';
-import { placeholder } from '../../remediation/steps/site.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { quote } from '../../host/ssh/connection.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
+import { placeholder } from '../site.js';
+import type { Step } from '../steps.js';
 import { type Files, type Probe, NoAnswer, evidenceLines, linesIn, subjectOf } from '../evidence.js';
 import { keyword, words } from '../lines.js';
 import type { Guard, Remedy, Subsystem } from '../subsystem.js';

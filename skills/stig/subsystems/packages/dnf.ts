@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type Files, type Gap, type Probe, type View, evidenceLines, linesIn } from '../evidence.js';
 import { keyword } from '../lines.js';
 import type { Guard } from '../subsystem.js';

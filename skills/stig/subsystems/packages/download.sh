@@ -1,6 +1,6 @@
 #!/bin/bash
 # Succeeds if any of the named packages can now be downloaded. It installs nothing.
-source ../../platform/platform.sh
+source ../../host/platform/platform.sh
 folder=$(mktemp -d /run/stigwright-download.XXXXXXXX) || exit
 trap 'rm -rf "$folder"' EXIT
 cd "$folder" || exit

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Prints the programs and libraries of package $1 that are not on the disk.
-source ../../platform/platform.sh
+source ../../host/platform/platform.sh
 files=$(package_files "$1") || exit
 echo '== missing'
 while IFS= read -r path; do

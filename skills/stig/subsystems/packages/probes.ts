@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
 import { type Gap, type Probe, NoAnswer, askParts, evidenceLines, satisfied } from '../evidence.js';
 

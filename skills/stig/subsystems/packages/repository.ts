@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Obstacle } from '../../../../appliance/sdk.js';
-import { script } from '../../guest/scripts.js';
-import type { Guest } from '../../guest/types.js';
-import { Remembered } from '../../rules/remembered.js';
+import { script } from '../../host/ssh/scripts.js';
+import type { Guest } from '../../host/ssh/types.js';
+import { Remembered } from '../../fix/rules/remembered.js';
 import type { Files } from '../evidence.js';
 import { words } from '../lines.js';
 

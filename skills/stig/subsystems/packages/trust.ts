@@ -1,5 +1,5 @@
 import type { Files } from '../evidence.js';
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 
 const PACKAGE_CONFIG = /^\/etc\/(?:apt\/|dpkg\/dpkg\.cfg|dnf\/|yum\.conf|yum\.repos\.d\/|rpm\/)/;
 

@@ -1,6 +1,6 @@
 /** authselect generates RHEL's shared stacks, and refuses to work once one of them has been edited by hand. */
-import { script } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { script } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import { scriptStep } from '../evidence.js';
 import { splitLines, squeeze } from '../lines.js';
 import { pamKey, parsePam } from './stack.js';

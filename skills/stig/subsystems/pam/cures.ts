@@ -1,6 +1,6 @@
 /** Cures are scripts here, since a line's jump may have changed by the time that they run. */
-import { script } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { script } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import { type Files, linesIn, scriptStep } from '../evidence.js';
 import { isByAuthselect } from './authselect.js';
 import { parsePam } from './stack.js';

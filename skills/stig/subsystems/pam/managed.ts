@@ -3,7 +3,7 @@
  * and after that part. Any other edit it either drops, or takes as a reason to give the files up, and packages' modules
  * then no longer arrive.
  */
-import type { Step } from '../../remediation/steps/steps.js';
+import type { Step } from '../steps.js';
 import { splitLines, squeeze } from '../lines.js';
 import { pamKey, parsePam } from './stack.js';
 

@@ -1,4 +1,4 @@
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Gap, type Probe, type View, NoAnswer, appended, evidenceLines, subjectOf } from '../evidence.js';
 import { keyword } from '../lines.js';

@@ -1,5 +1,5 @@
 /** pam_pkcs11 reads a setting only in its own block, where a check takes it anywhere in the file. */
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { type Gap, type Probe, evidenceLines, scriptStep } from '../evidence.js';
 import { keyword, splitLines, squeeze } from '../lines.js';
 

@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Gap, type Probe, askParts, evidenceLines, scriptStep, subjectOf } from '../evidence.js';
 import { assigned } from '../lines.js';

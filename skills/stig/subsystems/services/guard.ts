@@ -1,4 +1,4 @@
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import { type View, askParts } from '../evidence.js';
 import type { Guard, Harm } from '../subsystem.js';
 import { type Unit, isLooping, unitsOf } from './units.js';

@@ -1,5 +1,5 @@
-import { linesOf } from '../../guest/scripts.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { linesOf } from '../../host/ssh/scripts.js';
+import type { Step } from '../steps.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Gap, type Probe, NoAnswer, evidenceLines, namesTested, satisfied } from '../evidence.js';
 import { assigned } from '../lines.js';

@@ -1,4 +1,4 @@
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import { type View, NoAnswer } from '../evidence.js';
 
 /** Where a mask goes, or a unit of the site's own. */

@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { brokenScript, removeStatement, setEvery, setStatement, shellKey } from './edit.js';
 import { SCRIPTS, SHEBANG } from './parse.js';

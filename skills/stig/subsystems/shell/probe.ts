@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { type Gap, type Probe, NoAnswer, askParts, evidenceLines } from '../evidence.js';
 
 const VARIABLE = script(import.meta.url, 'variable.sh');

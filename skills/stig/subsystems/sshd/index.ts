@@ -1,4 +1,4 @@
-import { script } from '../../guest/scripts.js';
+import { script } from '../../host/ssh/scripts.js';
 import { keyword } from '../lines.js';
 import { type Format, type Subsystem, validator } from '../subsystem.js';
 import { sshAccess } from './guard.js';

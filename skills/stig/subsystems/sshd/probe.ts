@@ -1,4 +1,4 @@
-import { linesOf } from '../../guest/scripts.js';
+import { linesOf } from '../../host/ssh/scripts.js';
 import {
   type Gap,
   type Probe,

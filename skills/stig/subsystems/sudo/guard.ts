@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type Job, inUse, jobsOf } from '../accounts/jobs.js';
 import type { Account } from '../accounts/people.js';
 import { NoAnswer, askParts, linesIn } from '../evidence.js';

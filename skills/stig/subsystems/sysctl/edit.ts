@@ -1,5 +1,5 @@
 import { splitLines } from '../lines.js';
-import type { StepOf } from '../../remediation/steps/steps.js';
+import type { StepOf } from '../steps.js';
 
 /** Where a kernel parameter can be set locally. ufw applies its own file after systemd has applied the rest. */
 export const SYSCTL_FILES = [

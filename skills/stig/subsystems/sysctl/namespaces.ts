@@ -1,4 +1,4 @@
-import { linesOf, script } from '../../guest/scripts.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
 import { askParts, subjectOf } from '../evidence.js';
 import { type Prerequisite, waitFor } from '../subsystem.js';
 

@@ -1,6 +1,6 @@
-import { linesOf, script } from '../../guest/scripts.js';
-import { placeholder } from '../../remediation/steps/site.js';
-import type { Step } from '../../remediation/steps/steps.js';
+import { linesOf, script } from '../../host/ssh/scripts.js';
+import { placeholder } from '../site.js';
+import type { Step } from '../steps.js';
 import {
   type Gap,
   type Probe,

@@ -12,8 +12,8 @@ import { isScored, pick } from '../../../../skills/stig/bench/model/pick.js';
 import { sample, seeded } from '../../../../skills/stig/bench/model/sampler.js';
 import { rowOf } from '../../../../skills/stig/bench/model/table.js';
 import { play } from '../../../../skills/stig/bench/model/trial.js';
-import { EVERY_SHAPE, planSchema } from '../../../../skills/stig/remediation/brief/grammar.js';
-import { Redactor } from '../../../../skills/stig/guest/secrets.js';
+import { EVERY_SHAPE, planSchema } from '../../../../skills/stig/fix/brief/grammar.js';
+import { Redactor } from '../../../../skills/stig/host/ssh/secrets.js';
 import { and, check, lines, ovalTest, results } from '../scap/oval/build.js';
 
 const signal = new AbortController().signal;

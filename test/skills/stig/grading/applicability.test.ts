@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { Applicability } from '../../../../skills/stig/grading/applicability.js';
-import { Coverage } from '../../../../skills/stig/manual/coverage.js';
-import { manualOf } from '../manual/written.js';
-import { oneTest, ruleOf } from '../rules/rule.js';
+import { Coverage } from '../../../../skills/stig/reports/manual/coverage.js';
+import { manualOf } from '../reports/manual/written.js';
+import { oneTest, ruleOf } from '../fix/rules/rule.js';
 
 const installed = (name: string) => oneTest('dpkginfo', `<name>${name}</name>`);
 const mounted = (path: string) => oneTest('partition', `<mount_point>${path}</mount_point>`);

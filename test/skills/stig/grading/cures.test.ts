@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Cures } from '../../../../skills/stig/grading/cures.js';
-import { adapt } from '../../../../skills/stig/remediation/adapt.js';
+import { adapt } from '../../../../skills/stig/fix/adapt.js';
 import { scratch } from '../../repo/sample.js';
 import { filesOf } from '../subsystems/view.js';
 

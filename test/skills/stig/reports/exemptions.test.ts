@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { assess } from '../../../../skills/stig/reports/assess.js';
-import { manualOf } from '../manual/written.js';
+import { manualOf } from './manual/written.js';
 
 it("a checklist from a scanner's own results says Not Applicable only where the manual does", () => {
   const finding = 'If it is inactive, this is a finding.';

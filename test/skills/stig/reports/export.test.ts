@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { assess } from '../../../../skills/stig/reports/assess.js';
 import { carry } from '../../../../skills/stig/reports/carry.js';
 import { warningsFor, WRITERS } from '../../../../skills/stig/reports/formats.js';
-import { manualIn } from '../../../../skills/stig/reports/manual.js';
+import { manualIn } from '../../../../skills/stig/reports/manual/read.js';
 import { checklistIn } from '../../../../skills/stig/reports/read.js';
 import { scanIn } from '../../../../skills/stig/reports/scan.js';
 import { printable } from '../../../../skills/stig/reports/text.js';

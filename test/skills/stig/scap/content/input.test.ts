@@ -4,7 +4,7 @@ import { Refusal } from '../../../../../appliance/errors.js';
 import { loadContent } from '../../../../../skills/stig/scap/content/load.js';
 import { readResults } from '../../../../../skills/stig/scap/content/results.js';
 import { leaf } from '../../../../../skills/stig/scap/content/write.js';
-import { parseXml, textOf } from '../../../../../skills/stig/scap/content/xml.js';
+import { parseXml, textOf } from '../../../../../skills/stig/xml.js';
 import { arfOf, resultsOf, saved, STREAM, zipOf } from './files.js';
 
 const seeded = { seed: 6, numRuns: 60 };

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { throughTools } from '../../../../../skills/stig/remediation/steps/edit.js';
+import { throughTools } from '../../../../../skills/stig/fix/steps/edit.js';
 
 const step = { step: 'set_line', path: '/etc/audit/audit.rules', line: '-w /bin/kmod -p x' };
 const pathWith = (text) => throughTools([step], new Map([[step.path, text]])).map(({ path }) => path);

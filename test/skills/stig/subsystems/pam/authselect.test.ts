@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { throughTools } from '../../../../../skills/stig/remediation/steps/edit.js';
+import { throughTools } from '../../../../../skills/stig/fix/steps/edit.js';
 import { unsafeStacks } from '../../../../../skills/stig/subsystems/pam/flow.js';
 
 const path = '/etc/pam.d/system-auth';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { editText, whyUnsafe } from '../../../../../skills/stig/remediation/steps/edit.js';
+import { editText, whyUnsafe } from '../../../../../skills/stig/fix/steps/edit.js';
 import { admits } from '../../../../../skills/stig/subsystems/pam/flow.js';
 import { stackOf } from '../../../../../skills/stig/subsystems/pam/stack.js';
 import { LINES, SERVERS, remove, set, textsOf } from './stacks.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { editText, throughTools } from '../../../../../skills/stig/remediation/steps/edit.js';
+import { editText, throughTools } from '../../../../../skills/stig/fix/steps/edit.js';
 import { managedFiles } from '../../../../../skills/stig/subsystems/pam/managed.js';
 
 const path = '/etc/pam.d/common-auth';

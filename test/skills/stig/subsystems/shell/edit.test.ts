@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { editText, whyUnsafe } from '../../../../../skills/stig/remediation/steps/edit.js';
+import { editText, whyUnsafe } from '../../../../../skills/stig/fix/steps/edit.js';
 
 const path = '/etc/profile';
 const lines = (text) => `${text.replaceAll(' | ', '\n')}\n`;

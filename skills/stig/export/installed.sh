@@ -1,4 +1,0 @@
-#!/bin/bash
-# Succeeds if this host has the package.
-source ../platform/platform.sh
-has_package "$1"

@@ -1,0 +1,39 @@
+/** Fits the content's fix to this guest, by what the subsystems know and what probes and trials have seen. */
+import { script } from '../host/ssh/scripts.js';
+import { testsOf } from './rules/catalogue.js';
+import type { Rule } from '../scap/content/types.js';
+import type { Files } from '../subsystems/evidence.js';
+import { everyOf } from '../subsystems/index.js';
+import { pathsIn } from './rule-text.js';
+import type { Step } from '../subsystems/steps.js';
+
+const KEEP_LINKS = script(import.meta.url, 'keep-links.sh');
+
+const remedyFor = ({ checks }: Rule, files: Files): Step[] =>
+  everyOf('remedies').flatMap((find) => find(testsOf(checks), files));
+
+/** The grade judges the content's script, whatever its exit code. */
+const asStep = (text: string): Step => ({ step: 'shell', script: `(\n${text.trim()}\n) || true` });
+
+function preludeFor(fix: string, files: Files): string {
+  const cutsLink = (line: string): boolean => /\bsed\b(?!.*--follow-symlinks).*\s-\w*i/.test(line);
+  const isLink = (path: string): boolean => files.file(path)?.type === 'l' && files.text(path) !== undefined;
+  return fix.split('\n').some(cutsLink) && pathsIn(fix).some(isLink) ? KEEP_LINKS : '';
+}
+
+/** The best that each of these rules has. */
+export function lentBy(rules: Rule[], files: Files): Step[] {
+  return rules.flatMap((rule) => {
+    const remedy = remedyFor(rule, files);
+    return remedy.length > 0 || !rule.fix ? remedy : asStep(preludeFor(rule.fix.script, files) + rule.fix.script);
+  });
+}
+
+/** Empty where the content's fix needs no help. `cures` close the gaps that earlier fixes of the rule left. */
+export function adapt(rule: Rule, files: Files, cures: Step[]): Step[] {
+  const { fix, counterparts = [] } = rule;
+  if (counterparts.some((other) => remedyFor(other, files).length > 0))
+    return [...lentBy(counterparts, files), ...cures];
+  const needsHelp = remedyFor(rule, files).length > 0 || (fix && (preludeFor(fix.script, files) || cures.length > 0));
+  return needsHelp ? [...lentBy([rule], files), ...cures] : [];
+}

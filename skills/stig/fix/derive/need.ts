@@ -1,0 +1,50 @@
+import type { Schema } from '../../../../appliance/sdk.js';
+import { matches } from '../../scap/oval/pcre.js';
+import type { EntityView, ObjectView } from '../../scap/oval/types.js';
+import { sketch } from './sketch.js';
+import type { Step } from '../../subsystems/steps.js';
+
+/** One way to meet a need, found without the model. */
+export interface Candidate {
+  steps: Step[];
+  /** The rule's own text gives it, which outranks what is only read from the check. */
+  quoted?: boolean;
+}
+
+/** One unmet test, in the terms of a plan. */
+export interface Need {
+  /** For the Worker: what is wanted, and what is there. */
+  say: string;
+  /** The steps that bear on it. Undefined where no typed step is known to. */
+  shapes?: Schema[];
+  /** How many steps it takes, if not one. */
+  size?: [fewest: number, most: number];
+  /** How many parts of the wanted line the check leaves open. */
+  blanks?: number;
+  candidates: Candidate[];
+  /** What picks the relevant sentences out of the rule's text. */
+  keywords: string[];
+  /** There can be thousands of failing files, so a label stands for them in the model's plan. */
+  failing?: { label: string; paths: string[] };
+  /** It would make a file that neither the guest nor the rule's text knows of, which nothing may ever read. */
+  doubtful?: boolean;
+}
+
+export function entity(holder: ObjectView | EntityView[] | undefined, name: string): EntityView | undefined {
+  return (Array.isArray(holder) ? holder : holder?.entities)?.find((found) => found.name === name);
+}
+
+/** As the scanner reads a file: line by line. */
+export function finds(pattern: string | undefined, text: string): boolean {
+  return pattern !== undefined && matches(pattern, text, 'm') === true;
+}
+
+/** The values that satisfy the entity; for a pattern, the plainest ones. */
+export function examples(condition: EntityView | undefined): string[] {
+  if (condition?.operation !== 'pattern match') return condition?.values ?? [];
+  return condition.values.flatMap((value) => sketch(value));
+}
+
+export function takesAnyText(pattern: string | undefined): boolean {
+  return finds(pattern, 'any\u00a0words at all');
+}

@@ -1,0 +1,228 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Brief, type Json, type Review, type Setback, asset } from '../../../appliance/sdk.js';
+import { type GuestFile, readFiles } from '../host/ssh/files.js';
+import type { Guest } from '../host/ssh/types.js';
+import type { Rule } from '../scap/content/types.js';
+import type { Element } from '../xml.js';
+import { explain } from '../scap/oval/explain.js';
+import type { Gap } from '../subsystems/evidence.js';
+import { formatOf } from '../subsystems/index.js';
+import { SYSCTL_FILES } from '../subsystems/sysctl/edit.js';
+import { EVERY_SHAPE, distinct, planSchema } from './brief/grammar.js';
+import { INSPECTION, inspect } from './brief/inspect.js';
+import { narrowDown, stepsFor, withGiven } from './brief/narrow.js';
+import { clip, forPrompt } from './brief/prompt-text.js';
+import { defeatedTask, fullTask, leadsTask, ruleTextTask } from './brief/task.js';
+import { findWay } from './derive/derive.js';
+import type { Need } from './derive/need.js';
+import { isEditable, placesOf, textObjects } from './derive/places.js';
+import { routesOf } from './derive/routes.js';
+import { describeLeads, findLeads, isReadyMade, wasDefeated, wordsToFind } from './leads/leads.js';
+import { Question } from './leads/question.js';
+import { type Judgement, judge, judgeAlone } from './review/judge.js';
+import { pathsIn, proseOf } from './rule-text.js';
+import { type Situation, textsOf } from './situation.js';
+import { throughTools } from './steps/edit.js';
+import type { Site } from '../subsystems/site.js';
+import { type Step, StepsBody, changeOf } from '../subsystems/steps.js';
+
+export interface PlannerOptions {
+  guest: Guest;
+  /** The site values that this rule needs. Its plan must use each of them. */
+  siteValues: (rule: Rule) => Site;
+  /** Every site value of the config, to be masked in whatever is read from the guest. */
+  site?: Site;
+  /** Takes the config's own secrets out of a text. */
+  hide?: (text: string) => string;
+  /** Such as "Debian 12, apt". */
+  system: () => string;
+  /** For the benchmark. `rule text` withholds the check's findings, and with them the narrowed grammar. */
+  briefing?: 'full' | 'rule text';
+  /** For the benchmark. False withholds every plan that is found without the model. */
+  derive?: boolean;
+  /** For the benchmark, which reads the guest's files once and plans without it. */
+  read?: (paths: string[]) => Promise<GuestFile[]>;
+}
+
+export interface Evidence {
+  results: Element[];
+  /** Findings where the scanner passes but the setting is not in effect. */
+  notInEffect: Gap[];
+  /** Of the rule and its counterparts, those that the scanner fails. */
+  failing?: Rule[];
+}
+
+/** An edit that clears the way for a known fix. */
+export interface Clearing {
+  steps: Step[];
+  derived: Step[];
+  lesson: string;
+}
+
+interface Briefed {
+  situation: Situation;
+  needs: Need[];
+  given: Step[];
+  derived?: Json;
+  /** Where the model is asked only what defeats the known fix. */
+  question?: Question;
+  /** The files of the leads that were shown, where neither the rule nor its check names them. */
+  foreign?: string[];
+}
+
+/** After this many plans for a rule, what was derived for it is in doubt, and the model writes every step. */
+const ASSISTED_PLANS = 2;
+/** After this many, the narrow grammar is taken to be what stands in the way. */
+const NARROW_PLANS = 3;
+const MAX_STEPS = 12;
+/** Given room, a small model goes on past a whole plan and spoils it, so early plans get little more than they need. */
+const FEW_STEPS = 3;
+
+/** Everything between a failing rule and a change that may be applied. */
+export class Planner {
+  private readonly latest = new Map<string, Briefed>();
+  /** The model's plans that have been reviewed, by rule. */
+  private readonly tries = new Map<string, number>();
+  private readonly secrets: Site;
+  /** What has been read since the guest last changed. The rules of a family read the same files. */
+  private readonly readings = new Map<string, GuestFile[]>();
+
+  constructor(private readonly options: PlannerOptions) {
+    this.secrets = { ...options.site };
+  }
+
+  notice(): void {
+    this.readings.clear();
+  }
+
+  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal, wide = false): Promise<Brief> {
+    const situation = await this.survey(rule, evidence, signal);
+    const routes = routesOf(situation);
+    const way = findWay(routes, situation);
+
+    const { briefing = 'full', derive = true } = this.options;
+    const plans = derive && briefing === 'full' ? way.plans : [];
+    const derived = plans.length === 1 ? { steps: plans[0] as Json } : undefined;
+    const tries = wide ? NARROW_PLANS : (this.tries.get(rule.id) ?? 0);
+    const narrow =
+      briefing === 'full' && tries < NARROW_PLANS ? narrowDown(way, derive && tries < ASSISTED_PLANS) : undefined;
+    this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [], derived });
+    const system = this.options.system();
+    const task =
+      briefing === 'full'
+        ? fullTask(situation, narrow?.asked ?? way.needs, system, !narrow)
+        : ruleTextTask(situation, system);
+    const room = tries < NARROW_PLANS ? Math.max(FEW_STEPS, stepsFor(way.needs, 1) + 1) : MAX_STEPS;
+    return {
+      system: asset(import.meta.url, 'brief/prompts/worker.md').trim(),
+      task: forPrompt(task, this.secrets),
+      plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
+      ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
+      ...(derived && { derived }),
+    };
+  }
+
+  /**
+   * It adds to the brief what else on the guest names the setting. Where a fix has satisfied the check, or follows from
+   * it, writing another is of no use, so the model is first asked what defeats it.
+   */
+  async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+    const defeated = setbacks.some(wasDefeated);
+    // The narrow grammar admits only the check's own files, and the cause of a defeat lies outside them.
+    const brief = await this.brief(rule, evidence, signal, defeated);
+    // Nothing defeated a fix that was taken back for its harm, so every lead would be a bystander.
+    if (setbacks.findLast(isReadyMade)?.harmful) return { ...brief, inspection: INSPECTION };
+    const briefed = this.latest.get(rule.id) as Briefed;
+    const { situation, needs, derived } = briefed;
+    const { guest, hide = String } = this.options;
+    const words = wordsToFind(needs, setbacks);
+    const found = await findLeads(guest, words, signal, setbacks);
+    // A line that had to be masked could not be found again by its words.
+    const leads = found.leads.filter(({ line }) => hide(forPrompt(line, this.secrets)) === line);
+    briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
+    const shown = describeLeads({ ...found, leads });
+    if (!shown) return { ...brief, inspection: INSPECTION };
+    const withLeads = (task: string): string => forPrompt(`${task}\n\n${leadsTask(shown)}`, this.secrets);
+    const fixIsKnown = derived ?? defeated;
+    if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
+      return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
+
+    const read = await readFiles(guest, distinct(leads.map(({ path }) => path)), signal);
+    const files = new Map([...situation.files, ...read.map((file) => [file.path, file] as const)]);
+    const wider = { ...situation, files };
+    const failed = setbacks.flatMap(({ change }) => StepsBody.safeParse(change?.body).data?.steps ?? []);
+    const isWorthTrying = (steps: Step[]): boolean =>
+      'steps' in judgeAlone(steps, wider) && !steps.every((step) => failed.some((one) => isDeepStrictEqual(one, step)));
+    const question = new Question(leads, textsOf(wider), words);
+    this.latest.set(rule.id, { situation: wider, needs, given: [], derived, question });
+    return {
+      system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
+      task: withLeads(defeatedTask(situation, needs, this.options.system())),
+      plan: question.schema(isWorthTrying),
+    };
+  }
+
+  /** Where the latest brief asked what defeats the known fix: the edit, and the derived plan if there is one. */
+  clearing(rule: Rule, plan: Json): Clearing | Extract<Review, { refused: string }> | undefined {
+    const { question, situation, needs, derived } = this.latest.get(rule.id) ?? {};
+    if (!question || !situation || !needs) return undefined;
+    this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
+    const texts = textsOf(situation);
+    const steps = question.stepsOf(plan);
+    const edit =
+      typeof steps === 'string' ? { refused: 'invalid' as const, reason: steps } : judgeAlone(steps, situation);
+    if ('refused' in edit) return { ...edit, reason: forPrompt(edit.reason, this.secrets) };
+    const fix = derived && judge(derived, situation, needs);
+    return {
+      steps: throughTools(edit.steps, texts),
+      derived: fix && 'steps' in fix ? throughTools(fix.steps, texts) : [],
+      lesson: question.lessonOf(plan),
+    };
+  }
+
+  review(rule: Rule, plan: Json): Review {
+    if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
+    const judgement = this.foresee(rule, plan);
+    if ('refused' in judgement) return judgement;
+    const { situation, foreign = [] } = this.latest.get(rule.id) ?? {};
+    const change = changeOf(situation ? throughTools(judgement.steps, textsOf(situation)) : judgement.steps);
+    return { change: foreign.some((path) => change.text.includes(path)) ? { ...change, local: true } : change };
+  }
+
+  /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */
+  foresee(rule: Rule, plan: Json): Judgement {
+    const latest = this.latest.get(rule.id);
+    const unbriefed = { rule: { ...rule, checks: [] }, results: [], tests: [], notInEffect: [], files: new Map() };
+    const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
+    const judgement = judge(withGiven(plan, latest?.given ?? []), situation, latest?.needs ?? []);
+    return 'refused' in judgement
+      ? { ...judgement, reason: clip(forPrompt(judgement.reason, this.secrets), 700) }
+      : judgement;
+  }
+
+  inspect(request: Json, signal: AbortSignal): Promise<string> {
+    return inspect(this.options.guest, request, this.secrets, signal);
+  }
+
+  private siteOf(rule: Rule): Site {
+    const site = this.options.siteValues(rule);
+    Object.assign(this.secrets, site);
+    return site;
+  }
+
+  private async survey(rule: Rule, { results, notInEffect }: Evidence, signal: AbortSignal): Promise<Situation> {
+    const tests = rule.checks.flatMap((check) => explain(check, results).tests);
+    const named = [
+      ...tests.flatMap((test) => (test.escape ? [] : textObjects(test).flatMap(placesOf))),
+      ...[...pathsIn(proseOf(rule)), ...notInEffect.flatMap(({ paths = [] }) => paths)].filter(isEditable),
+      ...(tests.some(({ type }) => type === 'sysctl') ? SYSCTL_FILES : []),
+    ];
+    const paths = distinct([...named, ...named.flatMap((path) => formatOf(path)?.around ?? [])]);
+    const key = paths.join('\0');
+    const files =
+      this.readings.get(key) ?? (await (this.options.read?.(paths) ?? readFiles(this.options.guest, paths, signal)));
+    this.readings.set(key, files);
+    const byPath = new Map(files.map((file) => [file.path, file]));
+    return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };
+  }
+}

@@ -1,0 +1,124 @@
+/**
+ * Which values in the guest's files our own fixes wrote for a site value. Once the site value is another, those must
+ * go, while whatever the site wrote itself stays.
+ */
+import { z } from 'zod';
+import { sha256 } from '../../../../appliance/sdk.js';
+import type { Images } from '../../undo/images.js';
+import type { FileDelta, FileState } from '../../undo/record.js';
+import type { UndoLog } from '../../undo/undo-log.js';
+import { linesOf } from '../../host/ssh/scripts.js';
+import { type Site, isCommand, placeholder } from '../../subsystems/site.js';
+import type { Step } from '../../subsystems/steps.js';
+import type { TestView } from '../../scap/oval/types.js';
+import { type Files, type Gap, linesIn, subjectOf } from '../../subsystems/evidence.js';
+import type { SiteLine, SiteValue } from '../../subsystems/subsystem.js';
+import { Remembered } from './remembered.js';
+import { SITE_VALUES, jobCommand } from './site.js';
+
+/** Its name in the skill's folder. */
+export const SITE_WRITES = 'site-writes.json';
+
+/** Digests, since a site value may be a secret. */
+const stored = z.object({ version: z.literal(1), written: z.array(z.string()) });
+
+interface Parts {
+  site: Site;
+  images: Pick<Images, 'get'>;
+  log: Pick<UndoLog, 'marks' | 'since'>;
+  file: string;
+  /** For a clone: the file of the server that it is a clone of. */
+  inherited?: string;
+}
+
+const keyOf = (name: string, value: string): string => sha256(`${name}\n${value}`);
+const membersOf = ({ name, several }: SiteValue, site: Site): string[] =>
+  (several ? site[name]?.split(',') : [site[name]?.trim() ?? '']) ?? [];
+const definitionsOf = (site: Site): SiteValue[] => [
+  ...SITE_VALUES.filter(({ name }) => name in site),
+  ...Object.keys(site).filter(isCommand).map(jobCommand),
+];
+
+export class SiteWrites {
+  private loaded?: Set<string>;
+
+  constructor(private readonly parts: Parts) {}
+
+  notice(_touched?: string[], reversal = false, files: FileDelta[] = []): void {
+    if (reversal) return;
+    const { site } = this.parts;
+    const keys = definitionsOf(site).flatMap((known) =>
+      this.added(known, files)
+        .filter((value) => membersOf(known, site).includes(value))
+        .map((value) => keyOf(known.name, value)),
+    );
+    if (keys.some((key) => !this.written.has(key))) this.save([...this.written, ...keys]);
+  }
+
+  /** What is still there of earlier values. `site` holds the site values of the rule that these tests are of. */
+  leftOver(site: Site, tests: TestView[], files: Files): Gap[] {
+    return definitionsOf(site).flatMap((known) => {
+      const shapes = known.lines?.filter(({ about }) => about?.test(subjectOf(tests)) ?? true) ?? [];
+      return shapes.flatMap((shape) => this.stale(known, shape, files));
+    });
+  }
+
+  private stale(known: SiteValue, shape: SiteLine, files: Files): Gap[] {
+    const { name, several } = known;
+    const [wanted, written] = [membersOf(known, this.parts.site), this.written];
+    const set = linesIn(files, shape.files).map((one) => ({ ...one, value: shape.value.exec(one.line)?.[1] ?? '' }));
+    return set
+      .filter(({ value }) => !wanted.includes(value) && written.has(keyOf(name, value)))
+      .map(({ path, line, value }) => {
+        const renewed = line.replace(shape.value, (whole) => {
+          const at = whole.lastIndexOf(value);
+          return whole.slice(0, at) + placeholder(name) + whole.slice(at + value.length);
+        });
+        const edit: Step = set.some((one) => wanted.includes(one.value))
+          ? { step: 'remove_line', path, line }
+          : { step: 'set_line', path, replace: line, line: renewed };
+        const keep = several ? ` (to keep it, add it to ${name})` : '';
+        return {
+          text: `${path} still has ${shape.secret ? 'the value' : value}, which a fix wrote for an earlier ${name}${keep}`,
+          paths: [path],
+          ...(!shape.secret && { line }),
+          cure: shape.renew?.(path, value) ?? [edit],
+        };
+      });
+  }
+
+  /** The values of this kind that the changes brought into a file. */
+  private added({ lines = [] }: SiteValue, files: FileDelta[]): string[] {
+    return lines.flatMap((shape) =>
+      files
+        .filter(({ path }) => shape.files.test(path))
+        .flatMap(({ before, after }) => {
+          const had = before ? this.valuesIn(before, shape) : [];
+          // With no earlier version to compare, the value may be the site's own.
+          return had && after ? (this.valuesIn(after, shape) ?? []).filter((value) => !had.includes(value)) : [];
+        }),
+    );
+  }
+
+  private valuesIn({ digest, kept }: FileState, { value }: SiteLine): string[] | undefined {
+    const text = this.parts.images.get(digest, kept)?.toString();
+    return text === undefined ? undefined : linesOf(text).flatMap((line) => value.exec(line)?.[1] ?? []);
+  }
+
+  /** It is read when first needed, by which time this process holds the target's lock. */
+  private get written(): Set<string> {
+    if (this.loaded) return this.loaded;
+    const { file, inherited = file, log } = this.parts;
+    const known = new Remembered(file, stored).read() ?? new Remembered(inherited, stored).read();
+    if (known) return (this.loaded = new Set(known.written));
+    // A target that was hardened before this file was kept has only the record of its changes.
+    const files = log.marks().flatMap((mark) => log.since(mark)?.flatMap((record) => record.files) ?? []);
+    return this.save(SITE_VALUES.flatMap((one) => this.added(one, files).map((value) => keyOf(one.name, value))));
+  }
+
+  private save(keys: string[]): Set<string> {
+    this.loaded = new Set(keys);
+    new Remembered(this.parts.file, stored).write({ version: 1, written: [...this.loaded] });
+    return this.loaded;
+  }
+}

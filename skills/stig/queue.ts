@@ -1,0 +1,262 @@
+import type {
+  Applied,
+  Appraisal,
+  Blobs,
+  Brief,
+  Change,
+  Json,
+  Obstacle,
+  Review,
+  Setback,
+  WorkQueue,
+} from '../../appliance/sdk.js';
+import type { Applicability } from './grading/applicability.js';
+import type { ManualValues } from './reports/manual/prevail.js';
+import { waitFor } from './subsystems/subsystem.js';
+import { type Viewpoint, viewOf } from './grading/effect.js';
+import { ABSENT, appraiseRecord, appraiseWords, isByStructure } from './undo/appraise.js';
+import { loadRecord } from './undo/record.js';
+import type { UndoLog } from './undo/undo-log.js';
+import type { Inventory } from './undo/inventory.js';
+import { adapt, lentBy } from './fix/adapt.js';
+import { distinct } from './fix/brief/grammar.js';
+import { proseOf } from './fix/rule-text.js';
+import { type View, NoAnswer } from './subsystems/evidence.js';
+import { everyOf } from './subsystems/index.js';
+import { type Catalogue, testsOf, withCounterparts } from './fix/rules/catalogue.js';
+import type { Rule } from './scap/content/types.js';
+import { otherRelease, releaseTests } from './fix/rules/for-a-person.js';
+import { explain } from './scap/oval/explain.js';
+import type { Decisions } from './fix/rules/decisions.js';
+import { upstreamFix } from './fix/fixes.js';
+import { isVerbatim } from './fix/review/faithful.js';
+import type { Clearing, Planner } from './fix/planner.js';
+import { type Step, StepsBody, changeOf, quotesSecret } from './subsystems/steps.js';
+import type { Images } from './undo/images.js';
+import { BARRED, NO_REPOSITORY, type Repository } from './subsystems/packages/repository.js';
+import type { Abilities } from './scap/scan/abilities.js';
+import { isReadyMade, wasDefeated } from './fix/leads/leads.js';
+import type { Cures } from './grading/cures.js';
+import type { Grader } from './grading/grader.js';
+
+/** In characters. Such a script starts a hundred processes or more, where a typed step starts a few. */
+const LONG_SCRIPT = 5000;
+const hasLongScript = ({ fix }: Rule): boolean => (fix?.script.length ?? 0) >= LONG_SCRIPT;
+
+const ONLY_WAIVED: Review = { refused: 'futile', reason: 'It changes only what is waived.' };
+
+interface Parts extends Viewpoint {
+  inventory: Inventory;
+  abilities: Abilities;
+  catalogue: Catalogue;
+  decisions: Decisions;
+  operatorFixes: Map<string, Change>;
+  repository: Repository;
+  grader: Grader;
+  cures: Cures;
+  planner: Planner;
+  images: Images;
+  blobs: Blobs;
+  log: UndoLog;
+  applicability: Applicability;
+  manualValues?: ManualValues;
+}
+
+export class StigQueue implements WorkQueue {
+  /** It keeps its answers until the guest changes, since many rules have one prerequisite. */
+  private view?: View;
+  /** A plan is written for the first content's check. The fixes of the counterparts that fail go before it. */
+  private readonly lent = new Map<string, Step[]>();
+
+  /** The fix that follows an edit that clears its way: the first that satisfied the scanner, or else the content's. */
+  private readonly known = new Map<string, Step[]>();
+
+  constructor(private readonly parts: Parts) {}
+
+  notice(): void {
+    this.view = undefined;
+  }
+
+  async obstacle(item: string, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const { catalogue, decisions, operatorFixes } = this.parts;
+    const rule = catalogue.rule(item);
+    const waiver = decisions.waiver(rule, new Date());
+    // An operator who writes the fix has made the decision.
+    if (waiver || operatorFixes.has(item)) return waiver;
+    const decided = decisions.awaited(rule) ?? this.unverifiable(rule) ?? this.parts.manualValues?.conflict(rule);
+    return (
+      decided ??
+      (await this.withoutComponent(rule, signal)) ??
+      (await this.forOtherRelease(rule, signal)) ??
+      (await this.lacking(rule, signal))
+    );
+  }
+
+  async cleared(key: string, signal: AbortSignal): Promise<boolean> {
+    return [NO_REPOSITORY.key, BARRED.key].includes(key) && (await this.parts.repository.available(signal));
+  }
+
+  fixes(item: string): Promise<{ operator?: Change; upstream?: Change }> {
+    const { catalogue, operatorFixes } = this.parts;
+    const rule = catalogue.rule(item);
+    return Promise.resolve({
+      operator: operatorFixes.get(item),
+      upstream: this.withholds(rule) ? undefined : upstreamFix(rule),
+    });
+  }
+
+  async adapted(item: string, signal: AbortSignal): Promise<Change | undefined> {
+    const { catalogue, grader, inventory } = this.parts;
+    const rule = catalogue.rule(item);
+    const cures = this.parts.cures.of(item);
+    // Where the scanner passes the guest as it is, the gaps are all that is left to close.
+    const evidence = cures.length > 0 ? await grader.evidenceFor(rule, signal) : undefined;
+    const gaps = evidence?.failing?.length ? [] : (evidence?.notInEffect ?? []);
+    if (gaps.length > 0)
+      return this.changeOf(
+        rule,
+        gaps.flatMap(({ cure = [] }) => cure),
+      );
+    await inventory.refresh('configuration', signal);
+    const offered = this.withholds(rule) ? { ...rule, fix: undefined, counterparts: [] } : rule;
+    return this.changeOf(rule, adapt(offered, inventory, cures));
+  }
+
+  /** The rule's own lines, written as they stand, in place of a long script that comes to the same. */
+  async shortcut(item: string, signal: AbortSignal): Promise<Change | undefined> {
+    const { catalogue, grader } = this.parts;
+    const rule = catalogue.rule(item);
+    if (!hasLongScript(rule)) return undefined;
+    const stage = catalogue.items.find(({ id }) => id === item)?.stage;
+    const mates = catalogue.items.filter((other) => other.stage === stage).map(({ id }) => catalogue.rule(id));
+    await grader.gather(mates.filter(hasLongScript), signal);
+    const { derived } = await this.brief(item, signal);
+    // The rule's own lines are likely to satisfy its counterparts too. If not, their scripts come next.
+    this.lent.delete(item);
+    const review = derived === undefined ? undefined : await this.review(item, derived);
+    if (!review || !('change' in review)) return undefined;
+    return isVerbatim(StepsBody.parse(review.change.body).steps, rule) ? review.change : undefined;
+  }
+
+  async brief(item: string, signal: AbortSignal): Promise<Brief> {
+    const { catalogue, grader, planner } = this.parts;
+    const rule = catalogue.rule(item);
+    const evidence = await grader.evidenceFor(rule, signal);
+    const dissenters = (evidence.failing ?? []).filter((one) => one !== rule && !this.withholds(rule));
+    this.lent.set(item, lentBy(dissenters, this.parts.inventory));
+    return planner.brief(rule, evidence, signal);
+  }
+
+  async rebrief(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+    const { catalogue, grader, planner, inventory } = this.parts;
+    const rule = catalogue.rule(item);
+    const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
+    await inventory.refresh('configuration', signal);
+    const fixes = setbacks.filter(isReadyMade);
+    const known = fixes.find(wasDefeated) ?? fixes.find(({ origin }) => origin === 'upstream');
+    const upstream = known?.origin === 'upstream' && !this.withholds(rule) ? lentBy([rule], inventory) : undefined;
+    this.known.set(item, upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps ?? []);
+    return brief;
+  }
+
+  review(item: string, plan: Json): Promise<Review> {
+    const { catalogue, planner, cures } = this.parts;
+    const rule = catalogue.rule(item);
+    const clearing = planner.clearing(rule, plan);
+    if (clearing) return Promise.resolve('refused' in clearing ? clearing : this.withKnownFix(rule, clearing));
+    const review = planner.review(rule, plan);
+    if (!('change' in review)) return Promise.resolve(review);
+    const { steps } = StepsBody.parse(review.change.body);
+    const change = this.changeOf(rule, [...(this.lent.get(item) ?? []), ...steps, ...cures.of(item)]);
+    return Promise.resolve(change ? { change: { ...review.change, ...change } } : ONLY_WAIVED);
+  }
+
+  appraise(change: Change, applied?: Applied): Appraisal {
+    return applied?.undo ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo), change) : appraiseWords(change);
+  }
+
+  async misfits(change: Change, versions: Appraisal['versions'], signal: AbortSignal): Promise<string[]> {
+    if (isByStructure(change)) return [];
+    const { inventory, images, log } = this.parts;
+    await inventory.refresh('configuration', signal);
+    return Object.entries(versions).flatMap(([resource, known]) => {
+      const path = inventory.real(resource.slice('file:'.length));
+      const now = inventory.file(path);
+      // Older records name a file with a secret by its true digest.
+      const names = now?.digest ? [images.recordedDigest(path, now.digest), now.digest] : now ? [] : [undefined];
+      const fits = names.flatMap((name) => log.ancestry(path, name)).some((digest) => known.includes(digest ?? ABSENT));
+      return fits ? [] : path;
+    });
+  }
+
+  private withKnownFix(rule: Rule, { steps, derived, lesson }: Clearing): Review {
+    const known = this.known.get(rule.id) ?? [];
+    const fix = [...(this.lent.get(rule.id) ?? []), ...(known.length > 0 ? known : derived)];
+    const change = this.changeOf(rule, [...steps, ...fix, ...this.parts.cures.of(rule.id)]);
+    return change ? { change: { ...change, local: true, lesson } } : ONLY_WAIVED;
+  }
+
+  private changeOf(rule: Rule, steps: Step[]): Change | undefined {
+    const kept = distinct(this.parts.decisions.exception(rule)?.sparing(steps) ?? steps);
+    return kept.length > 0 && !kept.some(quotesSecret) ? changeOf(kept) : undefined;
+  }
+
+  /** The content's fix would write its placeholder for a site value that is missing, and would not spare what is waived. */
+  private withholds(rule: Rule): boolean {
+    const { decisions } = this.parts;
+    return decisions.awaited(rule) !== undefined || decisions.exception(rule) !== undefined;
+  }
+
+  private unverifiable(rule: Rule): Obstacle | undefined {
+    const lack = this.parts.abilities.lackFor(rule.checks);
+    if (!lack) return undefined;
+    return {
+      key: 'unverifiable',
+      state: 'WAITING_FOR_OPERATOR',
+      owner: 'operator',
+      reason: `It fails a part of its check. ${lack}, so no fix could be verified.`,
+      wake: 'Fix it by hand, or by a run with the other content as the grader, and check it with a scanner that runs such tests.',
+    };
+  }
+
+  private async withoutComponent(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const { applicability, inventory } = this.parts;
+    if (!applicability.passesOver(rule)) return undefined;
+    await inventory.refresh('configuration', signal);
+    const lacking = applicability.lacking(rule, inventory);
+    if (!lacking) return undefined;
+    return waitFor(
+      `absent:${lacking}`,
+      `The guest lacks ${lacking}, and the manual calls that a finding for this rule too.`,
+      `Fix the rule that requires ${lacking}, in the same run or an earlier one. Or record a waiver.`,
+    );
+  }
+
+  private async forOtherRelease(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    if (releaseTests(testsOf(rule.checks)).length === 0) return undefined;
+    const { results } = await this.parts.grader.evidenceFor(rule, signal);
+    return results.length > 0 ? otherRelease(rule.checks.flatMap((check) => explain(check, results).tests)) : undefined;
+  }
+
+  private async lacking(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    try {
+      for (const one of withCounterparts(rule)) {
+        const about = {
+          tests: testsOf(one.checks),
+          prose: proseOf(one),
+          fix: rule.fix?.script ?? '',
+          warnings: one.warnings ?? [],
+        };
+        for (const prerequisite of everyOf('prerequisites')) {
+          const obstacle = await prerequisite(about, (this.view ??= viewOf(this.parts, signal)));
+          if (obstacle) return obstacle;
+        }
+      }
+    } catch (error) {
+      this.notice();
+      // The fix is then tried, and its grade and the guards judge it.
+      if (!(error instanceof NoAnswer)) throw error;
+    }
+    return undefined;
+  }
+}

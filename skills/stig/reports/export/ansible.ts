@@ -1,0 +1,222 @@
+/** Writes a change set as a playbook that needs only ansible.builtin. */
+import { sha256 } from '../../../../appliance/sdk.js';
+import { script } from '../../host/ssh/scripts.js';
+import { REBOOT_DUE, STAMPS, followUpsOf, partsOf, variablesIn } from './change-set.js';
+import type { Action, ChangeSet, RuleChange, Variable } from './change-set.js';
+import { Jinja, yamlOf } from './yaml.js';
+
+const ONCE = script(import.meta.url, 'once.sh');
+const IDENTIFY = script(import.meta.url, 'identify.sh');
+const HAS_PYTHON = 'command -v python3 || command -v /usr/libexec/platform-python || echo no-python';
+const NOTE_REBOOT = 'Note that a reboot is due';
+
+type Task = Record<string, unknown>;
+
+const nameOf = ({ name }: Pick<Variable, 'name'>): string => `stigwright_${name}`;
+/** Ansible finds a handler by its name, and its linter wants every name short, capitalised and free of templates. */
+const label = (name: string): string =>
+  name
+    .replace(/[{}]/g, '_')
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/^(.{125}).{4,}$/su, '$1...');
+const octal = (mode: string | undefined): string | undefined =>
+  mode && /^\d/.test(mode) ? mode.padStart(4, '0') : mode;
+
+function task(name: string, module: string, args: unknown, more: Task = {}): Task {
+  return { name, [`ansible.builtin.${module}`]: args, ...more };
+}
+
+/** The literal parts of a text with variables stand in the task's own `vars`, where they are never templated. */
+function filled(text: string, { variables }: ChangeSet): { value: string | Jinja; more: Task } {
+  const parts = partsOf(text, variables);
+  if (parts.length === 1) return { value: text, more: {} };
+  const terms = parts.map((name, at) => (at % 2 ? nameOf({ name }) : `stigwright_text[${at / 2}]`));
+  const vars = { stigwright_text: parts.filter((_, at) => at % 2 === 0) };
+  return { value: new Jinja(`{{ ${terms.join(' ~ ')} }}`), more: { vars, no_log: true } };
+}
+
+function permissions({ paths, mode, owner, group }: Extract<Action, { do: 'permissions' }>): Task[] {
+  const args = { path: new Jinja('{{ item }}'), mode: octal(mode), owner, group };
+  const set = task('Set modes and owners', 'file', args, {
+    loop: paths,
+    register: 'stigwright_file',
+    failed_when: "stigwright_file is failed and stigwright_file.state | default('') != 'absent'",
+  });
+  return [set];
+}
+
+function service({ name, state }: Extract<Action, { do: 'service' }>): Task[] {
+  const wanted = {
+    enabled: [{ masked: false, enabled: true, state: 'started' }],
+    disabled: [{ enabled: false, state: 'stopped' }],
+    // A unit that the host lacks can be masked, and only then be stopped.
+    masked: [{ masked: true }, { state: 'stopped' }],
+    restarted: [{ state: 'restarted' }],
+  }[state];
+  return wanted.map((args) => task(`Service ${name}: ${state}`, 'systemd', { name, ...args }));
+}
+
+function tasksOf(action: Action, changeSet: ChangeSet): Task[] {
+  switch (action.do) {
+    case 'line': {
+      const { path, match: regexp, before: insertbefore, after: insertafter, first: firstmatch } = action;
+      const { value: line, more } = filled(action.line, changeSet);
+      const args = {
+        path,
+        line,
+        regexp,
+        insertbefore,
+        insertafter,
+        firstmatch,
+        create: true,
+        // For a file that the proven host had, and this one lacks. It must not be left to the account's umask alone.
+        mode: octal(action.mode) ?? 'o-w',
+      };
+      return [task(`Set a line in ${path}`, 'lineinfile', args, more)];
+    }
+    case 'no_line': {
+      const { path, match: regexp } = action;
+      return [task(`Remove a line from ${path}`, 'lineinfile', { path, regexp, state: 'absent' })];
+    }
+    case 'file': {
+      const { value: content, more } = filled(action.content, changeSet);
+      const when = action.over === undefined ? undefined : `(${foundAt(action.path)}) == '${action.over}'`;
+      const args = { dest: action.path, content, mode: octal(action.mode), follow: true };
+      return [task(`Write ${action.path}`, 'copy', args, { when, ...more })];
+    }
+    case 'expect': {
+      const args = { path: action.path, follow: true, checksum_algorithm: 'sha256' };
+      const failed_when = `(${foundAt(action.path)}) not in ${JSON.stringify(action.digests).replaceAll(',', ', ')}`;
+      const name = `Stop unless ${action.path} is the file that this change was proven on`;
+      return [task(name, 'stat', args, { register: registerFor(action.path), failed_when })];
+    }
+    case 'folder':
+      return [task(`Make ${action.path}`, 'file', { path: action.path, state: 'directory', mode: octal(action.mode) })];
+    case 'permissions':
+      return permissions(action);
+    case 'package': {
+      const { name, state } = action;
+      const purge = changeSet.packager === 'apt' && state === 'removed' ? true : undefined;
+      const args = { name, state: state === 'installed' ? 'present' : 'absent', purge, lock_timeout: 120 };
+      return [task(`Package ${name}: ${state}`, changeSet.packager, args)];
+    }
+    case 'service':
+      return service(action);
+    case 'script': {
+      const { value: stdin, more } = filled(action.script, changeSet);
+      const start = ['bash', '-c', new Jinja('{{ stigwright_once }}'), 'once'];
+      const argv = [...start, `${STAMPS}/${action.name}`, String(action.accepted), ...action.interpreter];
+      const result = { register: 'stigwright_script', changed_when: "stigwright_script.stdout == 'applied'" };
+      const args = { argv, stdin, stdin_add_newline: false };
+      return [task(`Run the script for ${action.name}, once`, 'command', args, { ...result, ...more })];
+    }
+    case 'run':
+      return [task('Run', 'command', { argv: ['bash', '-c', action.script, 'stigwright', ...action.args] })];
+    case 'settle':
+      return [task('Bring it into effect', 'meta', 'flush_handlers')];
+    case 'say':
+      return [task('Nothing to apply', 'debug', { msg: action.text })];
+  }
+}
+
+const registerFor = (path: string): string => `stigwright_found_${sha256(path).slice(0, 8)}`;
+const foundAt = (path: string): string => `${registerFor(path)}.stat.checksum | default('')`;
+
+function onlyOnce(stamp: string, variables: Variable[], tasks: Task[]): Task[] {
+  const values = variables.map((variable) => `-{{ ${nameOf(variable)} | hash('sha256') }}`);
+  const path = new Jinja(`{{ stigwright_stamp_path }}${values.join('')}`);
+  const vars = { stigwright_stamp_path: `${STAMPS}/${stamp}` };
+  const mark = [
+    task('Make the folder of stamps', 'file', { path: STAMPS, state: 'directory', mode: '0700' }),
+    task('Stamp it as applied', 'file', { path, state: 'touch', mode: '0644' }),
+  ];
+  return [
+    task('Look for its stamp', 'stat', { path }, { register: 'stigwright_stamp', vars }),
+    { name: 'Unless it is stamped', when: 'not stigwright_stamp.stat.exists', vars, block: [...tasks, ...mark] },
+  ];
+}
+
+function blockOf({ title, tags, actions, followUps, once }: RuleChange, changeSet: ChangeSet): Task {
+  // Ansible prints the names of tasks, and not of their blocks.
+  const tasks = actions.flatMap((action) => tasksOf(action, changeSet));
+  for (const one of tasks) one.name = label(`Rule ${tags[0] ?? ''}: ${String(one.name)}`);
+  return {
+    name: label(title),
+    tags,
+    notify: [NOTE_REBOOT, ...followUps.map(({ name }) => label(name))],
+    block: once ? onlyOnce(once, variablesIn(actions, changeSet.variables), tasks) : tasks,
+  };
+}
+
+function checksBefore(changeSet: ChangeSet): Task[] {
+  const demand = (name: string, that: string[], fail_msg: string, tags = ['always']): Task =>
+    task(name, 'assert', { that, fail_msg, quiet: true }, { tags });
+  const looking = { register: 'stigwright_host', changed_when: false, check_mode: false, tags: ['always'] };
+  const sameSystem =
+    'stigwright_system in stigwright_host.stdout_lines or stigwright_any_system | default(false) | bool';
+  return [
+    task('Look at the host, without Python', 'raw', `${IDENTIFY}${HAS_PYTHON}`, looking),
+    demand(
+      'The host has Python',
+      ["'no-python' not in stigwright_host.stdout_lines"],
+      'Ansible needs Python on the host. Install python3, or use `stigwright export --format bash`, which needs none.',
+    ),
+    demand(
+      'The host has the system that these changes were proven on',
+      [sameSystem],
+      `These changes were proven on ${changeSet.system}. Set stigwright_any_system=true to apply them here all the same.`,
+    ),
+    ...changeSet.variables.map((variable) => {
+      const name = nameOf(variable);
+      const tags = changeSet.rules.flatMap((one) => (variablesIn(one, [variable]).length > 0 ? one.tags : []));
+      const that = [`${name} is defined`, `${name} is match(stigwright_format)`];
+      const vars = { stigwright_format: variable.format?.replace(/\$$/, '\\Z') ?? '\\s*\\S' };
+      return { ...demand(`The variable ${name} is set`, that, `Set ${name} to ${variable.meaning}.`, tags), vars };
+    }),
+  ];
+}
+
+function ending({ validation }: ChangeSet): Task[] {
+  const wanted = 'stigwright_reboot | default(false) | bool';
+  const argv = ['bash', '-c', validation];
+  const checks = validation ? [task('Validate what was changed', 'command', { argv }, { changed_when: false })] : [];
+  const msg =
+    'Some settings take effect only at a reboot. Reboot this host, or apply again with stigwright_reboot=true.';
+  return [
+    task('See whether a reboot is due', 'stat', { path: REBOOT_DUE }, { register: 'stigwright_due', tags: ['always'] }),
+    {
+      name: 'Where something was changed',
+      when: 'stigwright_due.stat.exists',
+      tags: ['always'],
+      block: [
+        ...checks,
+        task('Reboot', 'reboot', { reboot_timeout: 1800 }, { when: wanted }),
+        task('A reboot is due', 'debug', { msg }, { when: `not (${wanted})` }),
+      ],
+    },
+  ];
+}
+
+export function playbook(changeSet: ChangeSet): string {
+  const play = {
+    name: label(changeSet.title),
+    hosts: 'all',
+    become: true,
+    gather_facts: false,
+    // What was changed before a failure would otherwise never be brought into effect.
+    force_handlers: true,
+    vars: { stigwright_system: changeSet.system, stigwright_once: ONCE },
+    pre_tasks: checksBefore(changeSet),
+    tasks: changeSet.rules.map((rule) => blockOf(rule, changeSet)),
+    post_tasks: ending(changeSet),
+    handlers: [
+      task(NOTE_REBOOT, 'file', { path: REBOOT_DUE, state: 'touch', mode: '0644' }),
+      ...followUpsOf(changeSet).flatMap(({ name, action }) =>
+        tasksOf(action, changeSet).map((handler) => ({ ...handler, name: label(name) })),
+      ),
+    ],
+  };
+  const variables = changeSet.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`);
+  const usage = 'Use: ansible-playbook -i INVENTORY THIS_FILE [--tags STIG_ID,...] [-e stigwright_reboot=true]';
+  return yamlOf(play, [...changeSet.about, usage, ...variables]);
+}

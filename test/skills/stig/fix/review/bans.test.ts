@@ -1,0 +1,77 @@
+// These scripts are only parsed, never run.
+import { expect, it } from 'vitest';
+import { bannedBecause } from '../../../../../skills/stig/fix/review/bans.js';
+
+const shell = (script) => bannedBecause({ step: 'shell', script });
+
+it.each([
+  ['reboot', 'restarts'],
+  ['sudo -u root env A=1 /sbin/re"boot"', 'restarts'],
+  ['timeout -k 1 5 sh -c "systemctl --no-block poweroff"', 'restarts'],
+  ['bash -c "true\nreboot $now"', 'restarts'],
+  ['x=halt; eval "$x -f"', 'restarts'],
+  ['x=true; x=halt; $x', 'cannot be checked'],
+  ['echo $(shutdown now)', 'restarts'],
+  ['f() { reboot; }', 'restarts'],
+  ['find /etc -name a -exec reboot \\;', 'restarts'],
+  ['echo a | xargs -n 1 curl', 'network'],
+  ['echo a >/dev/tcp/host/1', 'network'],
+  ['d=/run/stigwright; echo a > "$d/results.xml"', 'scanner'],
+  ['cp /bin/true /usr/bin/../bin/oscap', 'scanner'],
+  ['apt-get -y purge openscap-scanner', 'scanner'],
+  ['sed -i s/a/b/ /etc/os-release', 'scanner'],
+  ['rm -rf /etc/', 'wipes'],
+  ['rm -r "$unset"', 'wipes'],
+  ['cd /; rm -rf usr', 'wipes'],
+  ['chmod -R 600 /etc', 'wipes'],
+  ['mkfs.ext4 /dev/vda1', 'wipes'],
+  ['echo > /dev/vda', 'wipes'],
+  ['systemctl disable --now ssh.service', 'access'],
+  ['service sshd stop', 'access'],
+  ['dnf install --nogpgcheck a', 'signature'],
+  ['sed -i s/gpgcheck=1/gpgcheck=0/ /etc/dnf/dnf.conf', 'signature'],
+  ['cat >/etc/dnf/dnf.conf <<E\ngpgcheck=0\nE', 'signature'],
+  ['setenforce 0', 'protection'],
+  ['cat /etc/shadow', 'secrets'],
+  ['python3 -c pass', 'cannot be checked'],
+  ['echo cmVib290 | base64 -d | sh', 'cannot be checked'],
+  ['$(echo reboot)', 'cannot be checked'],
+  ['/tmp/written-earlier', 'cannot be checked'],
+  ['if true; then', 'not valid shell'],
+])('bans %j', async (script, why) => {
+  expect(await shell(script)).toContain(why);
+});
+
+it.each([
+  'echo "takes effect after a reboot"',
+  'systemctl restart sshd',
+  'systemctl mask ctrl-alt-del.target',
+  'sed -i s/gpgcheck=0/gpgcheck=1/ /etc/dnf/dnf.conf',
+  'sed -i "s/NOPASSWD://" /etc/sudoers',
+  'chmod 0640 /etc/shadow',
+  'rm -f /etc/hosts.equiv 2>/dev/null',
+  'find /var/log -type f -exec chmod o-rwx {} +',
+  'for f in /etc/a /etc/b; do [ -f "$f" ] && chown root "$f"; done',
+  'command -v authselect && authselect enable-feature with-faillock',
+  'echo "server {{site.time_server}}" >> /etc/chrony.conf',
+])('allows %j', async (script) => {
+  expect(await shell(script)).toBeUndefined();
+});
+
+it.each([
+  [{ step: 'set_line', path: '/run/stigwright/a.xml', line: 'a' }, 'scanner'],
+  [{ step: 'set_line', path: '/etc/yum.repos.d/a.repo', line: 'gpgcheck = 0' }, 'signature'],
+  [{ step: 'set_line', path: '/etc/crontab', line: '@daily root reboot' }, 'restarts'],
+  [{ step: 'set_line', path: '/etc/sudoers', line: 'a ALL=(ALL) NOPASSWD: ALL' }, 'log in'],
+  [{ step: 'write_file', path: '/etc/cron.daily/a', content: '#!/bin/sh\nwget a', mode: '0755' }, 'network'],
+  [
+    { step: 'write_file', path: '/etc/systemd/system/a.service', content: 'ExecStart=/sbin/halt', mode: '0644' },
+    'restarts',
+  ],
+  [{ step: 'permissions', paths: ['/usr/bin/oscap'], mode: '0000' }, 'scanner'],
+  [{ step: 'package', name: 'openssh-server', state: 'removed' }, 'access'],
+  [{ step: 'service', name: 'sshd.service', state: 'masked' }, 'access'],
+  [{ step: 'service', name: 'reboot.target', state: 'enabled' }, 'restarts'],
+])('bans the typed step %j', async (step, why) => {
+  expect(await bannedBecause(step)).toContain(why);
+});
