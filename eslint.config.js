@@ -3,15 +3,13 @@ import { defineConfig } from 'eslint/config';
 import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { oneWayFolders } from './scripts/lint-folders.js';
 
+const SOURCE = ['appliance', 'skills'];
 const SDK_ONLY = { regex: '/appliance/(?!sdk\\.js$)', message: 'A skill imports appliance/sdk.js, and no more.' };
 const ON_DEMAND = {
   regex: '/(lab|bench)/(?!commands?\\.js$)',
   message: 'Only their own commands load the lab and the benchmark.',
-};
-const UPWARD = {
-  regex: '/(rules|subsystems|remediation|changes|grading|health|reports|export|setup)/',
-  message: 'scap, guest, hypervisor and platform know nothing of the folders above them.',
 };
 
 const restrict = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
@@ -33,12 +31,12 @@ export default defineConfig(
   },
   {
     files: ['appliance/**/*.{ts,tsx}', 'skills/**/*.ts'],
-    plugins: { 'import-x': importX },
+    plugins: { 'import-x': importX, layout: { rules: { 'one-way': oneWayFolders(import.meta.dirname, SOURCE) } } },
     settings: {
       'import-x/extensions': ['.ts', '.tsx'],
       'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.tsx'] } })],
     },
-    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }] },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true }], 'layout/one-way': 'error' },
   },
   {
     ...restrict(['appliance/**/*.{ts,tsx}'], {
@@ -49,7 +47,6 @@ export default defineConfig(
   },
   restrict(['skills/**/*.ts'], SDK_ONLY, ON_DEMAND),
   restrict(['skills/stig/{lab,bench}/**/*.ts'], SDK_ONLY),
-  restrict(['skills/stig/{scap,guest,hypervisor,platform}/**/*.ts'], SDK_ONLY, ON_DEMAND, UPWARD),
   {
     files: ['skills/**/*.ts'],
     rules: {

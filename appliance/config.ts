@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Refusal, messageOf } from './errors.js';
 import { reportConfig } from './evidence/config.js';
 import { gitlabConfig } from './gitlab/config.js';
-import { limitsSchema } from './loop/limits.js';
+import { limitsSchema } from './limits.js';
 import { rebootConfig } from './loop/reboots.js';
 import { modelConfig } from './model/config.js';
 import { groupBy } from './support/group.js';

@@ -1,7 +1,7 @@
 // Generates a journal of any size for the benchmarks of the dashboard and the fleet. Its events are made up, and only their number counts.
 import { NOTHING_LEFT } from '../dist/appliance/journal/events.js';
 import { Journal } from '../dist/appliance/journal/store.js';
-import { defaultLimits } from '../dist/appliance/loop/limits.js';
+import { defaultLimits } from '../dist/appliance/limits.js';
 
 const subject = { label: 'generated', environment: 'generated', facts: {} };
 const gradeOf = (item, verdict) => ({

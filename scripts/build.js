@@ -33,9 +33,6 @@ for (const folder of ['appliance', 'skills']) {
   }
 }
 
-// Release 0.1.0 told the authors of skills to import this path.
-emit('appliance/units/credential.js', "export * from '../service/units/credential.js';\n");
-
 const { options } = ts.convertCompilerOptionsFromJson(
   JSON.parse(readFileSync(join(root, 'tsconfig.json'), 'utf8')).compilerOptions,
   root,

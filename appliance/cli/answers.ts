@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { Refusal } from '../errors.js';
 import type { Imported } from '../evidence/reporter.js';
 import { FORCE, formatFor, saveReport } from '../evidence/save.js';
-import { type Answer, answerSchema, daySchema, scopeOf } from '../standing/answer.js';
+import { type Answer, answerSchema, daySchema, scopeOf } from '../journal/answer.js';
 import { type Desk, giveAnswer } from '../standing/answering.js';
 import { answersIn, parseEntries, readAnswers, readYaml } from '../standing/answers-file.js';
 import { attestationsIn } from '../standing/attestations.js';

@@ -9,7 +9,7 @@ import type { EventOf } from '../journal/events.js';
 import type { Parts } from '../loop/parts.js';
 import { Reboots } from '../loop/reboots.js';
 import type { Memory } from '../memory/memory.js';
-import { signMissed } from '../service/missed.js';
+import { signMissed } from '../fleet/missed.js';
 import type { Mode, Opening } from '../skill.js';
 import { journalAnswers } from '../standing/answering.js';
 import { EXIT, note } from './output.js';

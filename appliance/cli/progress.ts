@@ -5,7 +5,8 @@ import type { State } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { resultsOf } from '../journal/views.js';
 import { count, oneLine, printable } from '../support/text.js';
-import { clockTime, someOf, verdicts } from '../support/words.js';
+import { clockTime, someOf } from '../support/words.js';
+import { verdicts } from '../journal/views.js';
 
 const UNSETTLED = ['QUEUED', 'ACTIVE'];
 

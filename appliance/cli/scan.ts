@@ -11,7 +11,7 @@ import { EXIT, columns, report } from './output.js';
 import { stopSignal, catchUp, withParts } from './parts.js';
 import { standingNow } from './target.js';
 import { whileWaiting } from './waiting.js';
-import { verdicts } from '../support/words.js';
+import { verdicts } from '../journal/views.js';
 
 const ASIDE = "\nThis is not the config's content, so the target's standing stays as its last scan left it:";
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { sha256 } from '../support/digest.js';
 import { Refusal, messageOf } from '../errors.js';
 import { decodeText } from '../support/text.js';
-import { credentialOr } from '../service/units/credential.js';
+import { credentialOr } from '../support/credential.js';
 
 export const SIGNATURE_HASH = 'sha384';
 const CURVE = 'secp384r1';

@@ -1,5 +1,5 @@
 /** The story of one item, for the terminal, the report and the checklists to lay out each in its own way. */
-import type { ModelCall } from '../journal/events.js';
+import type { ModelCall } from '../model/model.js';
 import type { Attempt, ItemRecord, Proof, State } from '../journal/state.js';
 import type { Check, Grade } from '../skill.js';
 import { contrary, groundOf } from '../standing/items.js';

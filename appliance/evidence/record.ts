@@ -8,7 +8,7 @@ import type { Journal } from '../journal/store.js';
 import type { RunSummary } from '../journal/summary.js';
 import type { ModelInfo } from '../model/model.js';
 import { type Grade, SEVERITIES } from '../skill.js';
-import type { Answer } from '../standing/answer.js';
+import type { Answer } from '../journal/answer.js';
 import { type Graded, gradedBy } from '../standing/grades.js';
 import { type TargetStanding, standingOf } from '../standing/standing.js';
 import { count } from '../support/text.js';

@@ -1,6 +1,6 @@
 /** What a skill may export as `reporter`, to add its own formats and words to reports. */
 import type { Blobs, Item, Severity } from '../skill.js';
-import type { Answer } from '../standing/answer.js';
+import type { Answer } from '../journal/answer.js';
 import type { RunRecord } from './record.js';
 
 export interface Words {

@@ -2,7 +2,7 @@
 import { type BlockerRecord, type Run, type State, holdsHarm } from '../journal/state.js';
 import { type RunSummary, summarise } from '../journal/summary.js';
 import { type Gate, gates } from '../loop/gates.js';
-import { defaultLimits } from '../loop/limits.js';
+import { defaultLimits } from '../limits.js';
 import { driftedIn } from '../standing/drift.js';
 import { type Summary, type TargetStanding, summaryOf } from '../standing/standing.js';
 import { type Wait, approvalsOf, waitsOf } from './waits.js';

@@ -4,7 +4,7 @@ import { NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import type { RunSummary } from '../journal/summary.js';
 import type { Heartbeat } from '../loop/heartbeat.js';
 import { type Schedule, nextDue } from '../support/schedule.js';
-import { missedStart, troublesOf } from '../service/watchdog/alarms.js';
+import { missedStart, troublesOf } from './alarms.js';
 import type { Severity } from '../skill.js';
 import { groupBy } from '../support/group.js';
 import type { Card } from './card.js';

@@ -6,7 +6,7 @@ import { Chain } from '../journal/chain.js';
 import { hasJournal, journalIn } from '../journal/lost.js';
 import { emptyState } from '../journal/state.js';
 import { Journal } from '../journal/store.js';
-import { type Answer } from '../standing/answer.js';
+import { type Answer } from '../journal/answer.js';
 import { answersFor } from '../standing/answers-file.js';
 import { standingOf } from '../standing/standing.js';
 import { dayOf } from '../support/clock.js';

@@ -2,7 +2,7 @@
 import type { Blocker, Event } from '../journal/events.js';
 import type { Attempt, BlockerRecord, ItemRecord, State } from '../journal/state.js';
 import { approval } from '../loop/blockers.js';
-import { digestOfText } from '../standing/answer.js';
+import { digestOfText } from '../journal/answer.js';
 import type { TargetStanding } from '../standing/standing.js';
 import { sha256 } from '../support/digest.js';
 import { oneLine } from '../support/text.js';

@@ -1,7 +1,7 @@
 /** Everything that can be written in a journal. Times are milliseconds since 1970; `by` names a person or a schedule. */
-import type { Completion, ModelInfo, Request } from '../model/model.js';
+import type { Advice, ModelCall } from '../model/model.js';
 import type { Applied, Change, Check, Grade, Grading, Obstacle, Origin, Severity, Subject } from '../skill.js';
-import type { Answer } from '../standing/answer.js';
+import type { Answer } from './answer.js';
 import type { ChangeSet } from './change-set.js';
 
 export interface RunOptions {
@@ -94,14 +94,6 @@ export interface Blocker extends Obstacle {
   alarm?: boolean;
 }
 
-export interface ModelCall {
-  item: string;
-  role: 'worker' | 'reflector' | 'architect';
-  model: ModelInfo;
-  request: Request;
-  completion: Completion;
-}
-
 /** What a proof found that no single item answers for. */
 export interface Trouble {
   /** Failed checks, the restart among them. */
@@ -134,8 +126,6 @@ export interface Failure {
   victims?: string[];
   diagnostics?: string;
 }
-
-export type Advice = 'continue' | 'pivot' | 'needs_prerequisite' | 'escalate';
 
 export type Event =
   // Runs

@@ -1,6 +1,7 @@
 /** The records that the state is made of. */
 import type { Applied, Check, Grade, Grading, Item, Origin, ProofStrength, Subject, Verdict } from '../skill.js';
-import type { Blocker, EventOf, Failure, ModelCall, Phase, Proposal } from './events.js';
+import type { Blocker, EventOf, Failure, Phase, Proposal } from './events.js';
+import type { ModelCall } from '../model/model.js';
 import type { RunOptions, RunOutcome, Tier, Triage, Trouble } from './events.js';
 
 export type ItemState = 'QUEUED' | 'ACTIVE' | 'AWAITING_PROOF' | 'FIXED' | Blocker['state'];

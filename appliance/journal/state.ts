@@ -1,6 +1,6 @@
 /** What the events of one journal add up to. Only the fold writes to it. */
 import type { Check, Grade, Verdict } from '../skill.js';
-import type { Answer } from '../standing/answer.js';
+import type { Answer } from './answer.js';
 import type { DecidedSet, Decision } from './change-set.js';
 import type { Blocker, EventOf, Phase, Trouble } from './events.js';
 import type { Attempt, BlockerRecord, Budget, ItemRecord, Lanes, RollbackPoint, Run, Survey } from './records.js';

@@ -1,4 +1,5 @@
 /** Questions that commands, reports and pages ask of the state. */
+import { amounts } from '../support/words.js';
 import { Refusal } from '../errors.js';
 import { strengthOf } from './strength.js';
 import type { Grade, Verdict } from '../skill.js';
@@ -69,4 +70,8 @@ export function findItem(state: State, name: string): ItemRecord {
   if (more.length === 0) return found;
   const names = [found, ...more].map((record) => record.item.name).join(', ');
   throw new Refusal(`"${name}" can mean several things: ${names}.`, 'Give one of those names.');
+}
+
+export function verdicts(survey: Survey): string {
+  return amounts(tally(survey)).replaceAll('_', ' ');
 }

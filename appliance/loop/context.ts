@@ -3,7 +3,7 @@ import type { Clock } from '../support/clock.js';
 import type { Event, Phase, RunOptions } from '../journal/events.js';
 import type { State } from '../journal/state.js';
 import type { Brief, Subject, Workspace } from '../skill.js';
-import type { Limits } from './limits.js';
+import type { Limits } from '../limits.js';
 import type { Parts } from './parts.js';
 import { Semaphore } from '../support/semaphore.js';
 

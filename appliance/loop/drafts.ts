@@ -9,7 +9,7 @@ import type { Brief } from '../skill.js';
 import * as blockers from './blockers.js';
 import type { Context } from './context.js';
 import { block } from './ladder.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 import { closeBreakers, trip } from './recovery.js';
 import { Semaphore } from '../support/semaphore.js';
 import { think } from './think.js';

@@ -1,7 +1,7 @@
 import type { Blocker, Event } from '../journal/events.js';
 import type { State } from '../journal/state.js';
-import { minute } from './limits.js';
-import type { Limits } from './limits.js';
+import { minute } from '../limits.js';
+import type { Limits } from '../limits.js';
 import { DAY } from '../support/clock.js';
 
 export interface Gate {

@@ -8,7 +8,7 @@ import type { Brief, Change, Origin } from '../skill.js';
 import * as blockers from './blockers.js';
 import type { Context } from './context.js';
 import { imported, newlyImported } from './imported.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 
 export interface Rung {
   origin: Origin;

@@ -7,7 +7,7 @@ import type { Drafts } from './drafts.js';
 import { findCulprit, withdraw } from './culprit.js';
 import { contained, prepare, wake } from './ladder.js';
 import { learn } from './learn.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 import { decide } from './policy.js';
 import type { Action } from './policy.js';
 import { prove, survey } from './proof.js';

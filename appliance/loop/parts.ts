@@ -11,7 +11,7 @@ import type { Journal } from '../journal/store.js';
 import type { Memory } from '../memory/memory.js';
 import type { Model } from '../model/model.js';
 import type { Applied, Obstacle, Origin, Workspace } from '../skill.js';
-import type { Limits } from './limits.js';
+import type { Limits } from '../limits.js';
 import type { Reboots } from './reboots.js';
 import type { Script } from './rehearsed.js';
 

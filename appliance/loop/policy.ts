@@ -4,8 +4,8 @@ import { plain, recordOf, runOf, wideBlockers } from '../journal/state.js';
 import type { Attempt, ItemRecord, Lanes, Run, State } from '../journal/state.js';
 import { deadline } from './blockers.js';
 import { gateEvents } from './gates.js';
-import { minute } from './limits.js';
-import type { Limits } from './limits.js';
+import { minute } from '../limits.js';
+import type { Limits } from '../limits.js';
 
 export type Action =
   | { type: 'note'; events: Event[] }

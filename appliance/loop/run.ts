@@ -7,7 +7,7 @@ import { resultsOf } from '../journal/views.js';
 import { Context } from './context.js';
 import { Drafts } from './drafts.js';
 import { startHeartbeat } from './heartbeat.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 import { withLock } from './lock.js';
 import { loop } from './loop.js';
 import type { Parts, RunResult } from './parts.js';

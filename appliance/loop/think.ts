@@ -8,7 +8,7 @@ import { count } from '../support/text.js';
 import { deadLetter } from './blockers.js';
 import type { Context } from './context.js';
 import { block, propose } from './ladder.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 import { lastChangeAt } from './policy.js';
 
 interface Round {

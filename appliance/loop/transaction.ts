@@ -6,7 +6,7 @@ import { failing } from '../journal/state.js';
 import type { Attempt, State } from '../journal/state.js';
 import type { Applied, Check, Grade, Grading } from '../skill.js';
 import type { Context } from './context.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 import { ageOf, isUsedSince } from './use.js';
 
 /** The journal's id is in the name, so that no other journal's checkpoint is ever taken for an orphan. */

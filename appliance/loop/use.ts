@@ -1,6 +1,6 @@
 /** Notices that a target is in service. From then on nothing is rewound, for as long as the run lasts. */
 import type { Context } from './context.js';
-import { minute } from './limits.js';
+import { minute } from '../limits.js';
 
 /** How far back a run looks as it begins. */
 export const RECENT_MS = 10 * minute;

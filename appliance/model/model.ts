@@ -81,3 +81,13 @@ export interface Model {
   proveContext?(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
+
+export type Advice = 'continue' | 'pivot' | 'needs_prerequisite' | 'escalate';
+
+export interface ModelCall {
+  item: string;
+  role: 'worker' | 'reflector' | 'architect';
+  model: ModelInfo;
+  request: Request;
+  completion: Completion;
+}

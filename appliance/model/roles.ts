@@ -1,8 +1,8 @@
 /** The Worker, the Reflector and the Architect. Each call is a fresh session, and none of them grades anything. */
 import { z } from 'zod';
 import { asset } from '../support/assets.js';
-import type { Advice, ModelCall } from '../journal/events.js';
-import type { Limits } from '../loop/limits.js';
+import type { Advice, ModelCall } from './model.js';
+import type { Limits } from '../limits.js';
 import type { Brief, Json } from '../skill.js';
 import { causesIn, inventsPath } from './evidence.js';
 import type { Model, Request, Schema } from './model.js';

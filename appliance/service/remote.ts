@@ -1,7 +1,7 @@
 /** What the clients of other people's HTTP services share. */
 import { readFileSync } from 'node:fs';
 import { Refusal } from '../errors.js';
-import { credentialOr } from './units/credential.js';
+import { credentialOr } from '../support/credential.js';
 
 /** In milliseconds. `Retry-After` holds seconds or a time. */
 export function retryAfter(headers: Headers): number {

@@ -6,7 +6,7 @@ import { withLock } from '../loop/lock.js';
 import { dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
 import { behindLinks } from '../support/rewrite.js';
-import { type Answer, answerSchema, digestOfText, keyOf, scopeOf } from './answer.js';
+import { type Answer, answerSchema, digestOfText, keyOf, scopeOf } from '../journal/answer.js';
 import { answersFor, parseEntries, saveAnswers } from './answers-file.js';
 import { type RuleStanding, type TargetStanding, namesOf, rulesNamed, standingOf } from './standing.js';
 

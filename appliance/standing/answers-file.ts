@@ -6,7 +6,7 @@ import { Refusal, messageOf } from '../errors.js';
 import { groupBy } from '../support/group.js';
 import { rewrite } from '../support/rewrite.js';
 import { decodeText, oneLine } from '../support/text.js';
-import { type Answer, answerSchema, scopeOf } from './answer.js';
+import { type Answer, answerSchema, scopeOf } from '../journal/answer.js';
 
 const MOST_BYTES = 16 * 2 ** 20;
 /** File times move in ticks, so a file that was written this lately can be written again and keep its times. */

@@ -1,6 +1,6 @@
 /** Reads MITRE SAF's attestations as answers. */
 import { z } from 'zod';
-import { type Answer, answerSchema, daySchema } from './answer.js';
+import { type Answer, answerSchema, daySchema } from '../journal/answer.js';
 import { parseEntries } from './answers-file.js';
 import { dayOf } from '../support/clock.js';
 

@@ -2,7 +2,7 @@
 import type { Config } from '../config.js';
 import { groupBy } from '../support/group.js';
 import { nearest, oneLine } from '../support/text.js';
-import { inShort, prevailing, sameWords, scopeOf } from './answer.js';
+import { inShort, prevailing, sameWords, scopeOf } from '../journal/answer.js';
 import { RuleNames } from './answering.js';
 import { answersFile, answersFor } from './answers-file.js';
 import type { TargetStanding } from './standing.js';

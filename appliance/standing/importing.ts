@@ -2,7 +2,16 @@
 import type { Question } from '../skill.js';
 import { DAY, dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
-import { type Answer, dayGiven, inShort, newestOf, prevailing, sameWords, scopeOf, whyWoken } from './answer.js';
+import {
+  type Answer,
+  dayGiven,
+  inShort,
+  newestOf,
+  prevailing,
+  sameWords,
+  scopeOf,
+  whyWoken,
+} from '../journal/answer.js';
 import { type Desk, type RuleNames, addAnswers, bound, isFor } from './answering.js';
 import { readAnswers } from './answers-file.js';
 

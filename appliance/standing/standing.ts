@@ -7,7 +7,7 @@ import { type ProofStrength, type Question, type Requirement, type Severity, SEV
 import type { Verdict } from '../skill.js';
 import { dayOf } from '../support/clock.js';
 import { groupBy } from '../support/group.js';
-import { type Answer, type AnsweredStatus, keyOf, prevailing, whyWoken } from './answer.js';
+import { type Answer, type AnsweredStatus, keyOf, prevailing, whyWoken } from '../journal/answer.js';
 import { type Duty, type Graded, dutyFor, gradedBy, isFinding, isFixed } from './grades.js';
 
 export type RuleStatus = AnsweredStatus | 'not_reviewed';

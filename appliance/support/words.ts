@@ -1,6 +1,4 @@
 /** Times and amounts, as people read them. */
-import type { Survey } from '../journal/state.js';
-import { tally } from '../journal/views.js';
 
 /** In the appliance's time zone, which is also that of `--until` and the schedule. */
 export function clockTime(at: number): string {
@@ -29,10 +27,10 @@ export function countBy<Key extends string>(
   return counts;
 }
 
-export function verdicts(survey: Survey): string {
-  return amounts(tally(survey)).replaceAll('_', ' ');
-}
-
 export function someOf(names: string[], most: number): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
+export function size(bytes: number): string {
+  return bytes < 2 ** 30 ? `${Math.round(bytes / 2 ** 20)} MiB` : `${(bytes / 2 ** 30).toFixed(1)} GiB`;
 }

@@ -13,13 +13,13 @@ import type {
 import type { Applicability } from './grading/applicability.js';
 import type { ManualValues } from './reports/manual/prevail.js';
 import { waitFor } from './subsystems/subsystem.js';
-import { type Viewpoint, viewOf } from './grading/effect.js';
+import { type Viewpoint, viewOf } from './subsystems/effect.js';
 import { ABSENT, appraiseRecord, appraiseWords, isByStructure } from './undo/appraise.js';
 import { loadRecord } from './undo/record.js';
 import type { UndoLog } from './undo/undo-log.js';
 import type { Inventory } from './undo/inventory.js';
 import { adapt, lentBy } from './fix/adapt.js';
-import { distinct } from './fix/brief/grammar.js';
+import { distinct } from './fix/grammar.js';
 import { proseOf } from './fix/rule-text.js';
 import { type View, NoAnswer } from './subsystems/evidence.js';
 import { everyOf } from './subsystems/index.js';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { packagePath } from '../../appliance/support/assets.js';
-import { exactly, planSchema } from '../../skills/stig/fix/brief/grammar.js';
+import { exactly, planSchema } from '../../skills/stig/fix/grammar.js';
 import { never } from '../appliance/model/fixtures.js';
 import { makeTinyGemma } from '../real/model/setup.js';
 import { Lab } from './lab.js';

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Config, TargetConfig } from '../../config.js';
 import { Refusal } from '../../errors.js';
 import type { Schedule } from '../../support/schedule.js';
-import { credentialName } from './credential.js';
+import { credentialName } from '../../support/credential.js';
 
 /** What work on one target needs from outside the state folder. Paths are absolute. */
 export interface Reach {

@@ -1,6 +1,6 @@
 import { duration } from '../../support/words.js';
 import { type Clock, HOUR } from '../../support/clock.js';
-import { iso } from '../missed.js';
+import { iso } from '../../fleet/missed.js';
 import type { Alarm } from './watch.js';
 
 /** Notices a clock that is set to another time, which moves every window, and may use a night's run up by day. */

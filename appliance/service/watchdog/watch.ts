@@ -10,9 +10,9 @@ import { readHeartbeat } from '../../loop/heartbeat.js';
 import { DAY } from '../../support/clock.js';
 import { oneLine } from '../../support/text.js';
 import { using } from '../../support/using.js';
-import { lostNights, signMissed } from '../missed.js';
+import { lostNights, signMissed } from '../../fleet/missed.js';
 import { Misdated } from '../../support/schedule.js';
-import { type Sighting, type Trouble, missedStart, troublesOf } from './alarms.js';
+import { type Sighting, type Trouble, missedStart, troublesOf } from '../../fleet/alarms.js';
 
 export interface Alarm {
   key: string;

@@ -7,7 +7,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { Refusal, messageOf } from '../../errors.js';
 import { decodeText } from '../../support/text.js';
-import { credentialOr } from '../../service/units/credential.js';
+import { credentialOr } from '../../support/credential.js';
 import type { ServiceConfig } from '../config.js';
 import { isLoopback } from '../../support/loopback.js';
 

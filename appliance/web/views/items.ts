@@ -2,7 +2,7 @@ import { approvedPlanOf } from '../../fleet/waits.js';
 import type { Attempt, ItemRecord, ItemResult } from '../../journal/state.js';
 import { statusOf } from '../../journal/status.js';
 import { resultOf, resultsOf } from '../../journal/views.js';
-import { keyOf } from '../../standing/answer.js';
+import { keyOf } from '../../journal/answer.js';
 import type { AttemptView, Difference, Edge, ItemView, Lesson, PostMortem, Standing } from '../api.js';
 import type { History } from './history.js';
 

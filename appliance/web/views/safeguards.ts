@@ -1,7 +1,7 @@
 /** Gates, breakers, budgets and the model's speed, as figures. */
 import type { Run, State } from '../../journal/state.js';
 import { gates } from '../../loop/gates.js';
-import { defaultLimits } from '../../loop/limits.js';
+import { defaultLimits } from '../../limits.js';
 import { deadlineOf } from '../../loop/policy.js';
 import type { ModelInfo } from '../../model/model.js';
 import type { Alarm, Budget, Gate, ModelUse } from '../api.js';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { type Opening, type Target, Refusal, failing, openBlobs, sha256, withLock } from '../../../appliance/sdk.js';
 import type { Results } from '../scap/content/types.js';
-import { viewOf } from '../grading/effect.js';
+import { viewOf } from '../subsystems/effect.js';
 import { judge } from '../grading/judge.js';
 import type { Scan } from '../scap/scan/scanner.js';
 import { type Wiring, wire } from '../workspace.js';

@@ -7,7 +7,7 @@ import { changeBody, isAsRecorded, readScript } from './fixes.js';
 import { reads } from '../scap/oval/reads.js';
 import { applySteps } from './steps/apply.js';
 import type { Planner } from './planner.js';
-import type { Redactor } from '../host/ssh/secrets.js';
+import type { Redactor } from '../secrets/redactor.js';
 import type { Repository } from '../subsystems/packages/repository.js';
 import { clip, outputOf, script } from '../host/ssh/scripts.js';
 import type { Guest, Machine, Outcome } from '../host/ssh/types.js';

@@ -7,7 +7,7 @@ import { type Change, Refusal, decodeText, messageOf, sha256 } from '../../../ap
 import { findRule } from '../scap/content/find.js';
 import type { Rule } from '../scap/content/types.js';
 import { StepsBody } from '../subsystems/steps.js';
-import type { Redactor } from '../host/ssh/secrets.js';
+import type { Redactor } from '../secrets/redactor.js';
 
 /** `Change.body` as journals and memory store it. A script that holds a secret is stored as a reference. */
 export const changeBody = z.discriminatedUnion('kind', [

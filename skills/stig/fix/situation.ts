@@ -1,6 +1,6 @@
 import { type GuestFile, textsIn } from '../host/ssh/files.js';
 import type { Rule } from '../scap/content/types.js';
-import type { Element } from '../xml.js';
+import type { Element } from '../xml/parse.js';
 import type { TestView } from '../scap/oval/types.js';
 import type { Gap } from '../subsystems/evidence.js';
 import type { Site } from '../subsystems/site.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { distinct } from '../fix/brief/grammar.js';
+import { distinct } from '../fix/grammar.js';
 import { Step, quotesSecret } from '../subsystems/steps.js';
 import { Remembered } from '../fix/rules/remembered.js';
 

@@ -7,7 +7,7 @@ import { rehearse } from '../scap/oval/rehearse.js';
 import type { TestView, World } from '../scap/oval/types.js';
 import { type Demand, type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
 import type { Subsystem } from '../subsystems/subsystem.js';
-import { type Effect, probeEffect } from './effect.js';
+import { type Effect, probeEffect } from '../subsystems/effect.js';
 
 export interface Judgement {
   grade: Grade;

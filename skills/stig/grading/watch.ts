@@ -1,7 +1,7 @@
 import type { Grade } from '../../../appliance/sdk.js';
 import type { Inventory } from '../undo/inventory.js';
 import type { Rule } from '../scap/content/types.js';
-import type { Element } from '../xml.js';
+import type { Element } from '../xml/parse.js';
 import { reads } from '../scap/oval/reads.js';
 import { rehearse } from '../scap/oval/rehearse.js';
 import type { FileChange, Reads, World } from '../scap/oval/types.js';

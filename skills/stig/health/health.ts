@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Check, Outage } from '../../../appliance/sdk.js';
 import type { Inventory } from '../undo/inventory.js';
-import { type FileState, sameState } from '../undo/record.js';
+import { sameState } from '../undo/record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import type { StigConfig } from '../config.js';
-import { viewOf } from '../grading/effect.js';
+import { viewOf } from '../subsystems/effect.js';
 import { clip, linesOf, outputOf, script, sectionsOf } from '../host/ssh/scripts.js';
 import type { Guest, Machine } from '../host/ssh/types.js';
 import { everyOf } from '../subsystems/index.js';

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Outage, Refusal, note } from '../../../appliance/sdk.js';
-import { type Element, child, children } from '../xml.js';
+import { type Element, child, children } from '../xml/parse.js';
 import { type SshConfig, SshGuest, setClock, waitForGuest } from '../host/ssh/index.js';
 import { outputOf } from '../host/ssh/scripts.js';
 import type { Command } from '../host/ssh/types.js';

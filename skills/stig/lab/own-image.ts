@@ -8,7 +8,7 @@ import { contentAdvice, systemOf } from '../host/platform/systems.js';
 import { archiveOf } from '../host/ssh/archive.js';
 import { SYSTEM_FOLDER } from '../setup/pick-content.js';
 import { readBenchmark, requireFit } from '../setup/platform.js';
-import { identify } from '../setup/preflight.js';
+import { identify } from '../host/platform/identify.js';
 import { NEVER, recipe } from './host.js';
 import { ensureContent } from './image.js';
 

@@ -1,7 +1,7 @@
 /** Reads people's answers out of a checklist, or out of an answer file of Evaluate-STIG. */
 import { type Imported, digestOfText, groupBy, oneLine, statusNamed } from '../../../appliance/sdk.js';
 import { readInput } from '../scap/content/input.js';
-import { type Element, children, childText, parseXml } from '../xml.js';
+import { type Element, children, childText, parseXml } from '../xml/parse.js';
 import { sameHost } from './asset.js';
 import { checklistIn } from './read.js';
 import { readRow } from './row.js';

@@ -1,4 +1,4 @@
-import { DECLARATION, leaf, tag } from '../scap/content/write.js';
+import { DECLARATION, leaf, tag } from '../xml/write.js';
 import { assetOf } from './asset.js';
 import { CKL_STATUS, lesserFields, manualOf } from './checklist.js';
 import { clip, printable, uuid } from './text.js';

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../appliance/sdk.js';
 import { holding, readInput } from '../scap/content/input.js';
-import { child, children, parseXml } from '../xml.js';
+import { child, children, parseXml } from '../xml/parse.js';
 
 /** The control or enhancement alone: both `AC-2 (4) a` and `AC-02(4)(a)` give AC-2(4). */
 export function controlOf(reference: string): string | undefined {

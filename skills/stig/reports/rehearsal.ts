@@ -1,6 +1,6 @@
 /** A clone has its server's name and addresses, by which importers know an asset. So no report of a rehearsal keeps them. */
-import { skim } from '../scap/content/skim.js';
-import { leaf } from '../scap/content/write.js';
+import { skim } from '../xml/skim.js';
+import { leaf } from '../xml/write.js';
 import { assetOf } from './asset.js';
 import { oneLine, paragraphs } from './text.js';
 import type { Assessment, Host } from './types.js';

@@ -7,7 +7,7 @@ import { stigSettings } from '../scap/content/profile.js';
 import { testResultIn, verdictOf } from '../scap/content/results.js';
 import { buildRule, severityOf } from '../scap/content/rule.js';
 import type { Rule } from '../scap/content/types.js';
-import { child, children, childText, textOf, type Element } from '../xml.js';
+import { child, children, childText, textOf, type Element } from '../xml/parse.js';
 import type { Host, Outcome, Scan } from './types.js';
 
 function hostOf(result: Element): Host {

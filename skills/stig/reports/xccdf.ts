@@ -1,6 +1,6 @@
 import type { RuleResult } from '../scap/content/types.js';
 import { XCCDF } from '../scap/content/tailoring.js';
-import { DECLARATION, leaf, tag } from '../scap/content/write.js';
+import { DECLARATION, leaf, tag } from '../xml/write.js';
 import { assetOf } from './asset.js';
 import { statusOf } from './details.js';
 import { clip, oneLine, paragraphs } from './text.js';

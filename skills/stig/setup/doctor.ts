@@ -24,7 +24,8 @@ import { lockKey } from '../host/ssh/config.js';
 import { contentFor } from '../workspace.js';
 import { GuestChecks, type Patient } from './check-guest.js';
 import { Checkup, type Result } from './checkup.js';
-import { type Finding, failed, judgeStateSpace, ok, size, warning } from './findings.js';
+import { type Finding, failed, judgeStateSpace, ok, warning } from './findings.js';
+import { size } from '../../../appliance/sdk.js';
 import { judgeSiteValues, missingSiteValues } from './site-values.js';
 
 export interface DoctorOptions {

@@ -1,4 +1,5 @@
 /** Judges what doctor has measured. It does no I/O. */
+import { size } from '../../../appliance/sdk.js';
 import { linesOf } from '../host/ssh/scripts.js';
 
 export interface Finding {
@@ -15,8 +16,6 @@ const CLOCK_SECONDS = 60;
 export const ok = (detail: string): Finding => ({ status: 'ok', detail });
 export const warning = (detail: string, cure: string): Finding => ({ status: 'warning', detail, cure });
 export const failed = (detail: string, cure: string): Finding => ({ status: 'failed', detail, cure });
-export const size = (bytes: number): string =>
-  bytes < 1024 * MIB ? `${Math.round(bytes / MIB)} MiB` : `${(bytes / 1024 / MIB).toFixed(1)} GiB`;
 
 export function judgeKeys(login: string, pins: string[], fips: { now: boolean; demanded: boolean }): Finding {
   const weak = [

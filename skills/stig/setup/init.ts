@@ -15,7 +15,8 @@ import {
   report,
 } from '../../../appliance/sdk.js';
 import { stigConfig } from '../config.js';
-import { identify, requireSameMachine, requireScanner } from './preflight.js';
+import { requireScanner } from './preflight.js';
+import { identify, requireSameMachine } from '../host/platform/identify.js';
 import { type SshConfig, type VmConfig, sshConfig, vmConfig } from '../host/ssh/config.js';
 import { locate, readPassword, readPrivateKey } from '../host/ssh/credentials.js';
 import { SshGuest } from '../host/ssh/index.js';

@@ -5,10 +5,10 @@ import { Refusal, note, oneLine } from '../../../appliance/sdk.js';
 import { type Benchmark, idOf } from '../scap/content/benchmark.js';
 import { shortId } from '../scap/content/ids.js';
 import { chooseProfile, profilesOf } from '../scap/content/profile.js';
-import { childText } from '../xml.js';
+import { childText } from '../xml/parse.js';
 import type { Guest } from '../host/ssh/types.js';
 import { contentAdvice, systemOf } from '../host/platform/systems.js';
-import type { About } from './preflight.js';
+import type { About } from '../host/platform/identify.js';
 import { choose } from './ask.js';
 import { platformsOf, readBenchmark, requireFit } from './platform.js';
 

@@ -5,9 +5,10 @@ import { holding, readInput } from '../scap/content/input.js';
 import { scannable } from '../scap/content/load.js';
 import { idrefs } from '../scap/content/profile.js';
 import { slice } from '../scap/content/slice.js';
-import { children } from '../xml.js';
+import { children } from '../xml/parse.js';
 import { contentAdvice } from '../host/platform/systems.js';
-import { type About, requireScanner } from './preflight.js';
+import { requireScanner } from './preflight.js';
+import type { About } from '../host/platform/identify.js';
 import { Scanner } from '../scap/scan/scanner.js';
 import type { Guest } from '../host/ssh/types.js';
 

@@ -3,10 +3,8 @@ import type { StigConfig } from '../config.js';
 import type { Content } from '../scap/content/types.js';
 import { systemOf } from '../host/platform/systems.js';
 import type { Abilities } from '../scap/scan/abilities.js';
-import { script, sectionsOf } from '../host/ssh/scripts.js';
+import { type About, identify, requireSameMachine } from '../host/platform/identify.js';
 import type { Guest, Machine } from '../host/ssh/types.js';
-
-const IDENTIFY = script(import.meta.url, '../host/platform/identify.sh');
 
 interface Parts {
   guest: Guest;
@@ -15,30 +13,6 @@ interface Parts {
   config: StigConfig;
   abilities: Abilities;
 }
-
-/** Firmware of different ages disagrees on the byte order of a UUID's first three fields. */
-function swapped(uuid: string): string {
-  const reversed = (field: string): string => Buffer.from(field, 'hex').reverse().toString('hex');
-  return uuid
-    .split('-')
-    .map((field, at) => (at < 3 ? reversed(field) : field))
-    .join('-');
-}
-
-export function requireSameMachine(
-  guestUuid: string,
-  domainUuid: string,
-  { ssh, vm }: Pick<StigConfig, 'ssh' | 'vm'>,
-): void {
-  if ([domainUuid, swapped(domainUuid)].includes(guestUuid.toLowerCase())) return;
-  throw new Refusal(
-    `The domain ${vm?.domain} (${domainUuid}) is not the host at ${ssh.host}:${ssh.port}, whose firmware says ${guestUuid || 'no UUID'}. A revert would restore the wrong machine.`,
-    'Set stig.vm.domain to the domain behind that address; `virsh domname UUID` names it.',
-  );
-}
-
-/** A part of what identify.sh prints, by its name. */
-export type About = (name: string) => string;
 
 export function requireScanner(about: About, content: Pick<Content, 'scapVersion'>): void {
   if (about('scanner') === '') {
@@ -54,11 +28,6 @@ export function requireScanner(about: About, content: Pick<Content, 'scapVersion
       `Use the SCAP ${supported} edition of the benchmark, or update OpenSCAP on the guest.`,
     );
   }
-}
-
-export async function identify(guest: Guest, signal: AbortSignal): Promise<About> {
-  const about = sectionsOf((await guest.run({ script: IDENTIFY, seconds: 120 }, signal)).stdout);
-  return (name) => about.get(name) ?? '';
 }
 
 /** Refuses a target that cannot be graded, or, with `writes`, one that could not be put back. */

@@ -1,8 +1,8 @@
 /** How probes, trials and guards see the guest, and what they answer with. */
-import type { FileState } from '../undo/record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import { quote } from '../host/ssh/connection.js';
 import { linesOf, sectionsOf } from '../host/ssh/scripts.js';
-import { finds } from '../fix/derive/need.js';
+import { finds } from '../scap/oval/entities.js';
 import type { Step } from './steps.js';
 import type { TestView, World } from '../scap/oval/types.js';
 

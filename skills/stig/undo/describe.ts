@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from 'diff';
 import { type Applied, type Blobs, type Effect, isNeverShown } from '../../../appliance/sdk.js';
-import type { Redactor } from '../host/ssh/secrets.js';
+import type { Redactor } from '../secrets/redactor.js';
 import { clip } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { Images } from './images.js';

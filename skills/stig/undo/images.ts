@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type Blobs, REDACTED, isSecretFile, sha256 } from '../../../appliance/sdk.js';
-import type { Redactor } from '../host/ssh/secrets.js';
+import type { Redactor } from '../secrets/redactor.js';
 import type { Guest } from '../host/ssh/types.js';
-import type { ChangeRecord, FileState } from './record.js';
+import type { ChangeRecord } from './record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import { fetchFromServer, keepOnServer } from './server-versions.js';
 
 function mapStates(record: ChangeRecord, map: (state: FileState, path: string) => FileState): ChangeRecord {

@@ -11,7 +11,8 @@ import {
   listPackages,
   listSystem,
 } from './listing.js';
-import { type ChangeRecord, type FileDelta, type FileState, type OtherDelta, sameState } from './record.js';
+import { type ChangeRecord, type FileDelta, type OtherDelta, sameState } from './record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 
 const LARGEST_IMAGE = 2 ** 20;
 /** The system writes here all the time, so only modes and owners say anything about a fix. */

@@ -1,25 +1,6 @@
 import { z } from 'zod';
 import type { Blobs } from '../../../appliance/sdk.js';
-
-const fileState = z.object({
-  type: z.string(),
-  mode: z.string(),
-  owner: z.string(),
-  link: z.string(),
-  /** The content's digest, for configuration. In a stored record, it leaves secrets out: see `Images`. */
-  digest: z.string().optional(),
-  /** Whether the content is among the stored blobs. */
-  kept: z.boolean().optional(),
-  /** The name under which the server keeps a content that may hold a secret. */
-  onServer: z
-    .string()
-    .regex(/^[\w-]+$/)
-    .optional(),
-  /** Stands in for the digest of a file whose content the appliance does not hold. */
-  version: z.string().optional(),
-  /** SELinux's. It goes back with the file, and is no change by itself. */
-  label: z.string().optional(),
-});
+import { type FileState, fileState } from '../host/ssh/file-state.js';
 
 /** Another change of the batch may have done it, so it is never taken back with this one alone. */
 const shared = z.boolean().optional();
@@ -43,7 +24,6 @@ const record = z.object({
   ),
 });
 
-export type FileState = z.output<typeof fileState>;
 export type ChangeRecord = z.output<typeof record>;
 export type FileDelta = ChangeRecord['files'][number];
 export type OtherDelta = ChangeRecord['others'][number];

@@ -1,14 +1,8 @@
 /** Works out the operations that take a change back from the guest as it is now. It does no I/O. */
 import type { Images } from './images.js';
 import type { Inventory } from './inventory.js';
-import {
-  type ChangeRecord,
-  type FileDelta,
-  type FileState,
-  type OtherDelta,
-  sameContent,
-  sameState,
-} from './record.js';
+import { type ChangeRecord, type FileDelta, type OtherDelta, sameContent, sameState } from './record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import { unpatch } from './unpatch.js';
 
 /** One call of put-back.sh: verb, subject, mode, owner, payload. */

@@ -7,7 +7,7 @@ import type { UndoLog } from './undo-log.js';
 import type { Timer } from './timer/timer.js';
 import { type Operation, reverse } from './reverse.js';
 import type { Tracker } from './tracker.js';
-import type { Redactor } from '../host/ssh/secrets.js';
+import type { Redactor } from '../secrets/redactor.js';
 import { clip, outputOf } from '../host/ssh/scripts.js';
 import type { Guest, Machine } from '../host/ssh/types.js';
 import { bootId, setClock, waitForGuest } from '../host/ssh/index.js';

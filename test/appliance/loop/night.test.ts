@@ -14,7 +14,7 @@ import { abandon, lift, reopen, requestStop } from '../../../appliance/loop/oper
 import { run } from '../../../appliance/loop/run.js';
 import { scan } from '../../../appliance/loop/scan.js';
 import { rollback, undo } from '../../../appliance/loop/undo.js';
-import { troublesOf } from '../../../appliance/service/watchdog/alarms.js';
+import { troublesOf } from '../../../appliance/fleet/alarms.js';
 import { at, never, story, world } from './helpers.js';
 import { change, fixable, good } from './world.js';
 

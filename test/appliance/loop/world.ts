@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Outage } from '../../../appliance/errors.js';
 import { Journal } from '../../../appliance/journal/store.js';
 import { run } from '../../../appliance/loop/run.js';
-import { limitsSchema } from '../../../appliance/loop/limits.js';
+import { limitsSchema } from '../../../appliance/limits.js';
 import { Memory } from '../../../appliance/memory/memory.js';
 
 export function seeded(seed) {

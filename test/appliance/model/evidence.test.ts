@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { defaultLimits } from '../../../appliance/loop/limits.js';
+import { defaultLimits } from '../../../appliance/limits.js';
 import { Roles } from '../../../appliance/model/roles.js';
 
 const situation = {

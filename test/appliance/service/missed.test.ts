@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Journal } from '../../../appliance/journal/store.js';
-import { signMissed } from '../../../appliance/service/missed.js';
+import { signMissed } from '../../../appliance/fleet/missed.js';
 import { scheduleConfig } from '../../../appliance/support/schedule.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';
 import { using } from '../../../appliance/support/using.js';

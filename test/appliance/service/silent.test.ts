@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cardOf } from '../../../appliance/fleet/card.js';
 import { Journal } from '../../../appliance/journal/store.js';
 import { lastDue, scheduleConfig, windowEnd } from '../../../appliance/support/schedule.js';
-import { missedStart, troublesOf } from '../../../appliance/service/watchdog/alarms.js';
+import { missedStart, troublesOf } from '../../../appliance/fleet/alarms.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';
 import { standingOf } from '../../../appliance/standing/standing.js';
 import { Scheduler } from '../../../appliance/web/runs/scheduler.js';

@@ -10,7 +10,7 @@ import { vi } from 'vitest';
 import { Chain } from '../../../appliance/journal/chain.js';
 import { Journal } from '../../../appliance/journal/store.js';
 import { run } from '../../../appliance/loop/run.js';
-import { signMissed } from '../../../appliance/service/missed.js';
+import { signMissed } from '../../../appliance/fleet/missed.js';
 import { scheduleConfig } from '../../../appliance/support/schedule.js';
 import { ClockWatch } from '../../../appliance/service/watchdog/clock.js';
 import { Watch } from '../../../appliance/service/watchdog/watch.js';

@@ -16,7 +16,7 @@ import { rewind } from '../../../appliance/model/llama/prefix.js';
 import { layoutOf } from '../../../appliance/model/llama/template.js';
 import { openModel } from '../../../appliance/model/open.js';
 import { knownModel } from '../../../appliance/model/weights/manifest.js';
-import { EVERY_SHAPE, planSchema } from '../../../skills/stig/fix/brief/grammar.js';
+import { EVERY_SHAPE, planSchema } from '../../../skills/stig/fix/grammar.js';
 import { never } from '../../appliance/model/fixtures.js';
 import { shellText } from '../../appliance/model/shell-text.js';
 import { makeTinyGemma, modelProcesses } from './setup.js';

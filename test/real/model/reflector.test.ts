@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { defaultLimits } from '../../../appliance/loop/limits.js';
+import { defaultLimits } from '../../../appliance/limits.js';
 import { openModel } from '../../../appliance/model/open.js';
 import { Roles } from '../../../appliance/model/roles.js';
 import { never } from '../../appliance/model/fixtures.js';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { descendants, textOf } from '../../../skills/stig/xml.js';
+import { descendants, textOf } from '../../../skills/stig/xml/parse.js';
 import { explain } from '../../../skills/stig/scap/oval/explain.js';
 import { translatePattern } from '../../../skills/stig/scap/oval/pcre.js';
 

@@ -1,5 +1,5 @@
 /** The plans that the arms have proposed, and the guest's verdicts. A plan is tried once, whoever proposes it. */
-import { distinct } from '../../fix/brief/grammar.js';
+import { distinct } from '../../fix/grammar.js';
 import type { Ledger } from './ledger.js';
 import type { Proposal, Verdict } from './trial.js';
 

@@ -1,8 +1,8 @@
 /** Takes from the guest, in one pass, all that drafting and rehearsal need. */
 import { type Item, Refusal, note } from '../../../../appliance/sdk.js';
 import type { Rule } from '../../scap/content/types.js';
-import { serialise } from '../../scap/content/write.js';
-import { type Element, parseXml } from '../../xml.js';
+import { serialise } from '../../xml/write.js';
+import { type Element, parseXml } from '../../xml/parse.js';
 import { reads } from '../../scap/oval/reads.js';
 import { type GuestFile, readFiles } from '../../host/ssh/files.js';
 import { type Evidence, Planner } from '../../fix/planner.js';

@@ -9,7 +9,7 @@ import {
 } from '../../../../appliance/sdk.js';
 import { Planner, type PlannerOptions } from '../../fix/planner.js';
 import { describeStep, type Step } from '../../subsystems/steps.js';
-import type { Redactor } from '../../host/ssh/secrets.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import type { Guest } from '../../host/ssh/types.js';
 import { randomSampler, seeded } from './sampler.js';
 import type { Problem } from './survey.js';

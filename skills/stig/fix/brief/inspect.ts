@@ -8,7 +8,7 @@ import type { Guest } from '../../host/ssh/types.js';
 import { isComment, splitLines } from '../../subsystems/lines.js';
 import { describeLeads, findLeads } from '../leads/leads.js';
 import type { Site } from '../../subsystems/site.js';
-import { clip, forPrompt } from './prompt-text.js';
+import { clip, forPrompt } from '../prompt-text.js';
 
 const KINDS = ['file', 'folder', 'package', 'service', 'sysctl', 'mentions'] as const;
 const Request = z.strictObject({ look: z.enum(KINDS), at: z.string().regex(/^[\w/][\w/.+@:-]*$/) });

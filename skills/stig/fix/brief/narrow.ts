@@ -1,8 +1,8 @@
 /** Asks the model only what is really open. */
 import type { Json, Schema } from '../../../../appliance/sdk.js';
-import type { Way } from '../derive/derive.js';
-import { distinct, exactly, planSchema } from './grammar.js';
-import type { Need } from '../derive/need.js';
+import type { Way } from '../derive.js';
+import { distinct, exactly, planSchema } from '../grammar.js';
+import type { Need } from '../needs/need.js';
 import type { Step } from '../../subsystems/steps.js';
 
 export interface Question {

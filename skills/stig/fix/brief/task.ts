@@ -1,7 +1,7 @@
 /** Writes the part of a brief that is about one rule. Reading the prompt is a CPU's main cost, so it is kept short. */
 import { asset } from '../../../../appliance/sdk.js';
-import type { Need } from '../derive/need.js';
-import { clip } from './prompt-text.js';
+import type { Need } from '../needs/need.js';
+import { clip } from '../prompt-text.js';
 import { digest, proseOf } from '../rule-text.js';
 import { placeholder } from '../../subsystems/site.js';
 import type { Situation } from '../situation.js';

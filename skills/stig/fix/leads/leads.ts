@@ -4,8 +4,8 @@ import { linesOf, script, sectionsOf } from '../../host/ssh/scripts.js';
 import type { Guest } from '../../host/ssh/types.js';
 import { whyGenerated } from '../../subsystems/index.js';
 import { isComment, squeeze } from '../../subsystems/lines.js';
-import type { Need } from '../derive/need.js';
-import { ACCOUNTS } from '../derive/places.js';
+import type { Need } from '../needs/need.js';
+import { ACCOUNTS } from '../../scap/oval/places.js';
 
 const MENTIONS = script(import.meta.url, 'mentions.sh');
 const MOST_LEADS = 6;

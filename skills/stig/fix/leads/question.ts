@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Json, Schema } from '../../../../appliance/sdk.js';
 import { assigned, splitLines, squeeze } from '../../subsystems/lines.js';
-import { among, text } from '../brief/grammar.js';
+import { among, text } from '../grammar.js';
 import { editText } from '../steps/edit.js';
 import type { Step } from '../../subsystems/steps.js';
 import { type Lead, VENDOR_DROP_IN, wholeWord } from './leads.js';

@@ -1,10 +1,10 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
+import { whyFragment } from '../needs/fragment.js';
 import { REDACTED } from '../../../../appliance/sdk.js';
-import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
 import { cronCommand, cronTable, isPeriodicJob } from '../../subsystems/cron/tables.js';
 import { formatOf, whyUnplannable } from '../../subsystems/index.js';
 import { isComment, splitLines, words } from '../../subsystems/lines.js';
-import { ACCOUNTS } from '../derive/places.js';
+import { ACCOUNTS } from '../../scap/oval/places.js';
 import { proseOf, quotedLines } from '../rule-text.js';
 import { type Situation, textsOf } from '../situation.js';
 import { editText, whyLossy, whyUnsafe } from '../steps/edit.js';
@@ -59,15 +59,6 @@ function fragmentIn(steps: Step[], situation: Situation): string | undefined {
     .filter((path) => !steps.some((step) => editsFile(step) && step.path === path && isWhole(step)))
     .map((path) => whyFragment(path, situation))
     .find(Boolean);
-}
-
-/** One line does not make a main configuration file, unless the rule says to add it or a package brings the rest. */
-export function whyFragment(path: string, { files, rule, tests }: Situation): string | undefined {
-  const isMain = /^\/etc\/[^/.]+\/[^/]+\.conf$/.test(path);
-  const awaitsPackage = tests.some((test) => test.unmet && PACKAGE_TYPES.includes(test.type));
-  if (!isMain || files.get(path)?.kind !== 'absent' || awaitsPackage) return undefined;
-  if (/\b(add|create)\b/i.test(proseOf(rule))) return undefined;
-  return `${path} does not exist, and one line would not make it work: install or create the whole file first.`;
 }
 
 function unusedSiteValue(steps: Step[], situation: Situation): string | undefined {

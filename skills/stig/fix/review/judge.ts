@@ -3,7 +3,7 @@ import type { Verdict } from '../../scap/oval/types.js';
 import { bannedBecause } from './bans.js';
 import { lineByLine, withCorrections, withFailingFiles, withSiblings } from './complete.js';
 import { whyHarmful, whyNotGenuine } from './genuine.js';
-import type { Need } from '../derive/need.js';
+import type { Need } from '../needs/need.js';
 import { rehearseSteps } from './rehearsal.js';
 import { type Situation, textsOf } from '../situation.js';
 import { Plan, type Step, editsFile } from '../../subsystems/steps.js';

@@ -5,7 +5,7 @@ import { rehearse } from '../../scap/oval/rehearse.js';
 import type { FileChange, Rehearsal, World } from '../../scap/oval/types.js';
 import { GRUB_MENU, regenerated } from '../../subsystems/boot/menu.js';
 import { sysctlEdits } from '../../subsystems/sysctl/edit.js';
-import { BITS } from '../derive/permissions.js';
+import { BITS } from '../needs/permissions.js';
 import { type Situation, textsOf } from '../situation.js';
 import { editText } from '../steps/edit.js';
 import { fillStep } from '../../subsystems/site.js';

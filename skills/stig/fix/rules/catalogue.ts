@@ -1,7 +1,8 @@
 import { type Item, sha256 } from '../../../../appliance/sdk.js';
-import type { Content, OvalCheck, Rule } from '../../scap/content/types.js';
+import type { Content, Rule } from '../../scap/content/types.js';
+import type { OvalCheck } from '../../scap/oval/types.js';
 import { explain } from '../../scap/oval/explain.js';
-import { wantsNone } from '../derive/system.js';
+import { wantsNone } from '../needs/system.js';
 import { namesTested, wantedText } from '../../subsystems/evidence.js';
 import { PACKAGE_TYPES, UNIT_TYPES } from '../../scap/oval/influence.js';
 import { reads } from '../../scap/oval/reads.js';

@@ -1,6 +1,6 @@
 /** Waivers that are as narrow as a file or a line. The rest of the rule is graded and fixed as usual. */
 import type { Waiver } from '../../config.js';
-import { isAt } from '../derive/places.js';
+import { isAt } from '../../scap/oval/places.js';
 import { type Step, editsFile } from '../../subsystems/steps.js';
 import { pathOf } from '../../scap/oval/recorded.js';
 import type { FileChange, TestView, World } from '../../scap/oval/types.js';

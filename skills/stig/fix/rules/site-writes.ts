@@ -5,7 +5,8 @@
 import { z } from 'zod';
 import { sha256 } from '../../../../appliance/sdk.js';
 import type { Images } from '../../undo/images.js';
-import type { FileDelta, FileState } from '../../undo/record.js';
+import type { FileDelta } from '../../undo/record.js';
+import type { FileState } from '../../host/ssh/file-state.js';
 import type { UndoLog } from '../../undo/undo-log.js';
 import { linesOf } from '../../host/ssh/scripts.js';
 import { type Site, isCommand, placeholder } from '../../subsystems/site.js';

@@ -1,9 +1,9 @@
 /** Values that only the site can know, and the rules that need them. */
 import { Refusal } from '../../../../appliance/sdk.js';
-import { takesAnyText } from '../derive/need.js';
-import { placesOf, textObjects } from '../derive/places.js';
-import { wantsNone } from '../derive/system.js';
-import { patternOf } from '../derive/text.js';
+import { takesAnyText } from '../../scap/oval/entities.js';
+import { placesOf, textObjects } from '../../scap/oval/places.js';
+import { wantsNone } from '../needs/system.js';
+import { patternOf } from '../needs/text.js';
 import { isCommand } from '../../subsystems/site.js';
 import type { Rule } from '../../scap/content/types.js';
 import { isPeriodicJob } from '../../subsystems/cron/tables.js';

@@ -3,8 +3,8 @@
  * reach the server's disks, peers or consoles is left out, whatever it is.
  */
 import { Refusal } from '../../../../appliance/sdk.js';
-import { leaf, serialise, tag } from '../../scap/content/write.js';
-import { type Element, child, children, textOf } from '../../xml.js';
+import { leaf, serialise, tag } from '../../xml/write.js';
+import { type Element, child, children, textOf } from '../../xml/parse.js';
 import { devices } from '../hypervisor/domain.js';
 
 const QEMU = 'http://libvirt.org/schemas/domain/qemu/1.0';

@@ -1,5 +1,5 @@
 /** What a domain's XML says about its disks, firmware, memory and console. */
-import { type Element, child, children, textOf } from '../../xml.js';
+import { type Element, child, children, textOf } from '../../xml/parse.js';
 
 export function devices(domain: Element, name: string): Element[] {
   return children(child(domain, 'devices'), name);

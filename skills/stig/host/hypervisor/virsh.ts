@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { Outage, Refusal } from '../../../../appliance/sdk.js';
-import { type Element, child, parseXml, textOf } from '../../xml.js';
+import { type Element, child, parseXml, textOf } from '../../xml/parse.js';
 import type { VmConfig } from '../ssh/config.js';
 import { Endpoint } from '../ssh/connection.js';
 import { consoleLog, memoryBytes, snapshotObstacles, snapshotStore } from './domain.js';

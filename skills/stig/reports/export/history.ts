@@ -1,6 +1,7 @@
 /** What the exported changes did to each file, on the VM where they were proven. */
 import type { Attempt, Blobs } from '../../../../appliance/sdk.js';
-import { type FileDelta, type FileState, loadRecord } from '../../undo/record.js';
+import { type FileDelta, loadRecord } from '../../undo/record.js';
+import type { FileState } from '../../host/ssh/file-state.js';
 import { type Site, maskSite } from '../../subsystems/site.js';
 
 export class History {

@@ -1,7 +1,7 @@
 /** Where the content follows another revision of the STIG and asks for another value, the manual's prevails. */
 import { type Obstacle, groupBy } from '../../../../appliance/sdk.js';
-import { entity, examples } from '../../fix/derive/need.js';
-import { textObjects } from '../../fix/derive/places.js';
+import { entity, examples } from '../../scap/oval/entities.js';
+import { textObjects } from '../../scap/oval/places.js';
 import type { Step } from '../../subsystems/steps.js';
 import type { Manual } from '../types.js';
 import { testsOf, withCounterparts } from '../../fix/rules/catalogue.js';

@@ -1,7 +1,7 @@
 /** After a full scan, gathers the evidence for each rule of the manual STIG that the scanner has not settled. */
 import type { Exhibit, Grade, Question } from '../../../../appliance/sdk.js';
 import { clip } from '../../host/ssh/scripts.js';
-import type { Redactor } from '../../host/ssh/secrets.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import type { Guest } from '../../host/ssh/types.js';
 import { type CheckStep, needsJudgement, stepsOf } from './check-text.js';
 import { asksRunningSystem, confirms } from './confirm.js';

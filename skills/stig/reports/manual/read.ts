@@ -5,7 +5,7 @@ import { identifiersOf, shortId } from '../../scap/content/ids.js';
 import { holding, readInput, type Input } from '../../scap/content/input.js';
 import { disaField } from '../../scap/content/prose.js';
 import { severityOf } from '../../scap/content/rule.js';
-import { child, children, childText, textOf } from '../../xml.js';
+import { child, children, childText, textOf } from '../../xml/parse.js';
 import type { Manual, Requirement } from '../types.js';
 
 function requirementOf(benchmark: Benchmark, { id, node, groups }: Item): Requirement {

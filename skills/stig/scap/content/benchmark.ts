@@ -1,8 +1,8 @@
 import { Refusal } from '../../../../appliance/sdk.js';
 import { isIdentifier } from './ids.js';
 import type { Input } from './input.js';
-import { findAll, outline, skim } from './skim.js';
-import { child, children, flag, type Element } from '../../xml.js';
+import { findAll, outline, skim } from '../../xml/skim.js';
+import { child, children, flag, type Element } from '../../xml/parse.js';
 
 /** A rule or a group, with the groups around it, outermost first. A rule's children come from `expand`. */
 export interface Item {

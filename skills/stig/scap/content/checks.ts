@@ -1,6 +1,6 @@
 import { idOf, type Benchmark, type Item } from './benchmark.js';
 import { unique } from './ids.js';
-import { child, children, descendants, textOf, type Element } from '../../xml.js';
+import { child, children, descendants, textOf, type Element } from '../../xml/parse.js';
 
 export const OVAL = 'http://oval.mitre.org/XMLSchema/oval-definitions-5';
 

@@ -1,5 +1,5 @@
 import type { Rule } from './types.js';
-import { children, childText, textOf, type Element } from '../../xml.js';
+import { children, childText, textOf, type Element } from '../../xml/parse.js';
 
 // References are known by their text, because the addresses that SSG gives them keep changing.
 const STIG_ID = /^(?!SRG-)[A-Z][A-Z\d]{1,9}-[A-Z\d]{2}-\d{6}$/i;

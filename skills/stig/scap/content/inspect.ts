@@ -3,7 +3,7 @@ import { shortId } from './ids.js';
 import { readInputs } from './input.js';
 import { profilesOf } from './profile.js';
 import { severityOf } from './rule.js';
-import { childText } from '../../xml.js';
+import { childText } from '../../xml/parse.js';
 import { SEVERITIES } from '../../../../appliance/sdk.js';
 
 export interface BenchmarkSummary {

@@ -11,7 +11,7 @@ import { slice } from './slice.js';
 import { tailor, tailoringFile } from './tailoring.js';
 import type { Content, Rule } from './types.js';
 import { type SiteValues, withValues } from './values.js';
-import { childText } from '../../xml.js';
+import { childText } from '../../xml/parse.js';
 
 export { findRule, requireRule } from './find.js';
 

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../../appliance/sdk.js';
 import { idOf, type Benchmark, type Item } from './benchmark.js';
 import { shortId } from './ids.js';
-import { children, childText, flag, textOf, type Element } from '../../xml.js';
+import { children, childText, flag, textOf, type Element } from '../../xml/parse.js';
 
 /** A profile with all that it extends: a later statement overrides an earlier one. */
 export interface Profile {

@@ -1,4 +1,4 @@
-import type { Element } from '../../xml.js';
+import type { Element } from '../../xml/parse.js';
 
 /** The text that a `<sub>` stands for. */
 export type Substitute = (sub: Element) => string | undefined;

@@ -1,8 +1,8 @@
 import { Refusal } from '../../../../appliance/sdk.js';
 import { decodeText, type Input } from './input.js';
-import { findAll, outline } from './skim.js';
+import { findAll, outline } from '../../xml/skim.js';
 import type { Results, RuleResult } from './types.js';
-import { children, childText, type Element } from '../../xml.js';
+import { children, childText, type Element } from '../../xml/parse.js';
 
 /** Where several results speak of one rule, the first of these stands: a pass never hides a part that nobody checked. */
 const PRECEDENCE: RuleResult[] = [

@@ -4,8 +4,9 @@ import { applicability, checkOf, referencesOf, simpleChecks } from './checks.js'
 import { identifiersOf, shortId } from './ids.js';
 import { idrefs, type Settings } from './profile.js';
 import { prose, withoutDisaTags, type Substitute } from './prose.js';
-import type { OvalCheck, Rule } from './types.js';
-import { child, children, childText, descendants, textOf, type Element } from '../../xml.js';
+import type { Rule } from './types.js';
+import type { OvalCheck } from '../oval/types.js';
+import { child, children, childText, descendants, textOf, type Element } from '../../xml/parse.js';
 
 export function severityOf(word: string | undefined): Severity {
   return (['high', 'medium', 'low'] as const).find((known) => known === word?.trim().toLowerCase()) ?? 'unknown';

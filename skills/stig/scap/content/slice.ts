@@ -4,8 +4,8 @@ import { applicability, checkOf, OVAL, referencesOf, simpleChecks, type Referenc
 import { unique } from './ids.js';
 import type { Settings } from './profile.js';
 import { XCCDF } from './tailoring.js';
-import { DECLARATION, leaf, serialise, tag } from './write.js';
-import { child, children, descendants, type Element } from '../../xml.js';
+import { DECLARATION, leaf, serialise, tag } from '../../xml/write.js';
+import { child, children, descendants, type Element } from '../../xml/parse.js';
 
 const STREAM = 'http://scap.nist.gov/schema/scap/source/1.2';
 const SECTIONS = ['definitions', 'tests', 'objects', 'states', 'variables'];

@@ -13,9 +13,9 @@ import {
   statementsOf,
   type Profile,
 } from './profile.js';
-import { findAll } from './skim.js';
-import { DECLARATION, leaf, serialise, tag } from './write.js';
-import { children, childText, parseXml, textOf, type Element } from '../../xml.js';
+import { findAll } from '../../xml/skim.js';
+import { DECLARATION, leaf, serialise, tag } from '../../xml/write.js';
+import { children, childText, parseXml, textOf, type Element } from '../../xml/parse.js';
 
 export const XCCDF = 'http://checklists.nist.gov/xccdf/1.2';
 

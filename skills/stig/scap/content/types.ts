@@ -1,13 +1,6 @@
+import type { OvalCheck } from '../oval/types.js';
 import type { Severity } from '../../../../appliance/sdk.js';
-import type { Element } from '../../xml.js';
-
-/** One OVAL definition, and the values that XCCDF exports to its external variables. */
-export interface OvalCheck {
-  /** The `oval_definitions` element that holds it. */
-  document: Element;
-  definition: string;
-  variables: Record<string, string[]>;
-}
+import type { Element } from '../../xml/parse.js';
 
 /** A rule with the profile's values and the tailoring applied. Prose is plain text. */
 export interface Rule {

@@ -2,7 +2,7 @@ import type { Benchmark } from './benchmark.js';
 import { shortId } from './ids.js';
 import { type Profile, applyProfile } from './profile.js';
 import { XCCDF } from './tailoring.js';
-import type { Element } from '../../xml.js';
+import type { Element } from '../../xml/parse.js';
 
 /** The site's own value for an XCCDF value, given its id and what the profile says. */
 export type SiteValues = (id: string, usual: string) => string | undefined;

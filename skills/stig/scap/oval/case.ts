@@ -1,4 +1,4 @@
-import { descendants } from '../../xml.js';
+import { descendants } from '../../xml/parse.js';
 import { criteriaOf, testsIn, type TestNode } from './criteria.js';
 import { objectOf, type Entity, type Query, type State } from './document.js';
 import type { Evaluation, Test } from './evaluation.js';

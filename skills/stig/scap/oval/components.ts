@@ -1,4 +1,4 @@
-import { children, textOf, type Element } from '../../xml.js';
+import { children, textOf, type Element } from '../../xml/parse.js';
 import { escapePattern } from './pcre-syntax.js';
 import { findAll } from './pcre.js';
 import type { Collection } from './recorded.js';

@@ -1,4 +1,4 @@
-import { child, children, type Element } from '../../xml.js';
+import { child, children, type Element } from '../../xml/parse.js';
 import { isTrue } from './document.js';
 import type { Evaluation } from './evaluation.js';
 import { combine, negate } from './logic.js';

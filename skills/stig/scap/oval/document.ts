@@ -1,4 +1,4 @@
-import { child, children, textOf, type Element } from '../../xml.js';
+import { child, children, textOf, type Element } from '../../xml/parse.js';
 import type { EntityView } from './types.js';
 
 export interface Entity extends EntityView {

@@ -1,5 +1,5 @@
-import type { OvalCheck } from '../content/types.js';
-import { child, children, textOf, type Element } from '../../xml.js';
+import type { OvalCheck } from './types.js';
+import { child, children, textOf, type Element } from '../../xml/parse.js';
 import { satisfies, survives } from './compare.js';
 import { componentValues, type Values } from './components.js';
 import { entityElements, indexOf, isTrue, objectOf, objectsBehind, statesOf, typeOf } from './document.js';

@@ -1,5 +1,5 @@
-import type { OvalCheck } from '../content/types.js';
-import type { Element } from '../../xml.js';
+import type { OvalCheck } from './types.js';
+import type { Element } from '../../xml/parse.js';
 import { criteriaOf, testsIn, type TestNode } from './criteria.js';
 import { objectOf, type Entity, type Query } from './document.js';
 import { Evaluation } from './evaluation.js';

@@ -1,4 +1,4 @@
-import { child, children, textOf, type Element } from '../../xml.js';
+import { child, children, textOf, type Element } from '../../xml/parse.js';
 import { perElement } from './document.js';
 import type { Item, Truth } from './types.js';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { OvalCheck } from '../content/types.js';
-import { child, type Element } from '../../xml.js';
+import type { OvalCheck } from './types.js';
+import { child, type Element } from '../../xml/parse.js';
 import { collectFiles } from './collect-files.js';
 import { collectSystem } from './collect-system.js';
 import type { Values } from './components.js';

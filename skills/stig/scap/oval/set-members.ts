@@ -1,4 +1,4 @@
-import { child, descendants, textOf, type Element } from '../../xml.js';
+import { child, descendants, textOf, type Element } from '../../xml/parse.js';
 import { selects, survives } from './compare.js';
 import { entityNamed, indexOf, perElement, type Query } from './document.js';
 import { covers } from './location.js';

@@ -1,3 +1,5 @@
+import type { Element } from '../../xml/parse.js';
+
 /** OVAL's results, with "error" and "not evaluated" counted as unknown. */
 export type Truth = 'true' | 'false' | 'unknown' | 'not applicable';
 
@@ -108,4 +110,12 @@ export interface Rehearsal {
   result: Verdict;
   /** The criteria that would certainly stay unmet. */
   unmet: string[];
+}
+
+/** One OVAL definition, and the values that XCCDF exports to its external variables. */
+export interface OvalCheck {
+  /** The `oval_definitions` element that holds it. */
+  document: Element;
+  definition: string;
+  variables: Record<string, string[]>;
 }

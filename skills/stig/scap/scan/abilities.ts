@@ -1,4 +1,4 @@
-import type { OvalCheck } from '../content/types.js';
+import type { OvalCheck } from '../oval/types.js';
 import { objectsBehind, indexOf, typeOf } from '../oval/document.js';
 
 /** Which kinds of OVAL test the guest's scanner can run. It passes over the others without a word. */

@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { Refusal } from '../../../../appliance/sdk.js';
-import { redactResults } from '../content/redact.js';
+import { redactResults } from '../../secrets/results.js';
 import { readResults } from '../content/results.js';
 import type { Content, Results } from '../content/types.js';
 import { archiveOf } from '../../host/ssh/archive.js';

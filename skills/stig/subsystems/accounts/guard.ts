@@ -3,7 +3,7 @@ import { cronService, withStacks } from '../pam/stack.js';
 import type { Guard, Harm } from '../subsystem.js';
 import { inUse, jobsOf } from './jobs.js';
 import { type Account, accountsOf, lockOutDay } from './people.js';
-import { admit, tryOut } from './scratch.js';
+import { admit, tryOut } from '../scratch/scratch.js';
 
 async function today(view: View): Promise<number> {
   const seconds = Number(await view.ask("printf '%(%s)T' -1"));

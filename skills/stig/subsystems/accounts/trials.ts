@@ -2,7 +2,7 @@ import { type Gap, type Probe, type View, NoAnswer, evidenceLines, linesIn, subj
 import { words } from '../lines.js';
 import { withArgument } from '../pam/cures.js';
 import { parsePam } from '../pam/stack.js';
-import { CREATE_ACCOUNT, STRONG, changePassword, tryOut } from './scratch.js';
+import { CREATE_ACCOUNT, STRONG, changePassword, tryOut } from '../scratch/scratch.js';
 
 /** Each setting, and the field of /etc/shadow that a new account gets from it. */
 const AGEING = { PASS_MIN_DAYS: 3, PASS_MAX_DAYS: 4, PASS_WARN_AGE: 5, INACTIVE: 6 };

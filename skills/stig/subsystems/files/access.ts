@@ -1,6 +1,6 @@
 /** Each service, job and login can still read, write and run the files that it uses. */
 import { linesOf, script } from '../../host/ssh/scripts.js';
-import { isAt } from '../../fix/derive/places.js';
+import { isAt } from '../../scap/oval/places.js';
 import { inUse, jobsOf, pathsNamed } from '../accounts/jobs.js';
 import { accountsOf } from '../accounts/people.js';
 import { type View, askParts } from '../evidence.js';

@@ -1,5 +1,5 @@
 /** What a fix drops in passing: `sed -i` cuts a link, `chown` clears set-id bits, a new copy has no ACL or label. */
-import type { FileState } from '../../undo/record.js';
+import type { FileState } from '../../host/ssh/file-state.js';
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import { askParts } from '../evidence.js';
 import type { Guard, Harm } from '../subsystem.js';

@@ -1,5 +1,5 @@
 /** logrotate makes each new log with the mode and owner that its `create` line gives, whatever the old one had. */
-import { isAt } from '../../fix/derive/places.js';
+import { isAt } from '../../scap/oval/places.js';
 import { accountsOf, groupsOf } from '../accounts/people.js';
 import { type Files, type Gap, type Probe, subjectOf, textsOf } from '../evidence.js';
 import { words } from '../lines.js';

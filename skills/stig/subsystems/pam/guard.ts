@@ -1,4 +1,4 @@
-import { type Try, PASSWORD, STRONG, UNLOCK, changePassword, login, tryOut, wrongLogin } from '../accounts/scratch.js';
+import { type Try, PASSWORD, STRONG, UNLOCK, changePassword, login, tryOut, wrongLogin } from '../scratch/scratch.js';
 import { type Files, textsOf } from '../evidence.js';
 import type { Guard } from '../subsystem.js';
 import { unsafeStacks } from './flow.js';

@@ -8,7 +8,7 @@ import {
   login,
   tryOut,
   wrongLogin,
-} from '../accounts/scratch.js';
+} from '../scratch/scratch.js';
 import { type Gap, type Probe, type View, linesIn, subjectOf } from '../evidence.js';
 import { SPARE_CRON, withoutNullok } from './cures.js';
 import { cronService, loginServices, modulesOf } from './stack.js';

@@ -1,6 +1,6 @@
 /** What a new login really has, after PAM and every profile have had their say. */
 import type { Step } from '../steps.js';
-import { inLoginShell, tryOut } from '../accounts/scratch.js';
+import { inLoginShell, tryOut } from '../scratch/scratch.js';
 import { loginDefault } from '../accounts/trials.js';
 import { type Probe, type View, NoAnswer, evidenceLines, subjectOf, textsOf } from '../evidence.js';
 import { splitLines } from '../lines.js';

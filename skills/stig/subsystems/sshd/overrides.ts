@@ -1,7 +1,7 @@
 /** What `sshd -T` does not show: the options of the running daemon, and `Match` blocks for other people. */
 import { posix } from 'node:path';
 import { linesOf } from '../../host/ssh/scripts.js';
-import { isAt } from '../../fix/derive/places.js';
+import { isAt } from '../../scap/oval/places.js';
 import type { Files, View } from '../evidence.js';
 import { isComment, keyword, words } from '../lines.js';
 

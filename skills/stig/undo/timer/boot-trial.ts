@@ -6,7 +6,7 @@ import { combine } from '../record.js';
 import { ACCOUNTS, reverse } from '../reverse.js';
 import type { UndoLog } from '../undo-log.js';
 import type { Guest } from '../../host/ssh/types.js';
-import { reboot } from '../../health/reboot.js';
+import { reboot } from '../../host/ssh/reboot.js';
 import type { Timer } from './timer.js';
 
 interface Parts {

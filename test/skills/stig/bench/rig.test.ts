@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { refuseUnfit } from '../../../../skills/stig/bench/bench.js';
 import { Rig } from '../../../../skills/stig/bench/rig.js';
-import { parseXml } from '../../../../skills/stig/xml.js';
+import { parseXml } from '../../../../skills/stig/xml/parse.js';
 
 const signal = new AbortController().signal;
 const [OWN, OTHER] = ['stigwright-bench-0123abcd', 'stigwright-bench-4567cdef'];

@@ -1,4 +1,4 @@
-import { isAt } from '../../../../skills/stig/fix/derive/places.js';
+import { isAt } from '../../../../skills/stig/scap/oval/places.js';
 import { STEP_SCRIPTS } from '../../../../skills/stig/fix/steps/scripts.js';
 import { boot } from '../../../../skills/stig/subsystems/boot/index.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Planner } from '../../../../skills/stig/fix/planner.js';
-import { sketch } from '../../../../skills/stig/fix/derive/sketch.js';
+import { sketch } from '../../../../skills/stig/scap/oval/sketch.js';
 import { StigQueue } from '../../../../skills/stig/queue.js';
 import { and, check, lines, or, ovalTest, results } from '../scap/oval/build.js';
 import { tableGuest } from './guest.js';

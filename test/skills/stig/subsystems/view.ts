@@ -1,4 +1,4 @@
-import { viewOf } from '../../../../skills/stig/grading/effect.js';
+import { viewOf } from '../../../../skills/stig/subsystems/effect.js';
 
 export const filesOf = (texts, values = {}, states = {}) => ({
   paths: (pattern) => Object.keys(texts).filter((path) => pattern.test(path)),

@@ -5,7 +5,7 @@ import { Images } from '../../../../skills/stig/undo/images.js';
 import { listSystem } from '../../../../skills/stig/undo/listing.js';
 import { reverse } from '../../../../skills/stig/undo/reverse.js';
 import { unpatch } from '../../../../skills/stig/undo/unpatch.js';
-import { Redactor } from '../../../../skills/stig/host/ssh/secrets.js';
+import { Redactor } from '../../../../skills/stig/secrets/redactor.js';
 import { memoryBlobs } from '../../contract.js';
 
 const redactor = new Redactor([]);

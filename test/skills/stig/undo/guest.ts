@@ -6,7 +6,7 @@ import { Describer } from '../../../../skills/stig/undo/describe.js';
 import { Images } from '../../../../skills/stig/undo/images.js';
 import { Inventory } from '../../../../skills/stig/undo/inventory.js';
 import { Tracker } from '../../../../skills/stig/undo/tracker.js';
-import { Redactor } from '../../../../skills/stig/host/ssh/secrets.js';
+import { Redactor } from '../../../../skills/stig/secrets/redactor.js';
 import { memoryBlobs } from '../../contract.js';
 
 export const signal = new AbortController().signal;

@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Redactor } from '../../../../../skills/stig/host/ssh/secrets.js';
+import { Redactor } from '../../../../../skills/stig/secrets/redactor.js';
 import { fixesIn, operatorFix, readScript } from '../../../../../skills/stig/fix/fixes.js';
 import { Decisions } from '../../../../../skills/stig/fix/rules/decisions.js';
 import { checkSite, siteValueFor } from '../../../../../skills/stig/fix/rules/site.js';

@@ -1,4 +1,5 @@
-import type { OvalCheck, Rule } from '../../../../../skills/stig/scap/content/types.js';
+import type { Rule } from '../../../../../skills/stig/scap/content/types.js';
+import type { OvalCheck } from '../../../../../skills/stig/scap/oval/types.js';
 import { and, check, ovalTest } from '../../scap/oval/build.js';
 
 export function ruleOf(id: string, more: Partial<Rule> = {}): Rule {

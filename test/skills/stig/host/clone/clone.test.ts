@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { cloneDefinition } from '../../../../../skills/stig/host/clone/clone-definition.js';
 import { repositoryProxy } from '../../../../../skills/stig/host/clone/repositories.js';
-import { parseXml } from '../../../../../skills/stig/xml.js';
+import { parseXml } from '../../../../../skills/stig/xml/parse.js';
 
 const MAC = '52:54:00:aa:bb:cc';
 const card = (mac) =>

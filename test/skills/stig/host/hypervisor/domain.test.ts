@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseXml } from '../../../../../skills/stig/xml.js';
+import { parseXml } from '../../../../../skills/stig/xml/parse.js';
 import { consoleLog, snapshotObstacles } from '../../../../../skills/stig/host/hypervisor/domain.js';
 
 const disk = (format, attributes = '', more = '') =>

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { digestOfText, whyWoken } from '../../../../../appliance/standing/answer.js';
+import { digestOfText, whyWoken } from '../../../../../appliance/journal/answer.js';
 import { fingerprintsOf } from '../../../../../skills/stig/reports/manual/fingerprint.js';
 
 /** `«a|b»` is `a` at one scan and `b` at the next. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { Redactor } from '../../../../../skills/stig/host/ssh/secrets.js';
+import { Redactor } from '../../../../../skills/stig/secrets/redactor.js';
 import { stepsOf } from '../../../../../skills/stig/reports/manual/check-text.js';
 import { compareManuals } from '../../../../../skills/stig/reports/manual/compare.js';
 import { Coverage } from '../../../../../skills/stig/reports/manual/coverage.js';

@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { Refusal } from '../../../../../appliance/errors.js';
 import { loadContent } from '../../../../../skills/stig/scap/content/load.js';
 import { readResults } from '../../../../../skills/stig/scap/content/results.js';
-import { leaf } from '../../../../../skills/stig/scap/content/write.js';
-import { parseXml, textOf } from '../../../../../skills/stig/xml.js';
+import { leaf } from '../../../../../skills/stig/xml/write.js';
+import { parseXml, textOf } from '../../../../../skills/stig/xml/parse.js';
 import { arfOf, resultsOf, saved, STREAM, zipOf } from './files.js';
 
 const seeded = { seed: 6, numRuns: 60 };

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { inspectContent } from '../../../../../skills/stig/scap/content/inspect.js';
 import { findRule, loadContent, requireRule } from '../../../../../skills/stig/scap/content/load.js';
-import { descendants, parseXml } from '../../../../../skills/stig/xml.js';
+import { descendants, parseXml } from '../../../../../skills/stig/xml/parse.js';
 import { manualOf, saved, STREAM, tailoringOf } from './files.js';
 
 const file = saved(STREAM);

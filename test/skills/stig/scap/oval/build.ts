@@ -1,4 +1,4 @@
-import { parseXml } from '../../../../../skills/stig/xml.js';
+import { parseXml } from '../../../../../skills/stig/xml/parse.js';
 
 /** A check whose definition is "d". `parts` holds its tests, objects, states, variables and further definitions. */
 export function check(criteria, parts, variables = {}) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { probeEffect } from '../../../../../skills/stig/grading/effect.js';
+import { probeEffect } from '../../../../../skills/stig/subsystems/effect.js';
 import { DEMAND, passed, viewWith } from '../view.js';
 
 const PLUGIN = '/etc/audit/plugins.d/au-remote.conf';

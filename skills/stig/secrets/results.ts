@@ -1,8 +1,8 @@
 /** Takes secrets out of what a scanner collected. Markup, verdicts and the content that it ran stay as they are. */
-import { REDACTED, findSecrets, isNeverShown, maskSpans, redact } from '../../../../appliance/sdk.js';
-import { skim } from './skim.js';
-import { escapeText } from './write.js';
-import { decodeEntities } from '../../xml.js';
+import { REDACTED, findSecrets, isNeverShown, maskSpans, redact } from '../../../appliance/sdk.js';
+import { skim } from '../xml/skim.js';
+import { escapeText } from '../xml/write.js';
+import { decodeEntities } from '../xml/parse.js';
 
 const ITEM = /<((?:[\w.-]+:)?\w+_item)\b[^<>]*(?<!\/)>[^]*?<\/\1>/g;
 const LEAF = /(<(?:[\w.-]+:)?([\w-]+)(?:\s[^<>]*)?(?<!\/)>)((?:[^<]|<!\[CDATA\[[^]*?\]\]>)+)(?=<\/)/g;

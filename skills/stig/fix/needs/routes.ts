@@ -2,9 +2,10 @@
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
 import type { TestView } from '../../scap/oval/types.js';
 import type { Situation } from '../situation.js';
-import { entity, type Need } from './need.js';
+import type { Need } from './need.js';
+import { entity } from '../../scap/oval/entities.js';
 import { permissionsNeed } from './permissions.js';
-import { placesOf, textObjects } from './places.js';
+import { placesOf, textObjects } from '../../scap/oval/places.js';
 import { maskNeed, packageNeed, serviceNeed, sysctlNeed } from './system.js';
 import { textNeed } from './text.js';
 

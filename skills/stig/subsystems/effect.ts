@@ -1,9 +1,9 @@
 import { outputOf } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { TestView } from '../scap/oval/types.js';
-import { type Demand, type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
-import { SUBSYSTEMS } from '../subsystems/index.js';
-import type { Subsystem } from '../subsystems/subsystem.js';
+import { type Demand, type Gap, type View, NoAnswer } from './evidence.js';
+import { SUBSYSTEMS } from './index.js';
+import type { Subsystem } from './subsystem.js';
 
 const SECONDS = 180;
 /** The shell's codes for a program that is missing, or cannot be run. */

@@ -1,10 +1,10 @@
 /** What is worth waking someone for, as pure functions of a journal's card, its heartbeat and the time. */
-import type { Alerts } from '../../config.js';
-import type { Card } from '../../fleet/card.js';
-import { MISSED } from '../../journal/events.js';
-import type { Heartbeat } from '../../loop/heartbeat.js';
-import { iso, missedText, newlyMissed } from '../missed.js';
-import { type Schedule, isAhead } from '../../support/schedule.js';
+import type { Alerts } from '../config.js';
+import type { Card } from './card.js';
+import { MISSED } from '../journal/events.js';
+import type { Heartbeat } from '../loop/heartbeat.js';
+import { iso, missedText, newlyMissed } from './missed.js';
+import { type Schedule, isAhead } from '../support/schedule.js';
 
 export interface Trouble {
   kind:

@@ -2,9 +2,10 @@
 import { isTrue } from '../../scap/oval/document.js';
 import { pathOf } from '../../scap/oval/recorded.js';
 import type { EntityView, TestView } from '../../scap/oval/types.js';
-import { among, list, shape, text } from '../brief/grammar.js';
+import { among, list, shape, text } from '../grammar.js';
 import { Step } from '../../subsystems/steps.js';
-import { type Need, entity, examples } from './need.js';
+import type { Need } from './need.js';
+import { entity, examples } from '../../scap/oval/entities.js';
 
 /** OVAL's name for each permission bit, with chmod's name and its value. */
 export const BITS: Record<string, [who: string, what: string, value: number]> = {

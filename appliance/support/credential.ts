@@ -1,7 +1,7 @@
 /** Under a systemd unit, a secret is read from the copy that LoadCredential made of it. */
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { sha256 } from '../../support/digest.js';
+import { sha256 } from './digest.js';
 
 /** `file` is absolute. The digest keeps apart files of one name in different folders. */
 export function credentialName(file: string): string {

@@ -1,10 +1,11 @@
 /** Needs that name a package, a unit or a kernel parameter. */
 import type { TestView } from '../../scap/oval/types.js';
 import { LOCAL_UNIT } from '../../subsystems/services/units.js';
-import { among, PACKAGE_STATE, SERVICE_STATE, shape, text } from '../brief/grammar.js';
-import { OPEN } from './sketch.js';
+import { among, PACKAGE_STATE, SERVICE_STATE, shape, text } from '../grammar.js';
+import { OPEN } from '../../scap/oval/sketch.js';
 import type { StepOf } from '../../subsystems/steps.js';
-import { entity, examples, type Need } from './need.js';
+import type { Need } from './need.js';
+import { entity, examples } from '../../scap/oval/entities.js';
 
 export function wantsNone(test: TestView): boolean {
   return (test.existence === 'none_exist') === test.wanted;

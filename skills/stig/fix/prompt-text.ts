@@ -1,5 +1,5 @@
-import { redact } from '../../../../appliance/sdk.js';
-import { maskSite, type Site } from '../../subsystems/site.js';
+import { redact } from '../../../appliance/sdk.js';
+import { maskSite, type Site } from '../subsystems/site.js';
 
 /** Text from the guest, fit for a prompt: placeholders for site values, no control character, and no secret. */
 export function forPrompt(text: string, site: Site): string {

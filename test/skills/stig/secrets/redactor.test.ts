@@ -1,12 +1,12 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { Outage, Refusal } from '../../../../../appliance/errors.js';
-import { Redactor } from '../../../../../skills/stig/host/ssh/secrets.js';
-import { withoutSecrets } from '../../../../../skills/stig/host/ssh/without-secrets.js';
-import { bannedBecause } from '../../../../../skills/stig/fix/review/bans.js';
-import { readResults } from '../../../../../skills/stig/scap/content/results.js';
-import { descendants, parseXml, textOf } from '../../../../../skills/stig/xml.js';
-import { Scanner } from '../../../../../skills/stig/scap/scan/scanner.js';
+import { Outage, Refusal } from '../../../../appliance/errors.js';
+import { Redactor } from '../../../../skills/stig/secrets/redactor.js';
+import { withoutSecrets } from '../../../../skills/stig/secrets/without-secrets.js';
+import { bannedBecause } from '../../../../skills/stig/fix/review/bans.js';
+import { readResults } from '../../../../skills/stig/scap/content/results.js';
+import { descendants, parseXml, textOf } from '../../../../skills/stig/xml/parse.js';
+import { Scanner } from '../../../../skills/stig/scap/scan/scanner.js';
 
 const LEAK = 'mount -o password=MadeUp1,ro';
 const SHOWN = 'mount -o password=[redacted],ro';

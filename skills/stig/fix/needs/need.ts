@@ -1,7 +1,4 @@
 import type { Schema } from '../../../../appliance/sdk.js';
-import { matches } from '../../scap/oval/pcre.js';
-import type { EntityView, ObjectView } from '../../scap/oval/types.js';
-import { sketch } from './sketch.js';
 import type { Step } from '../../subsystems/steps.js';
 
 /** One way to meet a need, found without the model. */
@@ -28,23 +25,4 @@ export interface Need {
   failing?: { label: string; paths: string[] };
   /** It would make a file that neither the guest nor the rule's text knows of, which nothing may ever read. */
   doubtful?: boolean;
-}
-
-export function entity(holder: ObjectView | EntityView[] | undefined, name: string): EntityView | undefined {
-  return (Array.isArray(holder) ? holder : holder?.entities)?.find((found) => found.name === name);
-}
-
-/** As the scanner reads a file: line by line. */
-export function finds(pattern: string | undefined, text: string): boolean {
-  return pattern !== undefined && matches(pattern, text, 'm') === true;
-}
-
-/** The values that satisfy the entity; for a pattern, the plainest ones. */
-export function examples(condition: EntityView | undefined): string[] {
-  if (condition?.operation !== 'pattern match') return condition?.values ?? [];
-  return condition.values.flatMap((value) => sketch(value));
-}
-
-export function takesAnyText(pattern: string | undefined): boolean {
-  return finds(pattern, 'any\u00a0words at all');
 }

@@ -1,5 +1,5 @@
-import { redact } from '../../../../appliance/sdk.js';
-import { redactResults } from '../../scap/content/redact.js';
+import { redact } from '../../../appliance/sdk.js';
+import { redactResults } from './results.js';
 
 /** The harness's redaction, together with the secrets that only this target's config knows. */
 export class Redactor {

@@ -1,5 +1,5 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
-import { Refusal, messageOf } from '../../appliance/sdk.js';
+import { Refusal, messageOf } from '../../../appliance/sdk.js';
 
 /** An element with its namespace resolved, so that no reader depends on a prefix. */
 export interface Element {

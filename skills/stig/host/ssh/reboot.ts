@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Check, Outage, Refusal } from '../../../appliance/sdk.js';
-import type { Guest, Machine } from '../host/ssh/types.js';
-import { bootId } from '../host/ssh/wait.js';
+import { type Check, Outage, Refusal } from '../../../../appliance/sdk.js';
+import type { Guest, Machine } from './types.js';
+import { bootId } from './wait.js';
 
 /** What a console shows when the boot has stopped for good, so that there is no use in waiting. */
 const DEAD_END =

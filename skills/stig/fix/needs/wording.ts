@@ -6,8 +6,8 @@ import { words } from '../../subsystems/lines.js';
 import { quotedLines } from '../rule-text.js';
 import type { Situation } from '../situation.js';
 import { maskSite, placeholder } from '../../subsystems/site.js';
-import { examples, finds } from './need.js';
-import { OPEN, sketch } from './sketch.js';
+import { examples, finds } from '../../scap/oval/entities.js';
+import { OPEN, sketch } from '../../scap/oval/sketch.js';
 
 const BOUNDS: Record<string, string> = {
   equals: '',

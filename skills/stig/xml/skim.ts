@@ -1,4 +1,4 @@
-import { children, parseXml, type Element } from '../../xml.js';
+import { children, parseXml, type Element } from './parse.js';
 
 /** What stands in for an element: '' drops it, undefined keeps it whole. */
 type Replacer = (name: string, startTag: string, whole: string) => string | undefined;

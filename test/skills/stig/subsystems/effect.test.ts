@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { probeEffect } from '../../../../skills/stig/grading/effect.js';
+import { probeEffect } from '../../../../skills/stig/subsystems/effect.js';
 import { parseAuditRule } from '../../../../skills/stig/subsystems/audit/probe.js';
 import { NoAnswer } from '../../../../skills/stig/subsystems/evidence.js';
-import { DEMAND, passed, viewWith } from '../subsystems/view.js';
+import { DEMAND, passed, viewWith } from './view.js';
 
 function effectOf({ path, line, pattern = '', others = {}, values = {}, answers = {} }) {
   // No event can be caused on this guest.

@@ -1,6 +1,6 @@
 /** The one door through which the skill's words reach the harness, which journals them and puts them in prompts. */
-import { type Workspace, redact } from '../../../../appliance/sdk.js';
-import type { Redactor } from './secrets.js';
+import { type Workspace, redact } from '../../../appliance/sdk.js';
+import type { Redactor } from './redactor.js';
 
 /** Fields that hold ids, digests or what is to be carried out. A short password could be a word in any of them. */
 const EXACT =

@@ -1,6 +1,6 @@
 /** The grammar of a plan, from every step to the few that bear on one check. */
-import type { Schema } from '../../../../appliance/sdk.js';
-import type { Step } from '../../subsystems/steps.js';
+import type { Schema } from '../../../appliance/sdk.js';
+import type { Step } from '../subsystems/steps.js';
 
 export function text(maxLength: number): Schema {
   return { type: 'string', minLength: 1, maxLength };

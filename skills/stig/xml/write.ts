@@ -1,4 +1,4 @@
-import type { Element } from '../../xml.js';
+import type { Element } from './parse.js';
 
 type Attributes = Record<string, string | undefined>;
 

@@ -1,11 +1,11 @@
 /** Finds the plans that follow from the rule and its check alone. */
-import { distinct } from '../brief/grammar.js';
-import { judge } from '../review/judge.js';
-import type { Candidate, Need } from './need.js';
-import { combinations } from './routes.js';
-import type { Situation } from '../situation.js';
+import { distinct } from './grammar.js';
+import { judge } from './review/judge.js';
+import type { Candidate, Need } from './needs/need.js';
+import { combinations } from './needs/routes.js';
+import type { Situation } from './situation.js';
 
-import type { Step } from '../../subsystems/steps.js';
+import type { Step } from '../subsystems/steps.js';
 
 export interface Way {
   needs: Need[];

@@ -1,9 +1,9 @@
 /** Which files a test reads, and which of them a plan should write to. */
 import { posix } from 'node:path';
 import { isSecretFile } from '../../../../appliance/sdk.js';
-import type { ObjectView, TestView } from '../../scap/oval/types.js';
+import type { ObjectView, TestView } from './types.js';
 import { OPEN } from './sketch.js';
-import { entity, examples, finds } from './need.js';
+import { entity, examples, finds } from './entities.js';
 
 const CONFIGURATION = /^\/(etc|boot|var\/spool\/cron|(usr\/(local\/)?)?lib|run)\//;
 export const ACCOUNTS = /^\/etc\/(passwd|group)$/;

@@ -1,6 +1,6 @@
 /** Turns a check's pattern into text that it matches, since a small model copies a pattern instead of reading it. */
-import { holds } from '../../scap/oval/pcre-shape.js';
-import { parsePattern, type Ranges, type Syntax } from '../../scap/oval/pcre-syntax.js';
+import { holds } from './pcre-shape.js';
+import { parsePattern, type Ranges, type Syntax } from './pcre-syntax.js';
 
 /** Where the pattern leaves the text open. */
 export const OPEN = '<value>';
