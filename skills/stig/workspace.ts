@@ -125,7 +125,6 @@ export async function wire(opening: Opening): Promise<Wiring> {
   // Any other server may come to hold new data at any moment, so it must be able to heal without its snapshots.
   const disposable = machine !== undefined && (clone !== undefined || vm?.disposable === true);
   const log = new UndoLog(join(opening.folder, UNDO_LOG), blobs);
-  const timer = new Timer({ guest, log, config });
   const redactor = new Redactor(guest.secrets());
 
   const operatorFixes = fixesIn(resolve(base, config.fixes), content.rules, redactor);
@@ -149,6 +148,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const catalogue = new Catalogue(content, (rule) => decisions.exception(rule)?.words ?? []);
   const images = new Images(blobs, redactor);
   const inventory = new Inventory(guest, images);
+  const timer = new Timer({ guest, log, config, inventory, images });
   const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
   const repository = new Repository(guest, join(opening.folder, 'missing-packages.json'));
   const abilities = new Abilities();

@@ -154,12 +154,8 @@ const TABLE: [names: string, Program][] = [
     recorded,
   ],
   ['dpkg-query apt-cache systemd-detect-virt systemd-escape lsb_release ss', recorded],
-  ['sysctl modprobe rmmod setenforce auditctl augenrules ufw firewall-cmd firewall-offline-cmd', recorded],
-  [
-    'authselect pam-auth-update update-crypto-policies grubby update-grub newaliases postconf yum-config-manager',
-    recorded,
-  ],
-  ['passwd chage gpasswd groupadd groupmod groupdel useradd mkhomedir_helper', recorded],
+  ['sysctl yes', recorded],
+  ['kill pkill killall', beyond('it ends processes')],
   ['usermod', unlessOption('m u g move-home uid gid', 's c d e f G l p')],
   ['userdel', userdel],
   [
@@ -202,6 +198,8 @@ const TABLE: [names: string, Program][] = [
   ['>', (args) => on('write', args)],
   ['tee', toOperands('write')],
   ['truncate', toOperands('write', 's r size reference')],
+  ['fallocate', toOperands('write', 'l o length offset')],
+  ['mkfifo', toOperands('create', 'm mode')],
   ['touch', toOperands('create', 'd r t date reference')],
   ['mkdir', toOperands('create', 'm mode')],
   ['unlink rmdir', toOperands('delete')],
@@ -218,6 +216,8 @@ const TABLE: [names: string, Program][] = [
 ];
 
 const PROGRAMS = new Map(TABLE.flatMap(([names, program]) => names.split(' ').map((name) => [name, program] as const)));
+
+export const isKnown = (name: string): boolean => PROGRAMS.has(name);
 
 export function effectsOf([name = '', ...args]: string[]): Effect[] {
   const program = PROGRAMS.get(name);

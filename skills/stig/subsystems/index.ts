@@ -19,7 +19,7 @@ import { selinux } from './selinux/index.js';
 import { services } from './services/index.js';
 import { shell } from './shell/index.js';
 import { sshd } from './sshd/index.js';
-import type { Format, Subsystem } from './subsystem.js';
+import type { Format, Subsystem, Tool } from './subsystem.js';
 import { sudo } from './sudo/index.js';
 import { sysctl } from './sysctl/index.js';
 import { time } from './time/index.js';
@@ -72,6 +72,11 @@ export function triggered(kind: 'activate' | 'regenerate', resources: string[]):
   return SUBSYSTEMS.flatMap(({ name, [kind]: trigger }) =>
     trigger && resources.some((resource) => trigger.when.test(resource)) ? { name, script: trigger.script } : [],
   );
+}
+
+/** The tools that this program, unit or package is, or sets off. */
+export function toolsNamed(name: string): Tool[] {
+  return everyOf('tools').filter(({ programs, others }) => [programs, others].join(' ').split(' ').includes(name));
 }
 
 /** Why an edit to this file would not last, and what to do instead. `real` is where its links lead. */

@@ -14,6 +14,10 @@ export interface Subsystem {
   dependsOn?: RegExp;
   /** Places outside /etc, as shell patterns, whose every version is kept so that a change can be undone. */
   keeps?: string[];
+  /** What its programs change, which tells a change's own work from what others did while it ran. */
+  tools?: Tool[];
+  /** Bash that defines `list_NAME`, which prints what it holds in the running kernel, and `restore_NAME TEXT`. */
+  state?: string;
   /** When its rules are worked on, told by what their checks read. */
   stages?: Partial<Record<Stage, RegExp>>;
   formats?: Format[];
@@ -36,6 +40,17 @@ export interface Subsystem {
   prerequisites?: Prerequisite[];
   /** Each gives a fix for a failing rule that is gentler than content's fixes are known to be, or none. */
   remedies?: Remedy[];
+}
+
+export interface Tool {
+  /** Programs that change nothing but what `changes` matches, with spaces between. A change that runs one can be undone. */
+  programs?: string;
+  /** Other programs, and the units and packages that set them off. */
+  others?: string;
+  /** On the resources that they can change. */
+  changes: RegExp;
+  /** On the arguments with which they only read. */
+  reads?: RegExp;
 }
 
 export type Remedy = (tests: TestView[], files: Files) => Step[];

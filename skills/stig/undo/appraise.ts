@@ -4,13 +4,12 @@ import { StepsBody } from '../subsystems/steps.js';
 import { SUBSYSTEMS, triggered, whyGenerated } from '../subsystems/index.js';
 import { LISTED, uncovered } from './coverage.js';
 import { BUSY } from './inventory.js';
-import { changedElsewhere } from './ownership.js';
 import { type ChangeRecord, type FileDelta, resourcesOf, sameContent } from './record.js';
-import { ACCOUNTS } from './reverse.js';
 import type { Effect, FileEffect } from '../shell/programs.js';
 import { ANY, isLiteral, shown } from '../shell/text.js';
 
 export const ABSENT = 'absent';
+const ACCOUNTS = /^\/etc\/(?:passwd|group|g?shadow|sub[ug]id)-?$/;
 
 const changesContent = ({ before, after }: FileDelta): boolean => !(before && after && sameContent(before, after));
 
@@ -72,11 +71,7 @@ export function appraiseWords(change: Change): Appraisal {
  */
 function unwitnessed(change: Change, changedPackages: boolean): Effect[] {
   const isWatched = (path: string): boolean =>
-    isLiteral(path) &&
-    !BUSY.test(path) &&
-    LISTED.test(path) &&
-    !changedPackages &&
-    changedElsewhere({ text: change.text, changedPackages }, { path });
+    isLiteral(path) && !BUSY.test(path) && LISTED.test(path) && !changedPackages;
   return uncovered(change).filter(
     (effect) => 'beyond' in effect || effect.does === 'delete' || (effect.does === 'write' && !isWatched(effect.path)),
   );

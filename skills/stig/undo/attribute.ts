@@ -1,79 +1,93 @@
+/** Gives each difference that a look at the server has found to the change whose footprint holds it, or to nobody. */
+import { linesOf, script } from '../host/ssh/scripts.js';
+import type { Guest } from '../host/ssh/types.js';
+import type { Did, Footprint } from './footprint.js';
 import { type SystemDelta, BUSY } from './inventory.js';
-import { type Doer, changedElsewhere, madeConfiguration, namesExactly } from './ownership.js';
-import type { ChangeRecord, OtherDelta } from './record.js';
+import { type ChangeRecord, type FileDelta, type OtherDelta, resourcesOf, sameContent } from './record.js';
+
+const FOLLOWERS = `${script(import.meta.url, 'followers.sh')}\nfollowers "$@"`;
 
 export interface Member {
+  footprint: Footprint;
   record: ChangeRecord;
   /** The guest's time just after it ran. */
   endedAt: number;
-  /** Its script or plan. */
-  text: string;
-  /** Files that appeared while it ran, and that it cannot account for. */
-  foreign: string[];
-  /** Logs that began while it ran. They are not its to take back, but a rule may judge them. */
-  logs: string[];
+  /** The resources that changed while it ran, and are not its to take back. */
+  others: string[];
 }
 
-/** What can reach into the kernel, directly or through a service that it starts. */
-const REACHES_KERNEL = /sysctl|\/proc\/sys|modprobe|auditctl|augenrules|ufw|firewall|\bnft|ip6?tables/;
+type Found = Pick<ChangeRecord, 'files' | 'others'>;
 
-const changedPackages = ({ record }: Member): boolean =>
-  record.others.some(({ resource }) => resource.startsWith('package:'));
-
-/** Its unit counts as started some seconds before it has loaded its rules. */
-const startedFirewalld = ({ record }: Member): boolean =>
-  record.others.some(({ resource }) => resource === 'unit:firewalld.service');
-
-const doerOf = (member: Member): Doer => ({ text: member.text, changedPackages: changedPackages(member) });
-
-/** Looking at the kernel takes a second or two, so it follows only the members that may have changed it. */
-export function mayChangeKernel({ text, record }: Member): boolean {
-  return REACHES_KERNEL.test(text.replace(/^Kernel parameter /m, 'sysctl ')) || record.others.length > 0;
+function did({ before, after }: FileDelta | OtherDelta): Did {
+  if (before === undefined || after === undefined) return before === undefined ? 'made' : 'removed';
+  return typeof before === 'object' && typeof after === 'object' && sameContent(before, after) ? 'rights' : 'changed';
 }
 
-/** Takes out of a member's record the new configuration files that someone else made while it ran. */
-export function dropForeignFiles(member: Member): void {
-  const { record } = member;
-  const foreign = record.files.filter((delta) => !delta.before && !madeConfiguration(doerOf(member), delta));
-  member.foreign.push(...foreign.map(({ path }) => path));
-  record.files = record.files.filter((delta) => !foreign.includes(delta));
+export const changedPackages = ({ others }: Found): boolean =>
+  others.some(({ resource }) => resource.startsWith('package:'));
+
+/** The part of a file's change that lies in the footprint. One may have set the mode while another edited the file. */
+function partOf(footprint: Footprint, delta: FileDelta): FileDelta | undefined {
+  const { path, before, after } = delta;
+  if (footprint.has(did(delta), `file:${path}`)) return delta;
+  if (!before || !after || !footprint.has('rights', `file:${path}`)) return undefined;
+  const { mode, owner } = before;
+  return mode === after.mode && owner === after.owner ? undefined : { path, before: { ...after, mode, owner }, after };
 }
 
-/** Who can have changed a file. Its change time names the last who did, and an earlier one that names it may have too. */
-function suspects(members: Member[], { path, changedAt }: SystemDelta): Member[] {
-  const last = members.findIndex(({ endedAt }) => changedAt !== undefined && changedAt <= endedAt);
-  if (last >= 0) return members.filter((one, at) => at === last || (at < last && namesExactly(one.text, path)));
-  // What changed after the last member ended was the system's own doing, such as a new log file.
-  if (changedAt !== undefined && path.startsWith('/var/')) return [];
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  const likely = members.filter((one) => changedPackages(one) || one.text.includes(name));
-  return likely.length > 0 ? likely : members;
+/** A package database that was written with no package changed is no sign of who wrote it, and is never put back. */
+const holds = (footprint: Footprint, delta: OtherDelta): boolean =>
+  footprint.has(did(delta), delta.resource) || delta.resource === 'packages:database';
+
+/** For what changed while this member alone was running. */
+export async function claim(member: Member, found: Found, guest: Guest, signal: AbortSignal): Promise<void> {
+  const { footprint, record } = member;
+  const own = (): Found => ({
+    files: found.files.flatMap((delta) => partOf(footprint, delta) ?? []),
+    others: found.others.filter((delta) => holds(footprint, delta)),
+  });
+  let mine = own();
+  if (resourcesOf(mine).length < resourcesOf(found).length) {
+    const packages = mine.others.flatMap((delta) => (changedPackages({ files: [], others: [delta] }) ? `${did(delta)} ${delta.resource}` : []));
+    const args = [...[...footprint.lines].filter((line) => line.startsWith('names ')), ...packages];
+    footprint.add(linesOf((await guest.run({ script: FOLLOWERS, args, seconds: 300 }, signal)).stdout));
+    mine = own();
+  }
+  record.files.push(...mine.files);
+  record.others.push(...mine.others);
+  const taken = new Set(resourcesOf(mine));
+  member.others.push(...resourcesOf(found).filter((resource) => !taken.has(resource)));
+}
+
+/** A package's own files go back with the package, and a new log or upload is never deleted. */
+function canTakeBack({ record }: Member, delta: FileDelta): boolean {
+  if (did(delta) === 'rights') return true;
+  return BUSY.test(delta.path) ? delta.after?.type !== 'f' || delta.before !== undefined : !changedPackages(record);
 }
 
 /**
- * Adds what one look at the system found after a batch to the record of the member that did it. Where several could have,
- * it is marked as shared in each. What changed before `startedAt` is nobody's.
+ * For what one look at the system found after a whole batch. Where several members can have done a thing, it is marked as
+ * shared in each. What changed before `startedAt` is nobody's.
  */
-export function attribute(
-  members: Member[],
-  found: { files: SystemDelta[]; others: OtherDelta[] },
-  startedAt: number,
-): void {
+export function attribute(members: Member[], found: { files: SystemDelta[]; others: OtherDelta[] }, startedAt: number): void {
   const clockWentBack = members.some(({ endedAt }) => endedAt < startedAt);
   for (const { changedAt, ...delta } of found.files) {
     if (changedAt !== undefined && changedAt < startedAt && !clockWentBack) continue;
-    const possible = suspects(members, { ...delta, changedAt });
-    const owners = possible.filter((member) => changedElsewhere(doerOf(member), delta));
+    const resource = `file:${delta.path}`;
+    // A file's change time says who was running when it last changed. An earlier member that names it may have too.
+    const last = members.find(({ endedAt }) => changedAt !== undefined && changedAt <= endedAt);
+    const able = members
+      .slice(0, last ? members.indexOf(last) + 1 : undefined)
+      .filter((member) => partOf(member.footprint, delta) && canTakeBack(member, delta));
+    const owners =
+      last && able.includes(last) ? able.filter((one) => one === last || one.footprint.names(did(delta), resource)) : able;
     const marks = { ...(!delta.before && { made: true }), ...(owners.length > 1 && { shared: true }) };
-    for (const member of possible) {
-      if (owners.includes(member)) member.record.files.push({ ...delta, ...marks });
-      else if (!delta.before && delta.path.startsWith('/var/log/')) member.logs.push(delta.path);
-      else if (!delta.before && !changedPackages(member) && !BUSY.test(delta.path)) member.foreign.push(delta.path);
-    }
+    for (const { record, footprint } of owners) record.files.push({ ...delta, ...partOf(footprint, delta), ...marks });
+    // A rule may judge a log that has just begun.
+    if (owners.length === 0 && last && !delta.before && delta.path.startsWith('/var/log/')) last.others.push(resource);
   }
   for (const delta of found.others) {
-    const starters = delta.resource === 'kernel:firewall' ? members.filter(startedFirewalld) : [];
-    const owners = starters.length > 0 ? starters : members;
+    const owners = members.filter(({ footprint }) => holds(footprint, delta));
     for (const { record } of owners) record.others.push(owners.length > 1 ? { ...delta, shared: true } : delta);
   }
 }

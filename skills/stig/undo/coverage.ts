@@ -1,6 +1,6 @@
 /** Which effects on files a change's record can take back. It mirrors what the list-*.sh scripts list. */
 import { everyOf } from '../subsystems/index.js';
-import { effectsOfChange } from '../shell/effects.js';
+import { effectsOfChange } from './effects.js';
 import type { Effect, FileEffect } from '../shell/programs.js';
 import { FRESH, NAME, isLiteral } from '../shell/text.js';
 

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Guest } from '../host/ssh/types.js';
 import type { Images } from './images.js';
 import { Links } from './links.js';
@@ -100,6 +101,15 @@ export class Inventory {
   /** The other paths by which a configuration file is reached. */
   aliases(path: string): string[] {
     return this.links.aliases(path);
+  }
+
+  /** Each of these paths and of the configuration's that leads through a link, with where it leads. */
+  linked(more: string[]): [string, string][] {
+    return [...more, ...this.paths(/./)].flatMap((path) => {
+      const link = this.system.get(path)?.link;
+      const real = link ? posix.resolve(path, '..', link) : this.real(path);
+      return real === path ? [] : [[path, real] as [string, string]];
+    });
   }
 
   paths(pattern: RegExp): string[] {

@@ -8,6 +8,6 @@ format=$1
 IFS=
 # Reading an RPM database touches the files beside it, so only the database itself is listed.
 # shellcheck disable=SC2068 # expanding the patterns is the point
-find /etc ${@:2} /run/systemd/units /var/lib/dpkg/status /var/lib/rpm/{Packages,rpmdb.sqlite} \
+find /etc ${@:2} /run/systemd/units /var/lib/dpkg/{status,updates} /var/lib/rpm/{Packages,rpmdb.sqlite} \
   -xdev -name '*.mod' -path '/boot/*' -o -printf "$format" 2>/dev/null
 printf '%s\0' "$(</proc/mounts)" "$(</proc/modules)"

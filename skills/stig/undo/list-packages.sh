@@ -1,4 +1,4 @@
 #!/bin/bash
-# Prints "installed NAME VERSION" for each installed package.
+# Prints NAME=VERSION for each package.
 source ../host/platform/platform.sh
-list_packages
+present_packages

@@ -3,7 +3,7 @@ import { extract } from 'tar-stream';
 import { Outage, holdsSecret } from '../../../appliance/sdk.js';
 import { linesOf, script, sectionsOf } from '../host/ssh/scripts.js';
 import type { Command, Guest } from '../host/ssh/types.js';
-import { everyOf } from '../subsystems/index.js';
+import { SUBSYSTEMS, everyOf } from '../subsystems/index.js';
 
 export interface Entry {
   /** As `find -type` has it: f, d, l and so on. */
@@ -46,10 +46,14 @@ const PASSING =
   /^unit:(?:user[@-]|session-|systemd-(?:timedated|hostnamed|tmpfiles-clean)|NetworkManager-dispatcher|dnf-makecache)|^mount:\/run\/|\.(?:scope|mount)$/;
 
 const list = (name: string): string => script(import.meta.url, `list-${name}.sh`);
+const STATES = SUBSYSTEMS.filter(({ state }) => state);
+
+export const KERNEL = [list('kernel'), ...STATES.map(({ state }) => state), `states=(${STATES.map(({ name }) => name).join(' ')})`].join('\n');
+
 const scripts = {
+  kernel: `${KERNEL}\nfor name in sysctl "\${states[@]}"; do printf '\\n== %s\\n' "$name"; "list_$name"; done; exit 0`,
   configuration: list('configuration'),
   system: list('system'),
-  kernel: list('kernel'),
   packages: list('packages'),
   targets: list('targets'),
 };
@@ -118,25 +122,19 @@ export async function listTargets(guest: Guest, links: string[], signal: AbortSi
   return links.map((_, at) => ({ path: fields[2 * at] ?? '', type: fields[2 * at + 1] ?? '' }));
 }
 
-/** `sysctl:KEY`, `kernel:audit`, `kernel:firewall` and `kernel:selinux`, each with its value. */
+const valuesIn = (text: Buffer | string, kind: string): [string, string][] =>
+  linesOf(text).map((line) => [`${kind}:${line.slice(0, line.indexOf('='))}`, line.slice(line.indexOf('=') + 1)]);
+
+/** `sysctl:KEY`, and `kernel:NAME` for each subsystem that holds a state there, each with its value. */
 export async function listKernel(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
   const sections = sectionsOf(await whole(guest, { script: scripts.kernel }, signal));
-  const state = new Map(['audit', 'firewall', 'selinux'].map((name) => [`kernel:${name}`, sections.get(name) ?? '']));
-  for (const line of linesOf(sections.get('sysctl') ?? '')) {
-    const [, path, value = ''] = /^\/proc\/sys\/([^:]+):(.*)$/.exec(line) ?? [];
-    // In a key's name, dots and slashes swap places.
-    if (path) state.set(`sysctl:${path.replace(/[./]/g, (mark) => (mark === '/' ? '.' : '/'))}`, value);
-  }
-  return state;
+  const states = STATES.map(({ name }) => [`kernel:${name}`, sections.get(name) ?? ''] as const);
+  return new Map([...states, ...valuesIn(sections.get('sysctl') ?? '', 'sysctl')]);
 }
 
 /** `package:NAME`, each with its version. */
 export async function listPackages(guest: Guest, signal: AbortSignal): Promise<Map<string, string>> {
-  const stdout = await whole(guest, { script: scripts.packages }, signal);
-  const rows = linesOf(stdout).map((line) => line.split(' '));
-  return new Map(
-    rows.filter(([state]) => state === 'installed').map(([, name, version = '']) => [`package:${name}`, version]),
-  );
+  return new Map(valuesIn(await whole(guest, { script: scripts.packages }, signal), 'package'));
 }
 
 export async function fetchFiles(guest: Guest, paths: string[], signal: AbortSignal): Promise<Map<string, Buffer>> {

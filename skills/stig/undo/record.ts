@@ -29,14 +29,16 @@ export type FileDelta = ChangeRecord['files'][number];
 export type OtherDelta = ChangeRecord['others'][number];
 
 export function sameContent(a: FileState, b: FileState): boolean {
-  return (['type', 'link', 'digest', 'onServer', 'version'] as const).every((key) => a[key] === b[key]);
+  // A copy that the timer has put back has the size and the time that the file had, in another inode.
+  const versionOf = ({ version }: FileState): string | undefined => version?.replace(/:\d+:/, ':');
+  return (['type', 'link', 'digest', 'onServer'] as const).every((key) => a[key] === b[key]) && versionOf(a) === versionOf(b);
 }
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {
   return a && b ? sameContent(a, b) && a.mode === b.mode && a.owner === b.owner : a === b;
 }
 
-export function resourcesOf({ files, others }: ChangeRecord): string[] {
+export function resourcesOf({ files, others }: Pick<ChangeRecord, 'files' | 'others'>): string[] {
   return [...files.map(({ path }) => `file:${path}`), ...others.map(({ resource }) => resource)];
 }
 
@@ -60,22 +62,4 @@ export function combine(records: ChangeRecord[]): ChangeRecord {
     others.set(delta.resource, { ...delta, shared: false, before: (others.get(delta.resource) ?? delta).before });
   }
   return { version: 1, files: [...files.values()], others: [...others.values()] };
-}
-
-/** Combines as far as it can without passing over someone else's edit between two changes, which must stay. */
-export function combineBetweenEdits(records: ChangeRecord[]): ChangeRecord[] {
-  const spans: ChangeRecord[][] = [];
-  let left = new Map<string, FileState | undefined>();
-  for (const one of records) {
-    const edited = one.files.some(
-      ({ path, before, shared }) => !shared && left.has(path) && !sameState(left.get(path), before),
-    );
-    if (edited || spans.length === 0) {
-      spans.push([]);
-      left = new Map();
-    }
-    spans.at(-1)?.push(one);
-    for (const { path, after } of one.files) left.set(path, after);
-  }
-  return spans.map(combine);
 }

@@ -1,19 +1,21 @@
 import { type Applied, type Blobs, type Revert, Outage } from '../../../appliance/sdk.js';
 import type { Images } from './images.js';
 import type { Inventory } from './inventory.js';
-import { type ChangeRecord, combine, combineBetweenEdits, loadRecord, sameState } from './record.js';
-import { PUT_BACK, encode } from './put-back.js';
+import { type ChangeRecord, combine, loadRecord, resourcesOf } from './record.js';
+import { ENGINE, type Operation, encode } from './operations.js';
 import type { UndoLog } from './undo-log.js';
 import type { Timer } from './timer/timer.js';
-import { type Operation, reverse } from './reverse.js';
-import type { Tracker } from './tracker.js';
+import { lostAmong, reverse } from './reverse.js';
+import type { Ending, Tracker } from './tracker.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { clip, outputOf } from '../host/ssh/scripts.js';
+import { clip, linesOf } from '../host/ssh/scripts.js';
 import type { Guest, Machine } from '../host/ssh/types.js';
 import { bootId, setClock, waitForGuest } from '../host/ssh/index.js';
 
-/** An undo is verified by these. Units and modules come and go by themselves. */
-const VERIFIED = /^(?:package|sysctl|mount|unlisted):|^kernel:(?:firewall|selinux)/;
+/** The engine verifies these itself. Units come and go, and others may add to what the kernel holds. */
+const UNVERIFIED = /^(?:unit|kernel):/;
+
+const isShared = ({ shared }: { shared?: boolean }): boolean => shared === true;
 
 interface Parts {
   guest: Guest;
@@ -28,31 +30,18 @@ interface Parts {
   redactor: Redactor;
 }
 
-/** A firewall that was flushed keeps its empty tables. */
-function alike(resource: string, now: string | undefined, before: string | undefined): boolean {
-  if (resource !== 'kernel:firewall' || before) return now === before;
-  return !/\b(?:drop|reject|DROP|REJECT)\b/.test(now ?? '');
-}
-
 export class StigRevert implements Revert {
   constructor(private readonly parts: Parts) {}
 
   async undo(applied: Applied[], signal: AbortSignal): Promise<boolean> {
-    const { inventory, images } = this.parts;
-    // What a killed command left half done cannot be known.
+    // What a killed command left half done may not all be on record.
     if (applied.some(({ status, undo }) => status === 'stopped' || !undo)) return false;
     const stored = applied.map((one) => this.recordOf(one));
     // The kernel loads modules as programs need them, so one more says nothing about the change.
     if (combine(stored).others.some(({ resource, before }) => !resource.startsWith('module:') || before)) return false;
     try {
-      const record = combine(await this.recall(stored, signal));
-      await inventory.refresh('system', signal);
-      const { operations, blockedBy } = reverse(record, inventory, images);
-      if (blockedBy.length > 0) return false;
-      const undone = await this.carryOut(operations, signal);
-      return (
-        undone.status === 'ok' && record.files.every(({ path, before }) => sameState(inventory.file(path), before))
-      );
+      const { left } = await this.putBack(stored, false, signal);
+      return left.length === 0;
     } catch (error) {
       // The change has cut us off, which is what the snapshot is for.
       if (error instanceof Outage) return false;
@@ -82,8 +71,7 @@ export class StigRevert implements Revert {
     if (!records) return [...left, `all since ${checkpoint}, which is not on record`];
     tracker.forget();
     log.boot = await bootId(guest, signal);
-    for (const record of combineBetweenEdits(await this.recall(records, signal)).reverse())
-      left.push(...(await this.undoWhatCanBe(record, signal)));
+    left.push(...(await this.putBack(records, true, signal)).left);
     const login = await guest.login(signal);
     if (!login.ok) throw new Outage('ssh', `With the changes undone, a new login fails: ${login.detail}`);
     await timer.confirm(signal);
@@ -92,58 +80,59 @@ export class StigRevert implements Revert {
     return [...new Set(left)];
   }
 
-  private async undoWhatCanBe(record: ChangeRecord, signal: AbortSignal): Promise<string[]> {
-    const { inventory, images } = this.parts;
-    await inventory.refresh('system', signal);
-    // A file that someone has edited since keeps that edit, so it is not expected to be as it was.
-    const ours = record.files.filter(({ path, after }) => sameState(inventory.file(path), after));
-    const { operations, blockedBy } = reverse(record, inventory, images, true);
-    const { status, output } = await this.carryOut(operations, signal);
-    const written = new Set(operations.map(([, subject]) => subject));
-    return [
-      ...blockedBy,
-      ...ours
-        .filter(({ path, before }) => before && written.has(path) && !sameState(inventory.file(path), before))
-        .map(({ path }) => `file:${path}`),
-      ...record.others
-        .filter(
-          ({ resource, before }) => VERIFIED.test(resource) && !alike(resource, inventory.value(resource), before),
-        )
-        .map(({ resource }) => resource),
-      ...(status === 'ok' ? [] : [`a step that failed (${clip(output.trim(), 300)})`]),
-    ];
-  }
-
   async takeBack(applied: Applied, signal: AbortSignal): Promise<{ applied: Applied } | { blockedBy: string[] }> {
     if (applied.status === 'stopped') return { blockedBy: applied.resources };
-    await this.parts.inventory.refresh('system', signal);
-    const [record] = (await this.recall([this.recordOf(applied)], signal)) as [ChangeRecord];
-    const { operations, blockedBy } = reverse(record, this.parts.inventory, this.parts.images);
-    return blockedBy.length > 0 ? { blockedBy } : { applied: await this.carryOut(operations, signal) };
+    const record = this.recordOf(applied);
+    const shared = resourcesOf({ files: record.files.filter(isShared), others: record.others.filter(isShared) });
+    if (shared.length > 0) return { blockedBy: shared };
+    const { done, left } = await this.putBack([record], false, signal);
+    if (!done) return { blockedBy: left };
+    return { applied: left.length === 0 ? done : { ...done, status: 'error', output: `Not put back: ${left.join(', ')}\n${done.output}` } };
   }
 
-  private recall(records: ChangeRecord[], signal: AbortSignal): Promise<ChangeRecord[]> {
-    return this.parts.images.recall(records, this.parts.guest, signal);
+  /** Returns what is not put back. Unless it is to `insist`, it does nothing where it knows beforehand of such a thing. */
+  private async putBack(stored: ChangeRecord[], insist: boolean, signal: AbortSignal): Promise<{ done?: Applied; left: string[] }> {
+    const { guest, inventory, images } = this.parts;
+    const records = await images.recall(stored, guest, signal);
+    const plan = async (): Promise<Operation[]> => {
+      await inventory.lookAtConfiguration(signal);
+      await inventory.refresh('system', signal);
+      return reverse(records, inventory, images, insist);
+    };
+    const operations = await plan();
+    if (!insist && lostAmong(operations).length > 0) return { left: lostAmong(operations) };
+    const { done, left } = await this.carryOut(operations, signal);
+    // The engine's word is not enough: what is back needs no further operation.
+    const still = operations.length > 0 ? await plan() : [];
+    const undone = still.filter(({ resource }) => !UNVERIFIED.test(resource) && !this.holdsOthersFiles(resource));
+    return { done, left: [...new Set([...left, ...undone.map(({ resource }) => resource)])] };
+  }
+
+  /** Such a folder stays. */
+  private holdsOthersFiles(resource: string): boolean {
+    const path = resource.replace(/^file:/, '');
+    const { inventory } = this.parts;
+    return inventory.file(path)?.type === 'd' && [...inventory.all().keys()].some((other) => other.startsWith(`${path}/`));
   }
 
   private recordOf({ undo }: Applied): ChangeRecord {
     return undo ? loadRecord(this.parts.blobs, undo) : { version: 1, files: [], others: [] };
   }
 
-  private async carryOut(operations: Operation[], signal: AbortSignal): Promise<Applied> {
-    if (operations.length === 0) return { status: 'ok', output: '', resources: [], effects: [] };
+  private async carryOut(operations: Operation[], signal: AbortSignal): Promise<{ done: Applied; left: string[] }> {
+    const left: string[] = [];
+    if (operations.length === 0) return { done: { status: 'ok', output: '', resources: [], effects: [] }, left };
     const { guest, tracker, redactor } = this.parts;
-    const input = encode(operations);
-    const run = async (): Promise<Pick<Applied, 'status' | 'output'>> => {
-      const outcome = await guest.run({ script: PUT_BACK, input, seconds: 900 }, signal);
-      const status = outcome.stopped ? 'stopped' : outcome.code === 0 ? 'ok' : 'error';
-      return { status, output: clip(redactor.text(outputOf(outcome)), 8000) };
+    const run = async (): Promise<Ending> => {
+      const command = { script: `${ENGINE}\nput_back`, input: encode(operations), seconds: 900 };
+      const { stdout, stderr, stopped, code } = await guest.run(command, signal);
+      left.push(...linesOf(stdout), ...(stopped || code !== 0 ? ['whatever the undo had not reached when it was cut off'] : []));
+      const status = stopped ? 'stopped' : left.length === 0 ? 'ok' : 'error';
+      return { status, output: clip(redactor.text(stderr.toString()), 8000) };
     };
-    const [applied] = await tracker.perform(
-      [{ text: operations.map(([, subject]) => subject).join('\n'), reversal: true, run }],
-      signal,
-    );
-    if (!applied) throw new Error('The tracker returned no outcome.');
-    return applied;
+    const reverses = operations.map(({ resource }) => resource);
+    const [done] = await tracker.perform([{ text: reverses.join('\n'), reverses, run }], signal);
+    if (!done) throw new Error('The tracker returned no outcome.');
+    return { done, left };
   }
 }

@@ -1,26 +1,29 @@
-import type { Applied, Change } from '../../../appliance/sdk.js';
+import type { Applied } from '../../../appliance/sdk.js';
 import { clip, outputOf } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import { triggered } from '../subsystems/index.js';
-import { type Member, attribute, dropForeignFiles, mayChangeKernel } from './attribute.js';
+import { type Member, attribute, changedPackages, claim } from './attribute.js';
 import type { Describer } from './describe.js';
+import type { Wording } from './effects.js';
+import { Footprint } from './footprint.js';
 import type { Inventory } from './inventory.js';
 import { type ChangeRecord, type FileDelta, resourcesOf } from './record.js';
 import { unlistedChanges } from './unlisted.js';
 
 export type Ending = Pick<Applied, 'status' | 'output' | 'exitCode' | 'stepsBegun'>;
 
-export interface Action {
-  text: string;
-  body?: Change['body'];
-  reversal?: boolean;
+export interface Action extends Wording {
+  /** For one that takes changes back: the resources that it puts back. */
+  reverses?: string[];
   run(): Promise<Ending>;
 }
 
 /** Stands around each batch of writes. */
 export interface Bracket {
   before(signal: AbortSignal): void | Promise<void>;
-  after(applied: Applied[], signal: AbortSignal): void | Promise<void>;
+  /** Before each action. `disturbed` says that others have changed files since the last. */
+  each?(footprint: Footprint, disturbed: boolean, signal: AbortSignal): Promise<void>;
+  after(applied: Applied[], signal: AbortSignal, records: ChangeRecord[]): void | Promise<void>;
 }
 
 /** Every write to the guest goes through here, so that each is recorded and those who cache hear of it. */
@@ -44,35 +47,50 @@ export class Tracker {
 
   async perform(actions: Action[], signal: AbortSignal): Promise<Applied[]> {
     for (const bracket of this.brackets) await bracket.before(signal);
-    const applied = await this.observe(actions, signal);
-    for (const bracket of this.brackets.toReversed()) await bracket.after(applied, signal);
+    const members = await this.observe(actions, signal);
+    const applied = await this.settle(members, actions[0]?.reverses !== undefined, signal);
+    const records = members.map(({ record }) => record);
+    for (const bracket of this.brackets.toReversed()) await bracket.after(applied, signal, records);
     return applied;
   }
 
-  private async observe(actions: Action[], signal: AbortSignal): Promise<Applied[]> {
+  private async observe(actions: Action[], signal: AbortSignal): Promise<(Member & Ending)[]> {
+    const { guest, inventory } = this;
     // What others have changed since the last look must not be charged to these actions, and taken back with them.
-    const { at: startedAt } = await this.inventory.lookAtConfiguration(signal);
-    await this.inventory.refresh('system', signal);
-    this.inventory.invalidate();
+    const { at: startedAt } = await inventory.lookAtConfiguration(signal);
+    await inventory.refresh('system', signal);
+    inventory.invalidate();
     const members: (Member & Ending)[] = [];
+    let sawKernel = false;
     for (const action of actions) {
+      const footprint = action.reverses ? Footprint.around(action.reverses) : Footprint.of(action);
+      footprint.follow(inventory.linked([...footprint.paths]));
+      if (footprint.reachesKernel && !sawKernel) await inventory.lookAtKernel(signal);
+      const disturbed = members.at(-1)?.others.some((resource) => resource.startsWith('file:')) ?? false;
+      for (const bracket of this.brackets) await bracket.each?.(footprint, disturbed, signal);
       const outcome = await action.run();
-      const { at, ...record } = await this.inventory.lookAtConfiguration(signal);
-      const member = { ...outcome, record, endedAt: at, text: action.text, foreign: [], logs: [] };
-      if (actions.length > 1 && mayChangeKernel(member))
-        record.others.push(...(await this.inventory.lookAtKernel(signal)));
-      const span = { text: action.text, body: action.body, startedAt: members.at(-1)?.endedAt ?? startedAt };
-      record.others.push(
-        ...(await unlistedChanges(this.guest, span, (path) => this.inventory.file(path) !== undefined, signal)),
-      );
+      const { at, ...found } = await inventory.lookAtConfiguration(signal);
+      sawKernel = footprint.reachesKernel && action !== actions.at(-1);
+      if (sawKernel) found.others.push(...(await inventory.lookAtKernel(signal)));
+      const record: ChangeRecord = { version: 1, files: [], others: [] };
+      const member = { ...outcome, footprint, record, endedAt: at, others: [] };
+      await claim(member, found, guest, signal);
+      const span = { text: action.text, body: action.body, footprint, startedAt: members.at(-1)?.endedAt ?? startedAt };
+      const isListed = (path: string): boolean => inventory.file(path) !== undefined;
+      if (!action.reverses) record.others.push(...(await unlistedChanges(guest, span, isListed, signal)));
       members.push(member);
     }
-    members.forEach(dropForeignFiles);
-    attribute(members, await this.inventory.lookAtSystem(signal), startedAt);
+    attribute(members, await inventory.lookAtSystem(signal), startedAt);
+    return members;
+  }
+
+  /** Has the services read what was written, and stores each member's record. */
+  private async settle(members: (Member & Ending)[], reversal: boolean, signal: AbortSignal): Promise<Applied[]> {
     const touched = members.flatMap(({ record }) => this.touchedBy(record));
-    if (!actions[0]?.reversal) await this.label(members, signal);
+    if (!reversal) await this.label(members, signal);
     const files = members.flatMap(({ record }) => record.files);
-    for (const listener of this.listeners) listener.notice(touched, actions[0]?.reversal, files);
+    const changed = [...touched, ...members.flatMap(({ others }) => others)];
+    for (const listener of this.listeners) listener.notice(changed, reversal, files);
     for (const { name, script } of triggered('activate', touched)) {
       const concerned = members.filter(({ record }) =>
         triggered('activate', this.touchedBy(record)).some((one) => one.name === name),
@@ -82,16 +100,18 @@ export class Tracker {
         for (const member of concerned) member.output += `\nOn loading the ${name} configuration: ${complaint}`;
     }
     const applied: Applied[] = [];
-    for (const { status, output, exitCode, stepsBegun, record, foreign, logs } of members) {
-      const note = `New while it ran, not counted as its work, and never deleted: ${clip(foreign.join(', '), 1000)}`;
-      const resources = [...this.touchedBy(record), ...logs.map((path) => `file:${path}`)];
-      const described = { ...(await this.describer.describe(record, this.guest, signal)), resources };
+    for (const { status, output, exitCode, stepsBegun, record, others } of members) {
+      // A package's scripts may be behind any of it, so the rules about it are graded again.
+      const graded = others.filter((resource) => changedPackages(record) || resource.startsWith('file:/var/log/'));
+      const left = others.filter((resource) => !/^module:|^file:\/var\/log\//.test(resource));
+      const note = `Changed while it ran, not counted as its work, and never taken back: ${clip(left.join(', '), 1000)}`;
       applied.push({
         status,
         exitCode,
         stepsBegun,
-        output: foreign.length > 0 ? `${note}\n${output}` : output,
-        ...described,
+        output: left.length > 0 ? `${note}\n${output}` : output,
+        ...(await this.describer.describe(record, this.guest, signal)),
+        resources: [...this.touchedBy(record), ...graded],
       });
     }
     return applied;

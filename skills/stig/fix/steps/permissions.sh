@@ -1,7 +1,7 @@
 #!/bin/bash
 # Gives MODE, OWNER and GROUP, where not empty, to the NUL-separated paths on standard input.
 set -euo pipefail
-source ./immutable.sh
+source ../../host/platform/immutable.sh
 mode=$1 owner=$2 group=$3
 mapfile -d '' paths
 each() {

@@ -2,7 +2,7 @@
 # Replaces PATH with standard input in one rename. It keeps owner, ACL, SELinux label and, unless MODE is given, mode.
 # PARSERS is bash that judges the file, and must accept it first.
 set -eu
-source ./immutable.sh
+source ../../host/platform/immutable.sh
 path=$1 mode=$2 parsers=${3-}
 folder=${path%/*}/
 [[ -d $folder ]] || mkdir -p -- "$folder"

@@ -17,8 +17,22 @@ if [[ $platform == debian ]]; then
   has_package() { [[ $(list_packages "$1" 2>/dev/null) == installed* ]]; }
   install_packages() { apt_quietly install -- "$@" || { apt_quietly update && apt_quietly install -- "$@"; }; }
   remove_package() { ! list_packages "$1" &>/dev/null || apt_quietly purge -- "$1"; }
-  # It refuses to remove what something else needs, where remove_package would remove that too.
-  remove_only() { dpkg --purge -- "$@"; }
+  # One whose installation or removal was cut off has its state after its version.
+  present_packages() {
+    list_packages | sed -E '/^(not-installed|config-files) /d; s/^(installed|triggers-\S+) (\S+) /\2=/; t; s/^(\S+) (\S+) (.*)/\2=\3 (\1)/'
+  }
+  # It refuses to remove what something else needs, where remove_package would remove that too. A package that is half
+  # installed goes without its script being run again, since that may be what hung.
+  remove_only() {
+    local waited=0
+    until dpkg --purge --force-remove-reinstreq -- "$@"; do
+      # dpkg fails with 2 while another program holds its lock.
+      (($? == 2 && waited++ < 60)) && sleep 2 || return
+    done
+    dpkg --triggers-only --pending
+  }
+  reinstate() { dpkg --force-confold --configure --pending; install_packages "$@"; }
+  package_scripts() { cat "/var/lib/dpkg/info/$1"{,:*}.p{re,ost}inst; }
   download_package() { apt-get download -qq -- "$1"; }
   package_files() { dpkg-query -L -- "$1"; }
   packaged_among() { sed 's#^/lib/#/usr&#' /var/lib/dpkg/info/*.list | grep -xFf <(printf '%s\n' "$@"); }
@@ -34,7 +48,14 @@ else
   # Every release has the name yum, which is dnf from RHEL 8 on.
   install_packages() { yum -y install "$@"; }
   remove_package() { yum -y remove "$1"; }
-  remove_only() { rpm -e -- "$@"; }
+  present_packages() { list_packages | sed -E 's/^installed (\S+) /\1=/'; }
+  remove_only() {
+    local present
+    mapfile -t present < <(rpm -qa --qf '%{NAME}\n' -- "$@")
+    ((${#present[@]} == 0)) || rpm -e -- "${present[@]}"
+  }
+  reinstate() { install_packages "$@"; }
+  package_scripts() { rpm -q --scripts -- "$1"; }
   download_package() { yum -qy install --downloadonly --downloaddir "$PWD" "$1"; }
   package_files() { rpm -ql --noghost --whatprovides -- "$1"; }
   packaged_among() { rpm -qfl -- "$@" | grep -xFf <(printf '%s\n' "$@"); }

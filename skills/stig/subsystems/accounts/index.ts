@@ -7,6 +7,15 @@ import { newAccount, newHash } from './trials.js';
 export const accounts: Subsystem = {
   name: 'accounts',
   owns: /^file:\/etc\/(?:passwd|group|g?shadow|login\.defs|default\/useradd|security\/limits)/,
+  tools: [
+    {
+      programs: 'passwd chage gpasswd groupadd groupmod groupdel useradd mkhomedir_helper',
+      others: 'usermod userdel chpasswd adduser deluser',
+      changes: /^file:\/(?:etc\/(?:(?:passwd|group|g?shadow|sub[ug]id)-?$|default\/useradd|security\/opasswd)|home\/)/,
+      reads: /^(?:-l|-S|--list|--status)\b/,
+    },
+    { programs: 'newaliases postconf', others: 'postfix', changes: /^file:\/etc\/(?:aliases|postfix\/)/ },
+  ],
   affects: 'People with an account: their passwords, sessions and new files',
   dependsOn: /^file:\/etc\/pam\.d\/.*(?:passw|system-auth)/,
   stages: { access: /\/etc\/shadow|ENCRYPT_METHOD/ },

@@ -13,6 +13,16 @@ const RULE =
 export const audit: Subsystem = {
   name: 'audit',
   owns: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
+  tools: [
+    {
+      programs: 'auditctl augenrules',
+      others: 'audit auditd audit-rules',
+      changes: /^file:\/etc\/audit\/audit\.rules|^kernel:audit$/,
+      reads: /^-[ls]$/,
+    },
+  ],
+  // The rules are loaded again from their files.
+  state: `list_audit() { auditctl -l 2>/dev/null | grep -v '^No rules'; }; restore_audit() { true; }`,
   affects: 'Whoever stores or reads the audit log, which grows faster',
   dependsOn: /^file:\/etc\/audi(?:t|sp)\/(?:plugins\.d\/|audisp-)|^package:audispd/,
   stages: { audit: /\/etc\/audit\/rules/, locks: /-e\\s\+2|-e 2|loginuid-immutable/ },

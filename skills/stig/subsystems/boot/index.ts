@@ -8,6 +8,14 @@ import { PASSWORD_LINE, REGENERATE, SUPERUSER_LINE, passwordUsed, superuser } fr
 export const boot: Subsystem = {
   name: 'boot',
   owns: /^file:\/(?:etc\/(?:default\/grub|grub\.d\/)|boot\/)/,
+  tools: [
+    {
+      programs: 'grubby update-grub',
+      others: 'grub-mkconfig grub2-mkconfig grub-editenv grub2-editenv dracut update-initramfs fips-mode-setup',
+      changes: /^file:\/(?:boot\/|etc\/(?:default\/grub|kernel\/|dracut|system-fips))/,
+      reads: /^--(?:info|default-kernel)\S*(?: \S+)?$/,
+    },
+  ],
   affects: 'Whoever uses the console at boot',
   keeps: ['/boot/grub*', '/boot/loader', '/boot/efi', '/usr/lib/bootc/kargs.d'],
   stages: { access: /grub/i },

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Has GRUB try its menu for one boot. Any boot after that starts the kernel that runs now, with its present arguments.
+source ../../host/platform/replace.sh
 
 grub_env() { "$(command -v grub2-editenv || echo grub-editenv)" - "$@"; }
 
@@ -31,13 +32,13 @@ save_env stigwright_trial
 END
     # A kernel that cannot find its root then reboots, where it would wait for ever.
     sed -E 's/^\s*linux(16|efi)?\s.*/& panic=30/' "$1/menu"
-  } >"$menu" && sync "$menu"
+  } >"$1/tried" && replace "$menu" like "$menu" <"$1/tried"
 }
 
 end_trial() {
   local menu panic
   [[ -f $1/trial ]] && read -r menu panic <"$1/trial" || return 0
-  cat "$1/menu" >"$menu" && sync "$menu" && grub_env unset stigwright_trial || return
+  replace "$menu" like "$menu" <"$1/menu" && grub_env unset stigwright_trial || return
   echo "$panic" >/proc/sys/kernel/panic
   rm "$1/trial"
 }

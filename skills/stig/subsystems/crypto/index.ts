@@ -13,6 +13,14 @@ const policyApplied: Probe = async (tests, view) => {
 export const crypto: Subsystem = {
   name: 'crypto',
   owns: /^file:\/etc\/crypto-policies\//,
+  tools: [
+    {
+      programs: 'update-crypto-policies',
+      others: 'fips-mode-setup',
+      changes: /^file:\/etc\/crypto-policies\//,
+      reads: /^--(?:show|check|is-\w+)$/,
+    },
+  ],
   affects: 'Clients and peers that know only older ciphers',
   stages: { access: /crypto-policies/ },
   generated: [

@@ -21,6 +21,7 @@ const databaseCompiled: Probe = async (tests, view) => {
 export const desktop: Subsystem = {
   name: 'desktop',
   owns: DATABASE,
+  tools: [{ others: 'dconf', changes: DATABASE }],
   affects: 'People at the desktop',
   formats: [{ files: /^\/etc\/dconf\/.*\/locks\//, key: assigned }],
   regenerate: { when: DATABASE, script: 'dconf update' },

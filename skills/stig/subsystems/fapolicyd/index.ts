@@ -38,6 +38,7 @@ const programsTrusted: Guard = {
 export const fapolicyd: Subsystem = {
   name: 'fapolicyd',
   owns: OWNS,
+  tools: [{ others: 'fapolicyd fapolicyd-cli fagenrules', changes: OWNS }],
   affects: 'Programs that no package brought',
   stages: { locks: /fapolicyd/i },
   formats: [{ files: /\/fapolicyd\/.*rules/, key: (line) => (line.startsWith('%') ? assigned(line) : undefined) }],

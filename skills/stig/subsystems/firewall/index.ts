@@ -20,6 +20,16 @@ const installedWithCare: Remedy = (tests) => {
 export const firewall: Subsystem = {
   name: 'firewall',
   owns: /^file:\/etc\/(?:ufw|firewalld)\/|^kernel:firewall$/,
+  tools: [
+    {
+      programs: 'ufw firewall-cmd firewall-offline-cmd',
+      others: 'firewalld nftables',
+      changes: /^file:\/etc\/(?:ufw|firewalld|default\/ufw)|^kernel:firewall$|^sysctl:net\./,
+      reads: /^(?:status|--state)\b/,
+    },
+    { others: 'nft iptables ip6tables iptables-restore ip6tables-restore', changes: /^kernel:firewall$/ },
+  ],
+  state: script(import.meta.url, 'state.sh'),
   affects: 'Clients on the network, on ports that are opened later',
   stages: { access: /ufw|firewall|nftables/i },
   validators: [validator('firewall-offline-cmd --check-config', /^\/etc\/firewalld\//)],

@@ -5,6 +5,15 @@ import { aptSettings, filesPresent } from './probes.js';
 export const packages: Subsystem = {
   name: 'packages',
   owns: /^packages?:|^file:\/(?:etc|var\/lib|usr\/bin)\/(?:apt|dpkg|dnf|yum|rpm)/,
+  tools: [
+    {
+      others: 'apt apt-get dpkg dnf yum rpm',
+      // Any package may register itself with PAM or the name service.
+      changes: /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/pam\/)/,
+      reads: /(?:^| )(?:-[qV]\w*|--(?:query|verify|list|status|compare-versions))(?: |$)|^(?:-[lLsS]|list|info|repolist)/,
+    },
+    { programs: 'yum-config-manager', changes: /^file:\/etc\/(?:yum|dnf)/ },
+  ],
   affects: 'Whoever installs or updates packages',
   generated: [[/^(\/usr)?\/lib\//, 'the next update of its package would undo the edit. Override it under /etc.']],
   probes: [filesPresent, aptSettings, dnfSettings],

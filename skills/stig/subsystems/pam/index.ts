@@ -13,6 +13,13 @@ import { STACKS, pamKey, parsePam } from './stack.js';
 export const pam: Subsystem = {
   name: 'pam',
   owns: /^file:(?:\/etc\/(?:pam|security\/|nsswitch|authselect|sssd)|.*\/security\/pam_)/,
+  tools: [
+    {
+      programs: 'authselect pam-auth-update',
+      changes: /^file:\/(?:etc\/(?:pam\.d\/|authselect|nsswitch|dconf\/db\/distro)|var\/lib\/(?:pam|authselect))/,
+      reads: /^(?:check|current|list\S*)\b/,
+    },
+  ],
   affects: 'Everyone who logs in, uses sudo or changes a password',
   // Not authselect's backups, of which each fix makes several.
   keeps: [PROFILES, '/var/lib/pam', '/var/lib/authselect/[!b]*'],

@@ -51,6 +51,11 @@ const enforceNow: Remedy = (tests) =>
 export const selinux: Subsystem = {
   name: 'selinux',
   owns: /^file:\/etc\/selinux\//,
+  tools: [
+    { programs: 'setenforce', changes: /^kernel:selinux$/ },
+    { others: 'setsebool semanage semodule', changes: /^file:\/etc\/selinux\// },
+  ],
+  state: 'list_selinux() { cat /sys/fs/selinux/enforce 2>/dev/null; }; restore_selinux() { setenforce "$1"; }',
   affects: 'Every confined service',
   stages: { access: /selinux/i },
   formats: [{ files: /\/selinux\/config$/, key: assigned }],

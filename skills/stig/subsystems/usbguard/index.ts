@@ -27,6 +27,7 @@ const devicesAllowed: Guard = {
 export const usbguard: Subsystem = {
   name: 'usbguard',
   owns: OWNS,
+  tools: [{ others: 'usbguard', changes: OWNS }],
   affects: 'Whoever plugs in a USB device',
   stages: { locks: /usbguard/i },
   // The daemon does not start with a file that others can read.

@@ -1,7 +1,11 @@
 /** The appliance's side of the dead man's timer, which takes a change back on the server when we fall silent. */
 import { type Applied, Outage, Refusal } from '../../../../appliance/sdk.js';
-import { PUT_BACK, encode } from '../put-back.js';
-import type { Operation } from '../reverse.js';
+import type { Footprint } from '../footprint.js';
+import type { Images } from '../images.js';
+import type { Inventory } from '../inventory.js';
+import { ENGINE, type Operation, encode } from '../operations.js';
+import type { ChangeRecord } from '../record.js';
+import { reverse } from '../reverse.js';
 import type { Bracket } from '../tracker.js';
 import type { UndoLog } from '../undo-log.js';
 import { linesOf, outputOf, script } from '../../host/ssh/scripts.js';
@@ -13,10 +17,13 @@ import { SUBSYSTEMS, everyOf } from '../../subsystems/index.js';
 const CALL = 'exec bash /.stigwright/timer.sh "$@"';
 /** Healing may have to fetch a package. */
 const HEALING_SECONDS = 900;
+const FIRED = 3;
 
 interface Parts {
   guest: Guest;
   log: UndoLog;
+  inventory: Inventory;
+  images: Images;
   config: { timer_seconds: number; reboot_seconds: number };
 }
 
@@ -24,8 +31,7 @@ function files(): string {
   const reloads = SUBSYSTEMS.flatMap(({ activate }) => (activate ? [activate.when.source, activate.script] : []));
   const list = (words: string[]): string => words.map((word) => `${word}\0`).join('');
   const texts = {
-    'timer.sh': script(import.meta.url, 'timer.sh'),
-    'put-back.sh': PUT_BACK,
+    'timer.sh': `${ENGINE}\n${script(import.meta.url, 'timer.sh')}`,
     places: list(everyOf('keeps')),
     reloads: list(reloads),
   };
@@ -36,6 +42,8 @@ function files(): string {
 
 export class Timer implements Bracket {
   private pulses?: NodeJS.Timeout;
+  /** What has been done since the timer was armed. */
+  private unconfirmed: ChangeRecord[] = [];
 
   constructor(private readonly parts: Parts) {}
 
@@ -57,23 +65,28 @@ export class Timer implements Bracket {
   }
 
   async before(signal: AbortSignal): Promise<void> {
-    if (this.parts.log.armed) return this.whileArmed(['widen'], '', signal);
+    if (this.parts.log.armed) return this.whileArmed(['image'], '', signal);
+    this.unconfirmed = [];
     await this.arm(['arm', String(this.parts.config.timer_seconds)], '', signal);
   }
 
-  after(applied: Applied[], signal: AbortSignal): Promise<void> {
-    const scope = applied.flatMap(({ resources }) => resources.map((resource) => `${resource}\0`));
-    return this.whileArmed(['narrow'], scope.join(''), signal);
+  /** Until a change is on record, the timer has only an image of the server from before it, and its footprint. */
+  async each(footprint: Footprint, disturbed: boolean, signal: AbortSignal): Promise<void> {
+    if (disturbed) await this.whileArmed(['image'], '', signal);
+    await this.whileArmed(['expect'], [...footprint.lines, ''].join('\n'), signal);
+  }
+
+  /** From here on it has the very operations that the appliance would use. */
+  after(_: Applied[], signal: AbortSignal, records: ChangeRecord[]): Promise<void> {
+    const { inventory, images } = this.parts;
+    this.unconfirmed.push(...records);
+    return this.whileArmed(['record'], encode(reverse(this.unconfirmed, inventory, images, true)), signal);
   }
 
   /** For a boot: unless it lets us in, the server carries these operations out and boots again. Returns any caveat. */
-  async beforeBoot(operations: Operation[], signal: AbortSignal): Promise<string> {
-    const menu = operations.some(([, path]) => path.startsWith('/boot/')) ? 'yes' : 'no';
-    return this.arm(
-      ['arm-boot', String(Math.ceil(this.parts.config.reboot_seconds)), menu],
-      encode(operations),
-      signal,
-    );
+  async beforeBoot(operations: Operation[], newMenu: boolean, signal: AbortSignal): Promise<string> {
+    const seconds = String(Math.ceil(this.parts.config.reboot_seconds));
+    return this.arm(['arm-boot', seconds, newMenu ? 'yes' : 'no'], encode(operations), signal);
   }
 
   /** False where the timer has fired. */
@@ -131,7 +144,9 @@ export class Timer implements Bracket {
   }
 
   private async whileArmed(args: string[], input: string, signal: AbortSignal): Promise<void> {
-    if ((await this.call(args, input, signal)).code !== 0) throw fired();
+    const outcome = await this.call(args, input, signal);
+    if (outcome.code === FIRED) throw fired();
+    if (outcome.code !== 0) throw new Outage('ssh', `The dead man's timer cannot keep its way back: ${outputOf(outcome)}`);
   }
 
   private call(args: string[], input: string, signal: AbortSignal): Promise<Outcome> {
