@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what is missing on Debian 12, builds stigwright and starts libvirt.
-#   --no-lab   leave out QEMU and libvirt
+#   --no-lab   leave out QEMU, libvirt and systemd-nspawn
 #   --tests    add what the tests need
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,6 +18,7 @@ done
 if [[ $lab == yes ]]; then
   packages+=(qemu-system-x86 qemu-utils libvirt-daemon-system libvirt-clients tini)
   packages+=(mmdebstrap fdisk e2fsprogs dpkg-dev openssh-client genisoimage openssl)
+  packages+=(systemd-container socat iproute2 procps)
 fi
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }

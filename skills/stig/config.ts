@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sshConfig, vmConfig } from './host/ssh/config.js';
+import { cloneConfig, sshConfig, vmConfig } from './host/ssh/config.js';
 
 const text = z.string().trim().min(1);
 
@@ -21,6 +21,7 @@ const waiver = z.strictObject({
 export const stigConfig = z.strictObject({
   ssh: sshConfig,
   vm: vmConfig.optional(),
+  clone: cloneConfig.optional(),
   content: z.strictObject({
     file: text,
     profile: text.optional(),

@@ -1,5 +1,6 @@
 /** A lab guest of the tests' own, driven through the built command line. Run `npm run build` first. */
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,6 +10,7 @@ import { parse, stringify } from 'smol-toml';
 import { packagePath } from '../../appliance/support/assets.js';
 import { loadContent } from '../../skills/stig/scap/content/load.js';
 import { TAILORED_PROFILE, tailoring } from '../../scripts/tailoring.js';
+import { joinPeer } from './peer.js';
 
 export const LAB_NAME = process.env.STIGWRIGHT_TEST_LAB ?? 'stigwright-test';
 export const LAB_PORT = process.env.STIGWRIGHT_TEST_PORT ?? '2290';
@@ -33,19 +35,41 @@ export class Lab {
   static rules = new Set<string>();
 
   readonly configFile: string;
+  /** Its name, where the guest is a container. */
+  container?: string;
+  private peers = [];
 
   constructor(readonly folder = mkdtempSync(join(tmpdir(), 'stigwright-lab-'))) {
     this.configFile = join(folder, 'stigwright.toml');
   }
 
-  /** The pristine guest, with a new config and no history. One that is disposable needs no timer, which saves minutes. */
-  static async up(kind = KIND, { disposable = true } = {}) {
+  /** The pristine guest, with a new config and no history. A VM that is disposable needs no timer, which saves minutes. */
+  static async up(kind = KIND, { disposable = true, container = kind === 'container' } = {}) {
     const lab = new Lab();
-    await lab.must(['lab', 'up', ...guestFor(kind)]);
-    await lab.reset();
-    if (disposable) lab.editConfig(({ stig }) => (stig.vm.disposable = true));
+    if (container) await lab.makeContainer(kind);
+    else {
+      await lab.must(['lab', 'up', ...guestFor(kind)]);
+      await lab.reset();
+      if (disposable) lab.editConfig(({ stig }) => (stig.vm.disposable = true));
+    }
     Lab.rules = new Set((await lab.content()).rules.map(({ shortId }) => shortId));
     return lab;
+  }
+
+  /** Each has a name and a port of its own, so that files can run side by side. */
+  private async makeContainer(kind: string) {
+    for (;;) {
+      // Below the ports that Linux gives to outgoing connections.
+      const port = String(randomInt(10_000, 20_000));
+      this.container = `${LAB_NAME}-${process.pid}-${port}`;
+      try {
+        return await this.must(['lab', 'up', '--kind', kind, '--container', '--name', this.container, '--port', port]);
+      } catch (error) {
+        if (error.message.includes(`Port ${port} `)) continue;
+        await this.cli(['lab', 'down', '--delete']);
+        throw error;
+      }
+    }
   }
 
   get config() {
@@ -97,7 +121,23 @@ export class Lab {
   }
 
   reset() {
+    this.dropPeers();
     return this.must(['lab', 'reset']);
+  }
+
+  install(...packages: string[]) {
+    return this.must(['lab', 'install', ...packages]);
+  }
+
+  /** Another host in a container's network. It outlasts a reboot, but not a reset. */
+  async peer(address = `10.0.2.${100 + this.peers.length}`) {
+    const peer = await joinPeer(this.container, address);
+    this.peers.push(peer);
+    return peer;
+  }
+
+  private dropPeers() {
+    for (const peer of this.peers.splice(0)) peer.close();
   }
 
   /** Points the config at a tailoring that selects only these rules, by short id, so that scans are short. */
@@ -112,13 +152,17 @@ export class Lab {
     return join(this.folder, name);
   }
 
-  /** Leaves the guest pristine and paused: it takes no processor time, and the next file need not boot it. */
+  /** Deletes a container. A VM is left pristine and paused: it takes no processor time, and the next file need not boot it. */
   async close() {
-    await this.reset();
-    await once(
-      spawn('virsh', ['--connect', 'qemu:///system', 'suspend', this.config.stig.vm.domain], { stdio: 'ignore' }),
-      'close',
-    );
+    this.dropPeers();
+    if (this.container) await this.must(['lab', 'down', '--delete']);
+    else {
+      await this.reset();
+      await once(
+        spawn('virsh', ['--connect', 'qemu:///system', 'suspend', this.config.stig.vm.domain], { stdio: 'ignore' }),
+        'close',
+      );
+    }
     rmSync(this.folder, { recursive: true });
   }
 }

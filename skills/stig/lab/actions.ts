@@ -5,12 +5,14 @@ import { type Host, type Target, Journal, Refusal, abandon, print, withLock } fr
 import { UNDO_LOG } from '../undo/undo-log.js';
 import { lockKey } from '../host/ssh/config.js';
 import { readLabTables, writeConfig } from './config.js';
-import { LabGuest } from './guest.js';
-import { startLibvirt } from './host.js';
+import { LabContainer } from './container/container.js';
+import type { LabGuest } from './guest.js';
 import { ensureContent } from './image.js';
-import { KINDS, OWN_IMAGE } from './kinds.js';
+import { installPackages } from './install/install.js';
+import { CONTAINER, KINDS, OWN_IMAGE } from './kinds.js';
 import { FOUND_CONTENT, findContent, requireFile } from './own-image.js';
 import { passThrough } from './ssh.js';
+import { LabVm } from './vm.js';
 
 const DEFAULT_NAME = 'stigwright-lab';
 const DEFAULT_PORT = 2222;
@@ -19,6 +21,8 @@ export interface UpOptions {
   name?: string;
   port?: number;
   kind?: string;
+  container?: boolean;
+  timers?: boolean;
   image?: string;
   cloudConfig?: string;
   content?: string;
@@ -29,13 +33,17 @@ function requireRoot(): void {
   throw new Refusal("The lab's images and keys belong to root.", 'Run this command as root.');
 }
 
+function requireName(name: string): string {
+  if (/^[a-z\d][\w.-]{0,49}$/i.test(name)) return name;
+  throw new Refusal(`"${name}" cannot name a lab guest.`, 'Use up to 50 letters, digits, ".", "-" and "_".');
+}
+
 async function configuredLab(host: Host): Promise<{ lab: LabGuest; target: Target }> {
   requireRoot();
   const target = await host.target({ skill: 'stig' });
-  const { domain } = readLabTables(target).vm;
-  await startLibvirt();
-  const lab = await LabGuest.find(domain);
-  if (!lab) throw new Refusal(`There is no lab guest ${domain}.`, '`lab up` makes it.');
+  const { ssh, vm } = readLabTables(target);
+  const lab = vm ? await LabVm.find(vm.domain) : LabContainer.at(ssh);
+  if (!lab) throw new Refusal(`There is no lab guest ${vm?.domain ?? `at ${ssh.host}:${ssh.port}`}.`, '`lab up` makes it.');
   return { lab, target };
 }
 
@@ -55,22 +63,25 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
   const own = ownFiles(options);
   const file = host.configFile();
   const inPlace = existsSync(file) ? readLabTables(await host.target({ skill: 'stig' })) : undefined;
-  const name = options.name ?? inPlace?.vm.domain ?? DEFAULT_NAME;
-  if (!/^[a-z\d][\w.-]{0,49}$/i.test(name)) {
-    throw new Refusal(`"${name}" cannot name a lab guest.`, 'Use up to 50 letters, digits, ".", "-" and "_".');
-  }
-  if (inPlace && (inPlace.vm.domain !== name || inPlace.ssh.host !== '127.0.0.1')) {
+  const asked = options.kind === CONTAINER ? { kind: 'plain', container: true } : options;
+  const container = asked.container ?? (inPlace !== undefined && !inPlace.vm);
+  const configured = inPlace && (inPlace.vm?.domain ?? LabContainer.at(inPlace.ssh)?.name);
+  const name = requireName(options.name ?? configured ?? DEFAULT_NAME);
+  if (inPlace && ((configured ?? name) !== name || inPlace.ssh.host !== '127.0.0.1' || container !== !inPlace.vm)) {
     throw new Refusal(
-      `${file} is the config of ${inPlace.vm.domain} at ${inPlace.ssh.host}, not of the lab guest ${name}.`,
+      `${file} is the config of ${configured ?? 'a server'} at ${inPlace.ssh.host}, not of the lab ${container ? 'container' : 'guest'} ${name}.`,
       'Give this lab a config of its own, in another folder, with --config.',
     );
   }
-  await startLibvirt();
-  const found = await LabGuest.find(name);
+  if (container && options.image !== undefined) {
+    throw new Refusal(`${file} names no VM, and --image makes one.`, 'Give this lab a config of its own, with --config.');
+  }
+  const guests = container ? LabContainer : LabVm;
+  const found = await guests.find(name);
   if (found && options.port !== undefined && options.port !== found.port) {
     throw new Refusal(`${name} exists, on port ${found.port}.`, 'Leave --port out, or run `lab down --delete` first.');
   }
-  const kind = options.image === undefined ? (options.kind ?? found?.kind ?? 'plain') : OWN_IMAGE;
+  const kind = options.image === undefined ? (asked.kind ?? found?.kind ?? 'plain') : OWN_IMAGE;
   if (found && kind !== found.kind) {
     const flag = kind === OWN_IMAGE ? '--image' : '--kind';
     throw new Refusal(
@@ -81,10 +92,10 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
   const pinned = KINDS[kind]?.content;
   const content = pinned ? await ensureContent(dirname(file), pinned) : { file: own.content ?? FOUND_CONTENT };
   const lab =
-    found ?? (await LabGuest.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));
+    found ?? (await guests.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));
   // Before the boot, so that `lab reset` and `lab down` can reach a guest that does not come up.
   writeConfig(file, lab, content, inPlace);
-  await lab.start();
+  await lab.start(options.timers ?? false);
   if (readFileSync(file, 'utf8').includes(FOUND_CONTENT))
     await lab.whenUp((guest) => findContent(guest, dirname(file)));
   print(`${name} is up, with SSH on 127.0.0.1:${lab.port}.`);
@@ -111,6 +122,21 @@ export async function reset(host: Host): Promise<void> {
 export async function ssh(host: Host, command: string): Promise<void> {
   const { lab } = await configuredLab(host);
   process.exitCode = await passThrough(lab.ssh, command);
+}
+
+export async function install(host: Host, packages: string[]): Promise<void> {
+  const { lab } = await configuredLab(host);
+  await installPackages(lab, packages);
+  print(`${lab.name} has ${packages.join(', ')}.`);
+}
+
+export async function clone(name: string, options: { delete?: boolean }): Promise<void> {
+  requireRoot();
+  const lab = LabContainer.find(requireName(name));
+  if (!lab) throw new Refusal(`There is no lab container ${name}.`, '`lab up --kind container` makes one.');
+  await (options.delete ? lab.deleteClone() : lab.clone());
+  const { host, port } = lab.tables.clone;
+  print(options.delete ? `${name} has no clone now.` : `A clone of ${name} is up, with SSH on ${host}:${port}.`);
 }
 
 export async function down(host: Host, options: { delete?: boolean }): Promise<void> {

@@ -10,13 +10,13 @@ import { HEALTH_CHECK, type LabGuest } from './guest.js';
 import { LAB_URI } from './host.js';
 
 const LAB_MODEL = 'smollm2-1.7b-instruct';
-const labTables = z.object({ ssh: sshConfig, vm: vmConfig });
+const labTables = z.object({ ssh: sshConfig, vm: vmConfig.optional() });
 
 export type LabTables = z.output<typeof labTables>;
 
 export function readLabTables(target: Target): LabTables {
   const tables = parseConfig(labTables, target.table, target.config.file, 'stig');
-  if (tables.vm.ssh === undefined && tables.vm.uri === LAB_URI) return tables;
+  if (!tables.vm || (tables.vm.ssh === undefined && tables.vm.uri === LAB_URI)) return tables;
   throw new Refusal(
     `The domain ${tables.vm.domain} is on another hypervisor, so it is not a lab guest.`,
     'Use the config that `lab up` wrote, or give `lab up` another --config.',
@@ -25,7 +25,7 @@ export function readLabTables(target: Target): LabTables {
 
 /** Never replaces a config. Where the one in place does not reach the guest, one that does goes beside it. */
 export function writeConfig(file: string, lab: LabGuest, content: object, inPlace: LabTables | undefined): void {
-  const stig = { ssh: lab.ssh, vm: { domain: lab.name, uri: LAB_URI }, content, health: [HEALTH_CHECK] };
+  const stig = { ssh: lab.ssh, ...lab.tables, content, health: [HEALTH_CHECK] };
   const text = `${stringify({ model: { name: LAB_MODEL }, stig }).trimEnd()}\n`;
   if (!existsSync(file)) {
     mkdirSync(dirname(file), { recursive: true });

@@ -1,24 +1,29 @@
-/** One lab guest. Its domain's metadata marks it as a lab, and names its base image, port and kind. */
-import { readFileSync, rmSync } from 'node:fs';
+/** What a lab guest is, whether a VM or a container runs it. */
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Outage, Refusal, note } from '../../../appliance/sdk.js';
+import { Outage, Refusal } from '../../../appliance/sdk.js';
 import { type Element, child, children } from '../xml/parse.js';
-import { type SshConfig, SshGuest, setClock, waitForGuest } from '../host/ssh/index.js';
+import { type SshConfig, SshGuest, waitForGuest } from '../host/ssh/index.js';
 import { outputOf } from '../host/ssh/scripts.js';
-import type { Command } from '../host/ssh/types.js';
-import { Virsh } from '../host/hypervisor/virsh.js';
-import { LAB_FOLDER, LAB_URI, NEVER, recipe, runProgram } from './host.js';
-import { ensureImage } from './image.js';
-import { KINDS, OWN_IMAGE } from './kinds.js';
+import type { Command, Guest } from '../host/ssh/types.js';
+import { NEVER, recipe } from './host.js';
+import { OWN_IMAGE } from './kinds.js';
 import { movingIn } from './own-image.js';
 
 const NAMESPACE = 'urn:stigwright:lab:1';
-const PRISTINE = 'pristine';
 const BOOT_SECONDS = 600;
 export const HEALTH_CHECK = { name: 'mission service', command: '/usr/local/bin/mission-check' };
 
-async function requireFreePort(port: number): Promise<void> {
+export interface Description {
+  name: string;
+  port: number;
+  kind: string;
+  /** The folder of its image, which also holds its keys and its sudo password. */
+  base: string;
+}
+
+export async function requireFreePort(port: number): Promise<void> {
   const server = createServer();
   await new Promise((resolve, reject) => {
     const cure = 'Stop what listens there, or make a guest with another --name and --port.';
@@ -27,7 +32,8 @@ async function requireFreePort(port: number): Promise<void> {
   });
 }
 
-function markOf(definition: Element): Element | undefined {
+/** The metadata that marks a libvirt domain as a lab guest, and names its base image, port and kind. */
+export function markOf(definition: Element): Element | undefined {
   return children(child(definition, 'metadata')).find(({ ns }) => ns === NAMESPACE);
 }
 
@@ -37,42 +43,32 @@ export function labKindOf(definition: Element): string | undefined {
   return mark && (mark.attributes.kind ?? 'plain');
 }
 
-export class LabGuest {
-  private constructor(
-    readonly name: string,
-    readonly port: number,
-    readonly kind: string,
-    private readonly base: string,
-    private readonly machine: Virsh,
-  ) {}
+const scriptOf = (name: string): string => readFileSync(recipe(name), 'utf8');
 
-  /** Refuses a domain that `lab up` did not make, so that no lab command can touch a real VM. */
-  static async find(name: string): Promise<LabGuest | undefined> {
-    const machine = new Virsh({ domain: name, uri: LAB_URI }, '.');
-    if (!(await machine.domains(NEVER)).includes(name)) return undefined;
-    const { base, port, kind = 'plain' } = markOf(await machine.definition(NEVER))?.attributes ?? {};
-    if (base && port) return new LabGuest(name, Number(port), kind, base, machine);
-    throw new Refusal(
-      `The domain ${name} is not a lab guest, so lab commands leave it alone.`,
-      'Use the config that `lab up` wrote, or give `lab up` another --name and --config.',
-    );
+export abstract class LabGuest {
+  readonly name: string;
+  readonly port: number;
+  readonly kind: string;
+  readonly base: string;
+
+  constructor({ name, port, kind, base }: Description) {
+    this.name = name;
+    this.port = port;
+    this.kind = kind;
+    this.base = base;
   }
 
-  /** `inputs` are the user's own image and its cloud-config. */
-  static async create(name: string, port: number, kind: string, inputs: string[]): Promise<LabGuest> {
-    await requireFreePort(port);
-    const { image = 'cloud', mebibytes = 2048 } = KINDS[kind] ?? {};
-    const base = await ensureImage(image, inputs);
-    await runProgram(`define ${name}`, 'bash', [
-      recipe('define-guest.sh'),
-      base,
-      name,
-      String(port),
-      kind,
-      String(mebibytes),
-    ]);
-    return new LabGuest(name, port, kind, base, new Virsh({ domain: name, uri: LAB_URI }, '.'));
-  }
+  /** The tables under [stig] that say how this guest is snapshotted or cloned. */
+  abstract readonly tables: object;
+  protected abstract readonly consoleLog: string;
+
+  /** Leaves the guest running, with whatever has been done to it. `timers` turns its periodic jobs on. */
+  abstract start(timers: boolean): Promise<void>;
+  abstract reset(): Promise<void>;
+  /** Asks first, so that the guest's disk keeps what it had only cached. */
+  abstract stop(): Promise<void>;
+  /** The base image stays, for other guests. */
+  abstract delete(): Promise<void>;
 
   get ssh(): SshConfig & { key: string; sudo_password_file: string } {
     return {
@@ -85,71 +81,6 @@ export class LabGuest {
     };
   }
 
-  /** Leaves the guest running, with whatever has been done to it, and with a pristine snapshot. */
-  async start(): Promise<void> {
-    const state = await this.machine.state(NEVER);
-    if (state === 'shut off') {
-      await requireFreePort(this.port);
-      note(`Booting ${this.name}. Without KVM this takes a minute or two.`);
-    }
-    const isNew = !(await this.machine.snapshots(NEVER)).includes(PRISTINE);
-    await this.machine.ensureRunning(NEVER);
-    await this.whenUp(async (guest) => {
-      if (state === 'paused') await setClock(guest, NEVER);
-      if (isNew) await this.settle(guest);
-    });
-    if (isNew) await this.machine.snapshot(PRISTINE, NEVER);
-  }
-
-  async reset(): Promise<void> {
-    const snapshots = await this.machine.snapshots(NEVER);
-    if (!snapshots.includes(PRISTINE)) {
-      throw new Refusal(`${this.name} has no pristine snapshot.`, 'Run `lab down --delete`, then `lab up`.');
-    }
-    await this.machine.restore(PRISTINE, NEVER);
-    for (const name of snapshots) if (name.startsWith('stigwright-')) await this.machine.dropSnapshot(name, NEVER);
-    await this.whenUp((guest) => setClock(guest, NEVER));
-  }
-
-  /** Asks first, so that the guest's disk keeps what it had only cached. */
-  async stop(): Promise<void> {
-    await runProgram(`stop ${this.name}`, 'bash', [recipe('stop-guest.sh'), this.name, '90']);
-  }
-
-  /** The base image stays, for other guests. */
-  async delete(): Promise<void> {
-    await runProgram(`stop ${this.name}`, 'bash', [recipe('stop-guest.sh'), this.name, '0']);
-    const undefine = ['undefine', '--domain', this.name, '--snapshots-metadata', '--managed-save'];
-    await runProgram(`delete ${this.name}`, 'virsh', ['--quiet', '--connect', LAB_URI, ...undefine]);
-    rmSync(join(LAB_FOLDER, `${this.name}.qcow2`), { force: true });
-  }
-
-  private async settle(guest: SshGuest): Promise<void> {
-    const must = async (script: string, trouble: string, more?: Partial<Command>): Promise<void> => {
-      const outcome = await guest.run({ script, seconds: BOOT_SECONDS, ...more }, NEVER);
-      if (outcome.code === 0) return;
-      throw new Refusal(
-        `${this.name} booted, but ${trouble}: ${outputOf(outcome)}`,
-        'Run `lab down --delete`, then `lab up`.',
-      );
-    };
-    if (this.kind === OWN_IMAGE) {
-      const { script, ...more } = await movingIn(guest);
-      const trouble = 'could not install a scanner. It may need a subscription or a mirror, by --cloud-config';
-      await must(script, trouble, { ...more, seconds: 3600 });
-    }
-    await must(
-      `systemctl is-system-running --wait; sync; ${HEALTH_CHECK.command}`,
-      'its mission service does not answer',
-    );
-    if (this.kind !== 'lived-in') return;
-    const [moveIn = '', check] = ['move-in', 'check'].map((name) =>
-      readFileSync(recipe(`lived-in/${name}.sh`), 'utf8'),
-    );
-    await must(moveIn, 'its people and jobs could not be added', { input: check });
-    await must('lived-in-check && sync', 'its people and jobs do not work');
-  }
-
   async whenUp(work: (guest: SshGuest) => Promise<void>): Promise<void> {
     const guest = new SshGuest(this.ssh, '.');
     try {
@@ -159,10 +90,37 @@ export class LabGuest {
       if (!(error instanceof Outage)) throw error;
       throw new Refusal(
         `${this.name} runs, but cannot be used. ${error.message}`,
-        `\`lab reset\` restores the pristine guest. Its console is in /var/log/libvirt/qemu/${this.name}-console.log.`,
+        `\`lab reset\` restores the pristine guest. Its console is in ${this.consoleLog}.`,
       );
     } finally {
       guest.disconnect();
     }
+  }
+
+  /** Makes a guest that has booted for the first time what its kind promises. */
+  protected async settle(guest: Guest): Promise<void> {
+    if (this.kind === OWN_IMAGE) {
+      const trouble = 'could not install a scanner. It may need a subscription or a mirror, by --cloud-config';
+      await this.must(guest, { ...(await movingIn(guest)), seconds: 3600 }, trouble);
+    }
+    const script = `systemctl is-system-running --wait; sync -f /; ${HEALTH_CHECK.command}`;
+    await this.must(guest, { script }, 'its mission service does not answer');
+    if (this.kind !== 'lived-in') return;
+    const moveIn = { script: scriptOf('lived-in/move-in.sh'), input: scriptOf('lived-in/check.sh') };
+    await this.must(guest, moveIn, 'its people and jobs could not be added');
+    await this.must(guest, { script: 'lived-in-check && sync -f /' }, 'its people and jobs do not work');
+  }
+
+  protected turnTimersOn(guest: Guest): Promise<void> {
+    return this.must(guest, { script: scriptOf('timers-on.sh') }, 'its periodic timers could not be turned on');
+  }
+
+  private async must(guest: Guest, command: Omit<Command, 'seconds'> | Command, trouble: string): Promise<void> {
+    const outcome = await guest.run({ seconds: BOOT_SECONDS, ...command }, NEVER);
+    if (outcome.code === 0) return;
+    throw new Refusal(
+      `${this.name} booted, but ${trouble}: ${outputOf(outcome)}`,
+      'Run `lab down --delete`, then `lab up`.',
+    );
   }
 }

@@ -26,7 +26,3 @@ export async function runProgram(doing: string, program: string, args: string[])
       : 'The lines above say why. Mend that and run the command again.',
   );
 }
-
-export function startLibvirt(): Promise<void> {
-  return runProgram('start libvirt', 'bash', [recipe('start-libvirt.sh')]);
-}

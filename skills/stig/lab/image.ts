@@ -12,26 +12,40 @@ const manifest = z.object({
   ),
 });
 
-function recipeDigest(image: string): string {
-  const files = ['shared', image].flatMap((folder) =>
-    readdirSync(recipe(`images/${folder}`), { recursive: true, withFileTypes: true })
+function recipeDigest(own: string): string {
+  const files = ['images/shared', own].flatMap((folder) =>
+    readdirSync(recipe(folder), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map(({ name, parentPath }) => `${name}\n${readFileSync(join(parentPath, name), 'utf8')}`),
   );
   return sha256(files.sort().join(''));
 }
 
-/** Returns the image's folder, which also holds its keys and its sudo password. `inputs` go to its build.sh. */
+async function buildOnce(what: string, script: string, path: string, inputs: string[] = []): Promise<string> {
+  if (existsSync(path)) return path;
+  note(`Building ${what}. This can take a few minutes, once for this machine.`);
+  mkdirSync(LAB_FOLDER, { recursive: true, mode: 0o711 });
+  // Under the lock, another `lab up` may have built it in the meantime. What the script mounts ends with it.
+  const build = ['bash', '-c', '[[ -e $1 ]] || unshare --mount bash "$0" "$@"', recipe(script), path, ...inputs];
+  await runProgram(`build ${what}`, 'flock', [`${path}.lock`, ...build]);
+  return path;
+}
+
+/** Returns the image's folder, with its tree, its keys and its sudo password. `inputs` go to its build.sh. */
 export async function ensureImage(image: string, inputs: string[] = []): Promise<string> {
   const versions = inputs.map((file) => `${file} ${statSync(file).size} ${statSync(file).mtimeMs}`);
-  const base = join(LAB_FOLDER, `base-${sha256([recipeDigest(image), ...versions].join()).slice(0, 12)}`);
-  if (existsSync(base)) return base;
-  note("Building the lab's base image. This takes a few minutes, once for this machine.");
-  mkdirSync(LAB_FOLDER, { recursive: true, mode: 0o711 });
-  // Under the lock, another `lab up` may have built it in the meantime.
-  const build = ['bash', '-c', '[[ -d $1 ]] || bash "$0" "$@"', recipe(`images/${image}/build.sh`), base, ...inputs];
-  await runProgram('build the base image', 'flock', [`${base}.lock`, ...build]);
-  return base;
+  const base = join(LAB_FOLDER, `base-${sha256([recipeDigest(`images/${image}`), ...versions].join()).slice(0, 12)}`);
+  return buildOnce("the lab's base image", `images/${image}/build.sh`, base, inputs);
+}
+
+/** A cloud image comes with one. */
+export function ensureVmDisk(base: string, image: string): Promise<string> {
+  return buildOnce("the VMs' disk", `images/${image}/disk.sh`, join(base, 'disk.qcow2'));
+}
+
+export function ensureContainerDisk(base: string): Promise<string> {
+  const digest = recipeDigest('container/disk').slice(0, 12);
+  return buildOnce("the containers' disk", 'container/disk/build.sh', join(base, `container-${digest}.ext4`));
 }
 
 /** Puts the pinned content under scap/ in `folder`, and returns the config's table for it. */

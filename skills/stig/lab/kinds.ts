@@ -21,5 +21,8 @@ export const KINDS: Record<string, Kind> = {
   },
 };
 
+/** `--kind container` is short for the plain kind with `--container`. */
+export const CONTAINER = 'container';
+
 /** The kind of a guest that is made from the user's own image. */
 export const OWN_IMAGE = 'image';

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { commandConfig } from '../../../../appliance/sdk.js';
 
 const text = z.string().min(1);
+const port = z.int().min(1).max(65535);
 
 /** Takes a line of ssh-keyscan or of a .pub file, and keeps the type and the key. */
 const hostKey = z.string().transform((line, context) => {
@@ -12,7 +14,7 @@ const hostKey = z.string().transform((line, context) => {
 
 const hop = z.strictObject({
   host: text,
-  port: z.int().min(1).max(65535).default(22),
+  port: port.default(22),
   user: text,
   key: text.optional(),
   passphrase_file: text.optional(),
@@ -24,15 +26,19 @@ const hop = z.strictObject({
 const canLogIn = ({ key, agent }: z.output<typeof hop>): boolean => Boolean(key ?? agent);
 const NO_KEY = { path: ['key'], message: 'is missing; give a private key file, or set agent = true' };
 
-const reached = hop.extend({
-  /** The hosts on the way, nearest first. */
-  jump: z
-    .preprocess((one) => (Array.isArray(one) ? (one as unknown) : [one]), z.array(hop.refine(canLogIn, NO_KEY)))
-    .optional(),
-});
+/** The hosts on the way, nearest first. */
+const jump = z
+  .preprocess((one) => (Array.isArray(one) ? (one as unknown) : [one]), z.array(hop.refine(canLogIn, NO_KEY)))
+  .optional();
+const reached = hop.extend({ jump });
 const endpointConfig = reached.refine(canLogIn, NO_KEY);
 
 export const sshConfig = reached.extend({ sudo_password_file: text.optional() }).refine(canLogIn, NO_KEY);
+
+/** What a rehearsal's clone reaches through the appliance. */
+const repositories = z
+  .array(z.url({ protocol: /^https?$/, error: 'must be like "http://mirror.example.mil"' }))
+  .optional();
 
 export const vmConfig = z.strictObject({
   domain: text,
@@ -48,13 +54,24 @@ export const vmConfig = z.strictObject({
   /** Nothing that the VM writes matters, so a snapshot may be restored at any time. */
   disposable: z.boolean().optional(),
   clone_folder: text.regex(/^\//, 'must be an absolute path on the hypervisor').optional(),
-  /** All that a rehearsal's clone can reach. */
-  repositories: z.array(z.url({ protocol: /^https?$/, error: 'must be like "http://mirror.example.mil"' })).optional(),
+  repositories,
+});
+
+/** How a site without libvirt makes a clone for a rehearsal. What this leaves out of [stig.ssh] is as on the server. */
+export const cloneConfig = z.strictObject({
+  make: commandConfig,
+  remove: commandConfig,
+  command_seconds: z.number().positive().max(86_400).default(1800),
+  host: text,
+  port: port.optional(),
+  jump,
+  repositories,
 });
 
 export type EndpointConfig = z.output<typeof endpointConfig>;
 export type SshConfig = z.output<typeof sshConfig>;
 export type VmConfig = z.output<typeof vmConfig>;
+export type CloneConfig = z.output<typeof cloneConfig>;
 
 /** Whoever changes the server holds this lock, whether the config knows it by its address or also by its domain. */
 export function lockKey({ ssh, vm }: { ssh: SshConfig; vm?: VmConfig }): string {

@@ -35,5 +35,5 @@ END
 (umask 077 && genisoimage -quiet -volid cidata -joliet -rock -o "$work/seed.iso" .)
 chown libvirt-qemu "$work/seed.iso"
 cd /
-rm -r "$root" "$work"/{first,host,host.pub}
-mv "$work" "$out"
+rm -r "$work"/{tree,first,host,host.pub}
+finish

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds the RHEL-shaped guest's image, with its keys and sudo password, into the folder $1.
+# Builds the RHEL-shaped guest's tree, with its keys and sudo password, into the folder $1.
 source "$(dirname "$0")/../shared/steps.sh"
 
 # The general kernel, since the cloud one has no USB for usbguard to watch.
@@ -27,23 +27,10 @@ borrow trixie authselect,distribution-gpg-keys "$root" usr/{bin,share}/authselec
   usr/lib/x86_64-linux-gnu/libauthselect.so.3{,.1.3} usr/share/distribution-gpg-keys/redhat
 borrow bookworm selinux-policy-default "$root/policy" {etc,usr/share}/selinux/default
 
-# Mount point and size in MiB. Each folder comes before the one that holds it.
-layout=(/boot:512 /var/log/audit:1024 /var/log:1024 /var/tmp:512 /var:2048 /tmp:512 /home:512 /:4096)
-configure "${layout[@]%:*}"
+# The guest loses dpkg's records, and `lab install` must know what it has. The offered packages leave its disk.
+offered=$(awk '$1 == "offered" { print $3 }' "$recipe/packages.txt" | paste -sd , | tr , '|')
+awk -v RS= -v ORS='\n\n' "\$2 !~ /^($offered)\$/" "$root/var/lib/dpkg/status" >"$work/dpkg-status"
 
-truncate -s 10260M "$work/disk.raw"
-dd if="$root/boot/grub2/i386-pc/boot.img" of="$work/disk.raw" bs=440 count=1 conv=notrunc status=none
-dd if="$root/boot/grub2/core.img" of="$work/disk.raw" bs=512 seek=1 conv=notrunc status=none
-start=1 table=
-for part in "${layout[@]}"; do
-  folder=$root${part%:*} size=${part#*:}
-  mke2fs -q -F -t ext4 -L "${part%:*}" -d "$folder" -E "offset=$((start << 20)),lazy_itable_init=0" "$work/disk.raw" "${size}M"
-  debugfs -w -R "set_inode_field / mode 04$(stat -c %04a "$folder")" "$work/disk.raw?offset=$((start << 20))" 2>/dev/null
-  find "$folder" -xdev -mindepth 1 -delete
-  table+="start=${start}MiB, size=${size}MiB"$'\n'
-  # The first is a primary partition, and the rest lie in an extended one.
-  ((start > 1)) || table+="start=$((start + size))MiB, type=5"$'\n'
-  start=$((start + size + 2))
-done
-said=$(sfdisk --quiet --wipe never --wipe-partitions never "$work/disk.raw" <<<"$table" 2>&1) || { echo "$said" >&2 && exit 1; }
+mapfile -t layout < <(grep -v '^#' "$recipe/layout.txt")
+configure "${layout[@]%:*}"
 finish

@@ -7,11 +7,13 @@ out=$1
 recipe=$(cd "$(dirname "$0")" && pwd)
 shared=$(dirname "${BASH_SOURCE[0]}")
 work=$out.partial
-root=$work/root
+root=$work/tree/root
 
 # An interrupted build can leave /dev, /proc and /sys mounted in its tree.
 rm -rf --one-file-system "$work"
 mkdir -p "$work"
+# The tree has set-uid programs, which no user of this machine should reach.
+mkdir -m 700 "$work/tree"
 ssh-keygen -q -t ecdsa -N '' -C stigwright-lab -f "$work/id_ecdsa"
 (umask 077 && head -c 18 /dev/urandom | base64 >"$work/sudo-password")
 
@@ -27,8 +29,4 @@ configure() {
   cut -d ' ' -f 1,2 "$root"/etc/ssh/ssh_host_*_key.pub >"$work/host-keys"
 }
 
-finish() {
-  (umask 077 && qemu-img convert -O qcow2 "$work/disk.raw" "$work/disk.qcow2")
-  rm -rf --one-file-system "$root" "$work/disk.raw"
-  mv "$work" "$out"
-}
+finish() { mv "$work" "$out"; }
