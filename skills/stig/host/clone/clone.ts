@@ -27,6 +27,7 @@ export class Clone {
   /** How the clone is reached, in place of the server's own settings. */
   readonly ssh: SshConfig;
   readonly vm: VmConfig;
+  readonly repositories?: string[];
   private readonly machine: Virsh;
   private end?: () => Promise<void>;
   private started = false;
@@ -37,6 +38,7 @@ export class Clone {
   ) {
     const { ssh, vm } = server;
     this.machine = new Virsh(vm, baseDir);
+    this.repositories = vm.repositories;
     this.vm = { ...vm, domain: `stigwright-rehearsal-${sha256(vm.domain).slice(0, 8)}` };
     const jump = vm.ssh && [...(vm.ssh.jump ?? []), vm.ssh];
     // Below the ports that Linux gives to outgoing connections.

@@ -64,6 +64,7 @@ export const cloneConfig = z.strictObject({
   command_seconds: z.number().positive().max(86_400).default(1800),
   host: text,
   port: port.optional(),
+  host_keys: z.array(hostKey).optional(),
   jump,
   repositories,
 });
