@@ -16,11 +16,12 @@ export default defineConfig({
         test: {
           name: 'fast',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{real,vm,slow}/**'],
+          exclude: ['test/{real,container,vm,slow}/**'],
           testTimeout: 2 * minutes,
         },
       },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...serial } },
+      { test: { name: 'container', include: ['test/container/**/*.test.ts'], ...serial, fileParallelism: true } },
       { test: { name: 'vm', include: ['test/vm/**/*.test.ts'], ...serial } },
       { test: { name: 'slow', include: ['test/slow/**/*.test.ts'], ...serial } },
     ],

@@ -14,10 +14,14 @@ export type Wording = Pick<Change, 'text'> & Partial<Change>;
 const unreadable = (why: string): Trace => ({ calls: [], unread: [why] });
 const calling = (...argv: string[]): Trace => ({ calls: [{ argv, folder: '/' }], unread: [] });
 
+/** A change is read for the gate, for its footprint and for its record, and a long script takes a while to follow. */
+const traces = new Map<string, Trace>();
+
 function ofScript(script: string): Trace {
-  return script.startsWith('#!') && !SHEBANG.test(script)
-    ? unreadable('it is a program in another language than shell')
-    : trace(script);
+  if (script.startsWith('#!') && !SHEBANG.test(script)) return unreadable('it is a program in another language than shell');
+  const found = traces.get(script) ?? trace(script);
+  traces.set(script, found);
+  return found;
 }
 
 /** A typed step counts as the command that does the same. */
@@ -52,8 +56,8 @@ function ofFile(path: string): Trace {
 export function traceOfChange({ text, body }: Wording): Trace {
   const known = changeBody.safeParse(body).data ?? { kind: 'script', script: text };
   if (known.kind !== 'steps') return known.kind === 'script' ? ofScript(known.script) : ofFile(known.path);
-  const traces = known.steps.map(ofStep);
-  return { calls: traces.flatMap(({ calls }) => calls), unread: traces.flatMap(({ unread }) => unread) };
+  const parts = known.steps.map(ofStep);
+  return { calls: parts.flatMap(({ calls }) => calls), unread: parts.flatMap(({ unread }) => unread) };
 }
 
 export function effectsOfChange(change: Wording): Effect[] {

@@ -15,7 +15,7 @@ own() { chown -h "$owner" "$1" && { [[ -L $1 ]] || chmod "0$mode" "$1"; }; }
 unit() { systemctl "$1" -- "$name" || service "${name%.service}" "${1/try-/cond}"; }
 
 # The timer holds some room in reserve, and gives it up in pieces, since whatever filled the disk may still be writing.
-make_room() { [[ -s $reserve ]] && (($(stat -f -c '%f * %S' /) < 4 << 20)) && truncate -s -4M $reserve; }
+make_room() { [[ -s $reserve ]] && (($(stat -f -c '%a * %S' /) < 4 << 20)) && truncate -s -4M $reserve; }
 
 # For a file that may hold another's work.
 keep_copy() {

@@ -17,7 +17,7 @@ const DOES: Record<FileEffect['does'], Did[]> = {
   create: ['made', 'rights'],
   write: ['made', 'changed', 'rights'],
   delete: ['removed'],
-  'set rights': ['made', 'rights'],
+  'set rights': ['rights'],
 };
 /** Only packages and administrators write here, and every version of configuration is kept. */
 const SYSTEM = '^file:/(?:etc|boot|var/(?:lib/(?:aide|pam|authselect)|spool/cron)|usr/(?:local/(?:etc|s?bin)|share/pam-)|(?:usr/)?(?:s?bin|lib\\w*))';
@@ -128,6 +128,8 @@ export class Footprint {
     const whole = `^file:${/^\/(?:s?bin|lib\w*)\//.test(path) ? '(?:/usr)?' : ''}${patternOf(path)}`;
     if (isLiteral(path)) this.add(DOES[does].map((did) => `${did} =file:${path}`));
     if (isLiteral(path) && does !== 'create') this.paths.add(path);
+    // `install -d` makes the folder whose mode it sets.
+    if (isLiteral(path) && does === 'set rights') this.add([`made =file:${path}`]);
     // Copying to a folder writes below it, and an editor may leave a copy beside a file.
     if (does === 'write') this.match(['made'], `${whole}[.~-][^/]*$`);
     if (does === 'write' || !isLiteral(path) || whole.includes('?')) this.match(DOES[does], `${whole}${does === 'write' ? '(?:/|$)' : '$'}`);

@@ -1,6 +1,9 @@
 #!/bin/bash
 # The rules that the kernel's firewall holds: nftables' first, then those of iptables and ip6tables, each under its name.
 
+# Tables that were emptied stay behind, and are no different from none.
+rules_in() { grep -vE '^\s*(#|\*|COMMIT|:\S+ (ACCEPT|-) |table |chain |\}|type .* policy accept;|$)' <<<"$1" | sort; }
+
 list_firewall() {
   local tool rules
   # Asking for the rules would itself load the modules, on a kernel that has modules.
@@ -9,8 +12,7 @@ list_firewall() {
     nft -s list ruleset | grep -v '^#'
     for tool in iptables ip6tables; do echo "#$tool" && "$tool-save" | sed '/^#/d; s/\[[0-9]*:[0-9]*\]$/[0:0]/'; done
   )
-  # Tables that were emptied stay behind, and are no different from none.
-  ! grep -qvE '^\s*(#|\*|COMMIT|:\S+ (ACCEPT|-) |table |chain |\}|type .* policy accept;|$)' <<<"$rules" || echo "$rules"
+  [[ ! $(rules_in "$rules") ]] || echo "$rules"
 } 2>/dev/null
 
 restore_firewall() {
@@ -31,6 +33,5 @@ restore_firewall() {
       "$tool" -F && "$tool" -X
     fi
   done
-  # The tables may be listed in another order than before.
-  [[ $(list_firewall | sort) == "$(sort <<<"$1")" ]]
+  [[ $(rules_in "$(list_firewall)") == "$(rules_in "$1")" ]]
 } 2>/dev/null

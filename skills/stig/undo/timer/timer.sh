@@ -138,10 +138,10 @@ remove() {
 # Time is counted from the boot, so setting the clock neither hurries nor delays it. Silence counts from the timer's own
 # start at the earliest, since a container's uptime may be that of its host.
 watch() {
-  local now heard agent seconds
+  local now heard agent seconds pause=0
   read -r heard _ </proc/uptime && heard=${heard%.*}
   exec 8<> <(:)
-  while read -r -t 2 -u 8 _ || true; do
+  while read -r -t $pause -u 8 _ || pause=2; do
     read -r now _ </proc/uptime
     [[ ! -s /run/stigwright.heard ]] || read -r heard agent </run/stigwright.heard
     [[ $heard ]] || continue

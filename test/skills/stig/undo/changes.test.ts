@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { attribute } from '../../../../skills/stig/undo/attribute.js';
 import { Images } from '../../../../skills/stig/undo/images.js';
 import { listSystem } from '../../../../skills/stig/undo/listing.js';
 import { reverse } from '../../../../skills/stig/undo/reverse.js';
@@ -32,6 +31,10 @@ describe('taking an edit out of a file', () => {
     ['a changed line', 'a x', 'a y', 'z a y', 'z a x'],
     ['a deleted line', 'a x b', 'a b', 'a b c', 'a x b c'],
     ['a line that is there twice, by its neighbour', 'a b', 'a x b', 'a x b x', 'a b x'],
+    ['the second of two equal lines', 'x a', 'x a x', 'b x a x', 'b x a'],
+    ['nothing where it is already out', 'a x', 'a y', 'z a x', 'z a x'],
+    ['its line in its own block', '[a] [b]', '[a] x [b]', '[a] x [b] x', '[a] [b] x'],
+    ['no equal line in another block', '[a] [b]', '[a] x [b]', '[a] [b] x', '[a] [b] x'],
   ])('takes back %s', (_, before, after, now, wanted) => {
     const [a, b, c, d] = [before, after, now, wanted].map((words) => text(words.split(' ')));
     expect(unpatch(a, b, c)).toBe(d);
@@ -39,6 +42,12 @@ describe('taking an edit out of a file', () => {
 
   it('gives up where a later change rewrote the line', () => {
     expect(unpatch('k 1\n', 'k 2\n', 'k 3\n')).toBeUndefined();
+  });
+
+  it("never takes a line in another Match block for its own", () => {
+    const config = (global, alice) => `PermitRootLogin ${global}\nMatch User alice\nPermitRootLogin ${alice}\n`;
+    expect(unpatch(config('yes', 'no'), config('no', 'no'), config('prohibit-password', 'no'))).toBeUndefined();
+    expect(unpatch(config('yes', 'yes'), config('no', 'yes'), config('no', 'no'))).toBe(config('yes', 'no'));
   });
 
   it('keeps whatever was appended since', () => {
@@ -51,11 +60,12 @@ describe('taking an edit out of a file', () => {
   });
 });
 
-describe('reversing a change', () => {
+describe('reversing changes', () => {
+  const plain = (operations) => operations.map(({ verb, resource, payload }) => [verb, resource, payload].join(' ').trim());
+
   it.each(['/home/alice/report.txt', '/srv/app/upload', '/var/log/new.log'])('leaves the new file %s', (path) => {
     const after = { type: 'f', mode: '0644', owner: '0:0', link: '' };
-    const reversal = reverse(record([{ path, after }]), guestWith({ [path]: after }), world().images);
-    expect(reversal).toEqual({ operations: [], blockedBy: [] });
+    expect(reverse([record([{ path, after }])], guestWith({ [path]: after }), world().images)).toEqual([]);
   });
 
   it('removes what it made, deepest first, and puts content, modes and settings back', () => {
@@ -65,29 +75,36 @@ describe('reversing a change', () => {
     const before = { '/etc/old': file('1'), '/etc/mode': file('m') };
     const files = Object.entries(now).map(([path, after]) => ({ path, before: before[path], after }));
     const change = record(files, [{ resource: 'sysctl:a.b', before: '0', after: '1' }]);
-    expect(reverse(change, guestWith(now, { 'sysctl:a.b': '1' }), images).operations).toEqual([
-      ['remove', '/etc/d/new'],
-      ['remove', '/etc/d'],
-      ['write', '/etc/old', '0644', '0:0', btoa('1')],
-      ['own', '/etc/mode', '0644', '0:0'],
-      ['sysctl', 'a.b', '', '', '0'],
+    expect(plain(reverse([change], guestWith(now, { 'sysctl:a.b': '1' }), images))).toEqual([
+      'remove file:/etc/d/new',
+      'remove file:/etc/d',
+      'sysctl sysctl:a.b 0',
+      'write file:/etc/old 1',
+      'own file:/etc/mode',
     ]);
+    expect(plain(reverse([record([], change.others)], guestWith({}, { 'sysctl:a.b': '2' }), images))).toEqual([]);
   });
 
-  it('will not remove a package whose file was edited since', () => {
+  it("keeps someone's edit between two changes of one file", () => {
+    const { images, file } = world();
+    const edit = (before, after) => record([{ path: '/etc/a', before: file(before), after: file(after) }]);
+    const changes = [edit('a\n', 'a\none\n'), edit('a\none\ntheirs\n', 'a\none\ntheirs\ntwo\n')];
+    const guest = guestWith({ '/etc/a': file('a\none\ntheirs\ntwo\n') });
+    expect(reverse(changes, guest, images)[0].payload.toString()).toBe('a\ntheirs\n');
+  });
+
+  it('will not remove a package whose file was edited since, unless it must', () => {
     const { images, file } = world();
     const change = record([{ path: '/etc/p.conf', after: file('shipped') }], [{ resource: 'package:p', after: '1' }]);
     const guest = guestWith({ '/etc/p.conf': file('edited') }, { 'package:p': '1' });
-    expect(reverse(change, guest, images).blockedBy).toEqual(['file:/etc/p.conf']);
+    expect(plain(reverse([change], guest, images))).toContain('lost file:/etc/p.conf');
+    expect(plain(reverse([change], guest, images, true))).toEqual(['remove file:/etc/p.conf', 'uninstall package:p']);
   });
 
-  it('leaves a log that the change began', () => {
-    const log = { type: 'f', mode: '0640', owner: '0:4', link: '' };
-    const change = record([{ path: '/var/log/sudo.log', after: log }]);
-    expect(reverse(change, guestWith({ '/var/log/sudo.log': log }), world().images)).toEqual({
-      operations: [],
-      blockedBy: [],
-    });
+  it('installs again a package whose removal was cut off', () => {
+    const change = record([], [{ resource: 'package:p', before: '1', after: '1 (half-installed)' }]);
+    const guest = guestWith({}, { 'package:p': '1 (half-installed)' });
+    expect(plain(reverse([change], guest, world().images))).toEqual(['install package:p']);
   });
 });
 
@@ -98,29 +115,3 @@ it.each([{ stopped: 'time' }, { truncated: true }])(
     await expect(listSystem(guest, new AbortController().signal)).rejects.toThrow("Listing the guest's state");
   },
 );
-
-describe('what one look at the system finds after a batch', () => {
-  const state = (mode: string) => ({ type: 'f', mode, owner: '0:0', link: '', version: 'v' });
-
-  it('goes to the member that was running, and a package keeps its own files', () => {
-    const members = [
-      { record: record([], [{ resource: 'package:p', after: '1' }]), endedAt: 10, foreign: [], text: 'install p' },
-      { record: record([]), endedAt: 20, foreign: [], text: 'chmod -R go-rx /usr/bin' },
-    ];
-    const files = [
-      { path: '/usr/bin/p', after: state('0755'), changedAt: 5 },
-      { path: '/usr/bin/q', before: state('0755'), after: state('0700'), changedAt: 15 },
-      { path: '/opt/deployed-before-the-batch', before: state('0644'), after: state('0600'), changedAt: 1 },
-    ];
-    attribute(members, { files, others: [] }, 2);
-    expect(
-      members.map(({ record }) => [
-        record.files.map(({ path }) => path),
-        record.others.map(({ resource }) => resource),
-      ]),
-    ).toEqual([
-      [[], ['package:p']],
-      [['/usr/bin/q'], []],
-    ]);
-  });
-});

@@ -58,8 +58,8 @@ export class ListedGuest {
     if (script.includes('find /etc'))
       return `${++this.clock}\0${this.entries(['/etc', '/home', '/boot', ...args])}\0\0`;
     if (script.includes('find /usr')) return this.entries(['/usr', '/opt']);
-    if (script.includes('== sysctl')) {
-      const lines = [...this.sysctls].map(([key, value]) => `/proc/sys/${key.replaceAll('.', '/')}:${value}\n`);
+    if (script.includes('list_sysctl')) {
+      const lines = [...this.sysctls].map(([key, value]) => `${key}=${value}\n`);
       return `== sysctl\n${lines.join('')}`;
     }
     if (script.includes('realpath')) {

@@ -9,7 +9,7 @@ it.each(['/etc/site/sshd_config', '/opt/site/sshd_config', '/data/site/sshd_conf
     const { guest, inventory, perform } = tracked();
     guest.write(target, 'X11Forwarding yes\n');
     guest.link(LINK, target);
-    const [applied] = await perform(['edit', () => guest.write(target, 'X11Forwarding no\n')]);
+    const [applied] = await perform([`echo >>${LINK}`, () => guest.write(target, 'X11Forwarding no\n')]);
     expect([inventory.text(LINK), inventory.file(LINK).type]).toEqual(['X11Forwarding no\n', 'l']);
     expect(applied.resources).toEqual([`file:${target}`, `file:${LINK}`]);
     expect(applied.effects).toMatchObject([{ diff: expect.stringContaining('-X11Forwarding yes') }]);

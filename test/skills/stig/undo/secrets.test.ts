@@ -13,7 +13,7 @@ async function edited(path: string, before: string, after: string) {
   const first = tracked();
   const put = vi.spyOn(first.blobs, 'put');
   first.guest.write(path, before);
-  const [applied] = await first.perform([path, () => first.guest.write(path, after)]);
+  const [applied] = await first.perform([`echo >${path}`, () => first.guest.write(path, after)]);
   const stored = JSON.stringify(applied) + put.mock.calls.map(([data]) => Buffer.from(data).toString()).join();
   return { ...first, applied, stored };
 }
@@ -22,9 +22,9 @@ async function edited(path: string, before: string, after: string) {
 function takeBackLater({ guest, blobs, applied }) {
   const run = guest.run.bind(guest);
   guest.run = (command) => {
-    if (!command.script.includes('verbs=()')) return run(command);
+    if (!command.script.includes('put_back')) return run(command);
     const [, path, , , payload] = command.input.split('\0');
-    guest.write(path, atob(payload));
+    guest.write(path.replace('file:', ''), atob(payload));
     return run({ script: '' });
   };
   return new StigRevert(tracked({ guest, blobs })).takeBack(applied, signal);
@@ -92,5 +92,5 @@ it('does not go on where the server cannot keep a version', async () => {
   const run = guest.run.bind(guest);
   guest.run = async (command) => ({ ...(await run(command)), code: command.script.includes('incoming') ? 1 : 0 });
   guest.write(FSTAB, BEFORE);
-  await expect(perform([FSTAB, () => guest.write(FSTAB, AFTER)])).rejects.toThrow(/cannot be written to \/var\/lib/);
+  await expect(perform([`echo >${FSTAB}`, () => guest.write(FSTAB, AFTER)])).rejects.toThrow(/cannot be written to \/var\/lib/);
 });
