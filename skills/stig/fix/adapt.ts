@@ -2,6 +2,9 @@
 import { script } from '../host/ssh/scripts.js';
 import { testsOf } from './rules/catalogue.js';
 import type { Rule } from '../scap/content/types.js';
+import { readSed } from '../shell/options.js';
+import type { Call } from '../shell/commands.js';
+import { trace } from '../shell/trace.js';
 import type { Files } from '../subsystems/evidence.js';
 import { everyOf } from '../subsystems/index.js';
 import { pathsIn } from './rule-text.js';
@@ -15,13 +18,19 @@ const remedyFor = ({ checks }: Rule, files: Files): Step[] =>
 /** The grade judges the content's script, whatever its exit code. */
 const asStep = (text: string): Step => ({ step: 'shell', script: `(\n${text.trim()}\n) || true` });
 
-function preludeFor(fix: string, files: Files): string {
-  const cutsLink = (line: string): boolean => /\bsed\b(?!.*--follow-symlinks).*\s-\w*i/.test(line);
-  const isLink = (path: string): boolean => files.file(path)?.type === 'l' && files.text(path) !== undefined;
-  return fix.split('\n').some(cutsLink) && pathsIn(fix).some(isLink) ? KEEP_LINKS : '';
+function cutsLinks({ argv: [program, ...args] }: Call): boolean {
+  const { has } = readSed(args);
+  return program === 'sed' && has('i', 'in-place') && !has('follow-symlinks');
 }
 
-/** The best that each of these rules has. */
+function preludeFor(fix: string, files: Files): string {
+  const isLink = (path: string): boolean => files.file(path)?.type === 'l' && files.text(path) !== undefined;
+  if (!pathsIn(fix).some(isLink)) return '';
+  const { calls, unread } = trace(fix);
+  return calls.some(cutsLinks) || unread.length > 0 ? KEEP_LINKS : '';
+}
+
+/** For each of these rules, a subsystem's remedy, or failing that the content's fix. */
 export function lentBy(rules: Rule[], files: Files): Step[] {
   return rules.flatMap((rule) => {
     const remedy = remedyFor(rule, files);

@@ -1,25 +1,27 @@
 /** Follows one command whose words are expanded: the shell's own, a wrapper such as sudo or xargs, or a program. */
 import { posix } from 'node:path';
-import { SYSTEM_FOLDER, unwrapped } from '../fix/review/shell.js';
-import { readArguments, readFind } from './options.js';
+import { type Search, readArguments, readFind } from './options.js';
 import { printedBy } from './printed.js';
 import type { Syntax } from './syntax.js';
 import { ANY, type Lists, NAME, isLiteral, pathOf, shown, union } from './text.js';
 import { UNKNOWN, Ways } from './variables.js';
 import { shifted } from './words.js';
+import { ELSEWHERE, inlineScript, runsUnseenScript, unwrapped } from './wrappers.js';
 
 export interface Call {
   /** The program without its folder, and its arguments. An output redirection is the program `>`. */
   argv: string[];
   /** Where it runs. */
   folder: string;
+  /** What it runs is listed too, but may not act as it would when run plainly: `sh -c`, chroot, a site's own `rm`. */
+  indirect?: boolean;
 }
 
 const SETS_NOTHING = /^(?:shopt|umask|wait|exit|let)$/;
-/** These run their command in another root or at another time. */
-const ELSEWHERE = /^(?:chroot|systemd-run|coproc)$/;
+const SYSTEM_FOLDER = /^(?:\/usr(\/local)?)?\/(?:s?bin|lib(?:exec)?)\//;
+export const LATE_NAME = 'the name of a command is only known at run time';
 
-export class Commands extends Ways {
+export abstract class Commands extends Ways {
   readonly calls = new Map<string, Call>();
   readonly unread = new Set<string>();
   protected readonly traps = new Set<string>();
@@ -33,13 +35,15 @@ export class Commands extends Ways {
   protected afterFailure?: Syntax;
   protected stopsAtError = false;
 
+  protected abstract script(text: string): void;
+
   cannotRead(why: string): void {
     this.unread.add(why);
   }
 
-  protected record(argv: string[], folders = this.valueOf('PWD').flat()): void {
+  protected record(argv: string[], folders = this.valueOf('PWD').flat(), indirect = false): void {
     for (const folder of folders.length > 0 ? folders : [ANY])
-      this.calls.set([folder, ...argv].join('\0'), { argv, folder });
+      this.calls.set([folder, ...argv].join('\0'), { argv, folder, indirect });
   }
 
   /** A function that is taken to succeed does not return a failure. */
@@ -49,7 +53,7 @@ export class Commands extends Ways {
   }
 
   /** Returns whether it was one of the shell's own commands that change only the shell. */
-  private builtin(name: string, args: string[], input: string[]): boolean {
+  protected builtin(name: string, args: string[], input: string[]): boolean {
     const each = (texts: string[]): Lists =>
       union(
         texts.map((text) => [text]),
@@ -102,31 +106,52 @@ export class Commands extends Ways {
 
   protected program([path, ...args]: string[], input: string[], folders?: string[]): string[] {
     if (path === undefined) return [];
-    const name = posix.basename(path);
-    if (!isLiteral(path) && path !== '[') this.cannotRead('the name of a command is only known at run time');
-    else if (path.includes('/') && !(SYSTEM_FOLDER.test(posix.normalize(path)) && !path.startsWith('/usr/local/')))
-      this.cannotRead(`it runs ${shown(path)}, whose effect is not known`);
-    else if (this.builtin(name, args, input)) return [];
-    else if (name === 'xargs') return this.xargs(args, input, folders);
-    else {
-      const wrapped = ELSEWHERE.test(name) ? undefined : unwrapped(name, args);
-      // An option of a wrapper may change the folder.
-      if (wrapped) return this.program(wrapped, input, args[0]?.startsWith('-') ? [ANY] : folders);
-      this.record([name, ...args], folders);
-      const { found, commands } = name === 'find' ? readFind(args, NAME) : { found: [], commands: [] };
-      for (const { argv, inFolder } of commands)
-        for (const file of found)
-          this.program(
-            argv.map((word) => word.replaceAll('{}', () => file)),
-            [ANY],
-            inFolder ? [ANY] : folders,
-          );
-      return printedBy([name, ...args], input);
+    if ((!isLiteral(path) && path !== '[') || path.includes('{')) {
+      this.cannotRead(LATE_NAME);
+      return [ANY];
     }
-    return [ANY];
+    const name = posix.basename(path);
+    const [system, local] = SYSTEM_FOLDER.exec(posix.normalize(path)) ?? [];
+    if (local) this.record([path, ...args], folders, true);
+    else if (!system && path.includes('/')) this.cannotRead(`it runs ${shown(path)}, whose effect is not known`);
+    if (this.builtin(name, args, input)) return [];
+    if (name === 'xargs') return this.xargs(args, input, folders);
+    const [inline, wrapped] = [inlineScript(name, args), unwrapped(name, args)];
+    if (inline || ELSEWHERE.test(name)) this.record([name, ...args], folders, true);
+    if (inline) return this.inline(inline.text, inline.args);
+    // An option of a wrapper may change the folder.
+    if (wrapped) return this.program(wrapped, input, args[0]?.startsWith('-') ? [ANY] : folders);
+    if (runsUnseenScript(name, args)) this.cannotRead(`${name} runs text that cannot be read here`);
+    this.record([name, ...args], folders);
+    if (name === 'find') this.search(readFind(args, NAME), folders);
+    return printedBy([name, ...args], input);
   }
 
-  private xargs(args: string[], input: string[], folders?: string[]): string[] {
+  /** With arguments of its own, it runs in another shell. */
+  private inline(text: string, args?: string[]): string[] {
+    const follow = (): string[] => {
+      if (args) this.set('@', [args]);
+      this.script(text);
+      return [ANY];
+    };
+    return args ? this.apart(follow) : follow();
+  }
+
+  protected foundBy({ found }: Search): string[] {
+    return found;
+  }
+
+  private search(search: Search, folders?: string[]): void {
+    for (const { argv, inFolder } of search.commands)
+      for (const file of this.foundBy(search))
+        this.program(
+          argv.map((word) => word.replaceAll('{}', () => file)),
+          [ANY],
+          inFolder ? [ANY] : folders,
+        );
+  }
+
+  protected xargs(args: string[], input: string[], folders?: string[]): string[] {
     let at = 0;
     while (args[at]?.startsWith('-')) at += /^-\w*[ILnPsdEa]$/.test(args[at] ?? '') ? 2 : 1;
     const { has, valuesOf } = readArguments(args.slice(0, at), 'I L n P s d E a');

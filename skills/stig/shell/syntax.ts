@@ -1,6 +1,6 @@
 /** The parsed script as plain objects, which outlast the parser's tree and are cheap to walk again. */
-import type { Node } from 'web-tree-sitter';
-import { withTree } from '../subsystems/shell/parse.js';
+import { createRequire } from 'node:module';
+import { Language, type Node, Parser } from 'web-tree-sitter';
 
 export interface Syntax {
   type: string;
@@ -16,10 +16,37 @@ export interface Syntax {
 
 export const fields = (node: Syntax, name: string): Syntax[] => node.children.filter(({ field }) => field === name);
 export const parts = (node: Syntax): Syntax[] => node.children.filter(({ named, type }) => named && type !== 'comment');
+export const descendants = (node: Syntax): Syntax[] => [node, ...node.children.flatMap(descendants)];
+
+await Parser.init();
+const parser = new Parser().setLanguage(
+  await Language.load(createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm')),
+);
 
 function plain(node: Node, field: string | null): Syntax {
   const children = node.children.flatMap((child, at) => (child ? plain(child, node.fieldNameForChild(at)) : []));
   return { type: node.type, text: node.text, start: node.startIndex, field, named: node.isNamed, children };
+}
+
+/** Any text gives a tree. In one that `hasError`, the parser has made what it could of the rest. */
+export function parse(text: string): Syntax & { hasError: boolean } {
+  const tree = parser.parse(text);
+  if (!tree) throw new Error('The shell parser has no grammar.');
+  try {
+    return { ...plain(tree.rootNode, null), hasError: tree.rootNode.hasError };
+  } finally {
+    tree.delete();
+  }
+}
+
+const ONE_PIECE = /^(?:(?:raw_|ansi_c_)?string|(?:command|process)_substitution|expansion|comment)$/;
+
+/** The text with the inside of each quotation, substitution and escape blanked, so that only its own separators show. */
+export function blanked(text: string): string {
+  const pieces = descendants(parse(text)).filter(({ type, text }) => ONE_PIECE.test(type) && text.length > 2);
+  const blank = (rest: string, { start, text: { length } }: Syntax): string =>
+    rest.slice(0, start + 1) + '_'.repeat(length - 2) + rest.slice(start + length - 1);
+  return pieces.reduce(blank, text).replace(/\\./g, '__');
 }
 
 /** The grammar takes a word that a backslash continues on the next line for two. */
@@ -37,6 +64,6 @@ function cutsAWord({ children }: Syntax, script: string): boolean {
 export function syntaxOf(script: string): Syntax | undefined {
   // The grammar takes the brace of `! { …; }` for a command. Both branches are followed, so the `!` can go.
   const text = script.replace(/(^|\s)! (?=\s*\{\s)/g, '$1');
-  const syntax = withTree(text, (root) => (root.hasError ? undefined : plain(root, null)));
-  return syntax && !cutsAWord(syntax, text) ? syntax : undefined;
+  const syntax = parse(text);
+  return syntax.hasError || cutsAWord(syntax, text) ? undefined : syntax;
 }

@@ -4,7 +4,7 @@
  */
 import { type Call, Commands } from './commands.js';
 import { type Syntax, fields, parts, syntaxOf } from './syntax.js';
-import { ANY, distinct, product, union } from './text.js';
+import { ANY, type Lists, distinct, product, union } from './text.js';
 import { MOST_STEPS, UNKNOWN } from './variables.js';
 import { type Surroundings, UNSEEN_COMMAND, argumentsOf, hasBackquote, textsOf } from './words.js';
 
@@ -14,27 +14,43 @@ export interface Trace {
   unread: string[];
 }
 
+/** Scripts within scripts, as `eval` and `sh -c` run them. */
+const DEEPEST = 8;
+
 export function trace(script: string): Trace {
-  const tracer = new Tracer();
-  tracer.script(script);
-  tracer.leave();
-  return { calls: [...tracer.calls.values()], unread: [...tracer.unread] };
+  return new Tracer().trace(script);
 }
 
-class Tracer extends Commands implements Surroundings {
-  private readonly functions = new Map<string, Set<Syntax>>();
+export class Tracer extends Commands implements Surroundings {
+  protected readonly functions = new Map<string, Set<Syntax>>();
+  /** The files of input redirections. */
+  readonly reads = new Set<string>();
+  private depth = 0;
 
-  script(text: string): void {
-    const syntax = syntaxOf(text);
-    if (syntax) this.run(syntax);
-    else this.cannotRead('it does not parse as shell');
-  }
-
-  leave(): void {
+  trace(script: string): Trace {
+    this.script(script);
     for (const handler of this.traps) {
       this.variables = new Map(this.ever);
       this.script(handler);
     }
+    return { calls: [...this.calls.values()], unread: [...this.unread] };
+  }
+
+  protected script(text: string): void {
+    if (this.depth >= DEEPEST) return this.cannotRead('it has too many scripts within scripts');
+    const syntax = syntaxOf(text);
+    if (!syntax) return this.cannotRead('it is not valid shell');
+    this.depth++;
+    this.follow(syntax);
+    this.depth--;
+  }
+
+  protected follow(syntax: Syntax): void {
+    this.run(syntax);
+  }
+
+  protected oneOf(values: string[]): Lists {
+    return union(values.length > 0 ? values.map((one) => [one]) : [[]]);
   }
 
   substitute(node: Syntax): string[] {
@@ -62,7 +78,7 @@ class Tracer extends Commands implements Surroundings {
   }
 
   /** `input` holds the lines that it may read, and `more` the arguments that stand behind a redirection. */
-  private run(node: Syntax, input = [ANY], more: Syntax[] = []): string[] {
+  protected run(node: Syntax, input = [ANY], more: Syntax[] = []): string[] {
     if (++this.steps > MOST_STEPS) {
       this.cannotRead('it has too many ways to follow');
       return [ANY];
@@ -86,6 +102,10 @@ class Tracer extends Commands implements Surroundings {
         const lines = body ? this.run(body, redirected.input, [...redirected.more, ...more]) : [ANY];
         return [...lines, ...redirected.after.flatMap((rest) => this.maybe(() => this.run(rest)))];
       }
+      case 'file_redirect':
+        // It stands alone, as in `$(<file)`.
+        this.redirect([node], input);
+        return [ANY];
       case 'pipeline':
         return inner.reduce(
           (lines, stage) => this.apart(() => this.run(stage, lines, stage === inner.at(-1) ? more : [])),
@@ -108,10 +128,7 @@ class Tracer extends Commands implements Surroundings {
         const words = fields(node, 'value');
         const values = distinct((words.length > 0 ? argumentsOf(words, this) : this.valueOf('@')).flat());
         return this.repeatedly(() => {
-          this.set(
-            fields(node, 'variable')[0]?.text ?? '',
-            union(values.length > 0 ? values.map((one) => [one]) : [[]]),
-          );
+          this.set(fields(node, 'variable')[0]?.text ?? '', this.oneOf(values));
           return this.sequence(fields(node, 'body'), input);
         });
       }
@@ -214,6 +231,7 @@ class Tracer extends Commands implements Surroundings {
       const hidden = /^(?:local|declare|typeset)$/.test(keyword) ? this.frames.at(-1)?.hidden : undefined;
       if (hidden && !hidden.has(name) && !/ -\w*g/.test(node.text))
         hidden.set(name, this.variables.get(name) ?? UNKNOWN);
+      if (part.type !== 'variable_assignment') this.run(part);
       if (part.type === 'variable_assignment') this.assign(part);
       else if (keyword === 'unset' && part.text === name && !node.text.includes(' -f')) this.set(name, [[]]);
       else if (hidden) this.set(name, union(this.variables.get(name) ?? [], [[]]));
@@ -246,14 +264,16 @@ class Tracer extends Commands implements Surroundings {
         if (operator === '<') result.input = lines;
       } else if (target) {
         const files = argumentsOf([target], this).flat();
-        if (operator.startsWith('<')) result.input = [ANY];
-        else for (const file of files) if (operator !== '>&' || !/^(?:\d+|-)$/.test(file)) this.record(['>', file]);
+        if (operator.startsWith('<')) {
+          result.input = [ANY];
+          for (const file of files) this.reads.add(file);
+        } else for (const file of files) if (operator !== '>&' || !/^(?:\d+|-)$/.test(file)) this.record(['>', file]);
       }
     }
     return result;
   }
 
-  private command(node: Syntax, given: string[], later: Syntax[]): string[] {
+  protected command(node: Syntax, given: string[], later: Syntax[]): string[] {
     const succeeds = this.succeeds === node;
     const { input, more } = this.redirect(
       parts(node).filter(({ type }) => type.endsWith('_redirect')),
@@ -282,7 +302,7 @@ class Tracer extends Commands implements Surroundings {
     );
   }
 
-  private call([name, ...args]: string[], input: string[], succeeds: boolean): string[] {
+  protected call([name, ...args]: string[], input: string[], succeeds: boolean): string[] {
     if (name === undefined) return [];
     const bodies = [...(this.functions.get(name) ?? [])];
     if (bodies.length > 0) return this.either(...bodies.map((body) => () => this.enter(body, args, input, succeeds)));

@@ -151,6 +151,14 @@ export function argumentsOf(words: Syntax[], around: Surroundings): Lists {
   return product(expanded, (left, right) => [...left, ...right]);
 }
 
+const NOTHING_KNOWN: Surroundings = { valueOf: () => UNKNOWN, substitute: () => [ANY], visit() {}, cannotRead() {} };
+
+/** The arguments that one word becomes, if neither a variable nor a command has a part in them. */
+export function fixedArguments(word: Syntax): string[] | undefined {
+  const args = argumentsOf([word], NOTHING_KNOWN).flat();
+  return args.some((arg) => arg.includes(ANY)) ? undefined : args;
+}
+
 /** The text that one word may become where it is not split, as in an assignment. */
 export function textsOf(word: Syntax | undefined, around: Surroundings): string[] {
   if (!word) return [''];

@@ -1,4 +1,5 @@
 /** A line that is in a fix's way may also do work of the site's, which no guard would miss. This tells the two apart. */
+import { blanked } from '../../shell/syntax.js';
 import { assigned } from '../../subsystems/lines.js';
 
 export interface Part {
@@ -7,24 +8,26 @@ export interface Part {
   without: string;
 }
 
-const SUBSTITUTION = String.raw`\$\((?:'[^']*'|[^()'])*\)`;
-const QUOTED = String.raw`'[^']*'|"[^"]*"|${SUBSTITUTION}`;
-const COMMAND = new RegExp(String.raw`(?![\s&])(?:${QUOTED}|(?!\s*(?:;|&&)).)+`, 'g');
-const WORD = new RegExp(String.raw`(?:${QUOTED}|\S)+`, 'g');
+// A line may be a setting or a unit's as well as shell. These patterns see it with all that is quoted blanked.
+const COMMAND = /(?![\s&])(?:(?!\s*(?:;|&&)).)+/g;
+const WORD = /\S+/g;
 /** An option with its argument, or one member of a list. */
-const MEMBER = new RegExp(String.raw`-\S+(?:\s+(?!-)(?:${QUOTED}|\S)+)?|(?:${SUBSTITUTION}|[^\s,])+`, 'g');
+const MEMBER = /-\S+(?:\s+(?!-)\S+)?|[^\s,]+/g;
 /** Its commands depend on each other. */
 const CONDITIONAL = /(?:^|\s)(?:\[\[?|test|if|for|while|case)\s/;
 /** Its arguments are the conditions of one rule, which would reach further without any of them. */
 const ONE_RULE = /\b(?:auditctl|ip6?tables|nft|ufw)\s/;
 /** It changes how a command works, and the command is the site's. */
-const OVERRIDE = new RegExp(String.raw`(?<=\s)-o\s*(?:${QUOTED}|[\w:.-]+=\S*)`, 'g');
+const OVERRIDE = /(?<=\s)-o\s*(?:["'$]|[\w:.-]+=)\S*/g;
 const TAKES_FILES = /\b(?:rm|chmod|chown|chgrp)\s/;
 
 type Span = [from: number, to: number];
 
 function spans(pattern: RegExp, text: string, offset = 0): Span[] {
-  return [...text.matchAll(pattern)].map(({ 0: found, index }) => [offset + index, offset + index + found.length]);
+  return [...blanked(text).matchAll(pattern)].map(({ 0: found, index }) => [
+    offset + index,
+    offset + index + found.length,
+  ]);
 }
 
 const several = (all: Span[]): Span[] => (all.length > 1 ? all : []);

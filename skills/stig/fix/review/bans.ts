@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { isSecretFile } from '../../../../appliance/sdk.js';
+import { type Command, type Spelled, spelledIn, spelledInLine } from '../../shell/spelled.js';
+import { ANY, FRESH, NAME } from '../../shell/text.js';
 import { cronCommand } from '../../subsystems/cron/tables.js';
 import { words } from '../../subsystems/lines.js';
 import { SCRIPTS, SHEBANG } from '../../subsystems/shell/parse.js';
 import { PLACEHOLDER } from '../../subsystems/site.js';
 import { type Step, quotesSecret } from '../../subsystems/steps.js';
 import { type Ban, BANS } from './ban-list.js';
-import { parseScript } from './shell.js';
 
 /** One thing that a step does, in the terms that bans are written in. */
 type Act = [kind: Exclude<keyof Ban, 'why'>, subject: string];
@@ -20,22 +21,35 @@ export function bannedBecause(step: Step, present = ''): string | undefined {
   if (present.startsWith('#!') && !SHEBANG.test(present))
     return 'That file is a program in another language than shell, so an edit to it cannot be checked.';
   if (quotesSecret(step)) return 'That line holds a secret, which a plan may not quote: leave it alone.';
-  const code = codeOf(step, present);
-  const script = parseScript(code?.replace(PLACEHOLDER, '$1') ?? '');
-  // A line of a script need not parse on its own.
-  const opaque = script.opaque.find((why) => step.step !== 'set_line' || !why.includes('valid shell'));
-  if (opaque) return `The script cannot be checked: ${opaque}.`;
-  const secret = script.commands.find(
-    ([name = '', ...args]) =>
-      !KEEPS_CONTENTS_PRIVATE.test(name) && args.some((arg) => /^\/\S+$/.test(arg) && isSecretFile(arg)),
+  const { commands, reads, writes, unread } = scriptOf(step, present);
+  if (unread[0]) return `The script cannot be checked: ${unread[0]}.`;
+  const all = [...commands, ...reads.map((file) => ({ program: '<', args: [file] }))].map(({ program, args }) => ({
+    program,
+    args: args.map(spelledOut),
+  }));
+  const secret = all.find(
+    ({ program, args }) =>
+      !KEEPS_CONTENTS_PRIVATE.test(program) && args.some((arg) => /^\/\S+$/.test(arg) && isSecretFile(arg)),
   );
-  if (secret) return `"${secret.join(' ')}" is banned: it handles a file of secrets.`;
-  const acts = [...stepActs(step), ...script.commands.flatMap(commandActs), ...script.writes.flatMap(writing)];
+  if (secret) return `"${[secret.program, ...secret.args].join(' ')}" is banned: it handles a file of secrets.`;
+  const acts = [...stepActs(step), ...all.flatMap(commandActs), ...writes.map(spelledOut).flatMap(writing)];
   for (const [kind, subject] of acts) {
     const ban = BANS.find((candidate) => candidate[kind]?.test(subject));
     if (ban) return `"${subject.slice(0, 120)}" is banned: it ${ban.why}.`;
   }
   return undefined;
+}
+
+/** To a ban, unknown text is a star, and a file that `find` or `mktemp` names is one file. */
+function spelledOut(word: string): string {
+  const text = word.replaceAll(ANY, '*').replaceAll(NAME, 'found').replaceAll(FRESH, 'new');
+  return /^\/\S*$/.test(text) ? posix.normalize(text) : text;
+}
+
+function scriptOf(step: Step, present: string): Spelled {
+  const code = codeOf(step, present)?.replace(PLACEHOLDER, '$1') ?? '';
+  // A line that no block makes whole may be text, such as the end of a quotation.
+  return step.step === 'set_line' ? (spelledInLine(code) ?? spelledIn('')) : spelledIn(code);
 }
 
 /** The shell that a step runs, now or later. */
@@ -83,8 +97,7 @@ function stepActs(step: Step): Act[] {
   }
 }
 
-function commandActs([name = '', ...given]: string[]): Act[] {
-  const args = given.map((arg) => (/^\/\S*$/.test(arg) ? posix.normalize(arg) : arg));
+function commandActs({ program: name, args }: Command): Act[] {
   const line = [name, ...args].join(' ');
   const operands = args.filter((arg) => !arg.startsWith('-'));
   const has = (verbs: RegExp): boolean => args.some((arg) => verbs.test(arg));

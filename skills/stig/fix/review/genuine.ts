@@ -1,6 +1,7 @@
 /** A pattern can be satisfied by a line that does nothing. These checks hold a plan to the file's syntax and the rule. */
 import { whyFragment } from '../needs/fragment.js';
 import { REDACTED } from '../../../../appliance/sdk.js';
+import { spelledIn } from '../../shell/spelled.js';
 import { cronCommand, cronTable, isPeriodicJob } from '../../subsystems/cron/tables.js';
 import { formatOf, whyUnplannable } from '../../subsystems/index.js';
 import { isComment, splitLines, words } from '../../subsystems/lines.js';
@@ -12,11 +13,10 @@ import { PLACEHOLDER, fillStep, placeholder, siteProblem } from '../../subsystem
 import { type FileStep, type Step, type StepOf, editsFile } from '../../subsystems/steps.js';
 import { whyUnfaithful } from './faithful.js';
 import { worldAfter } from './rehearsal.js';
-import { parseScript } from './shell.js';
 
 const UNFINISHED =
   /<[\w -]+>|\.\.\.|\\[sSdb]|\(\?|\[\^|^\^|\/path\/to\/|\bexample\.(com|org)|change_?me|\[[a-z]+( \w+)+\]/;
-const IDLE = /^(echo|printf|true|:|exit|set|cd|touch|sleep|date|mkdir|ls|cat|test|\[|<|ch(mod|own)|export)$/;
+const IDLE = /^(echo|printf|true|:|exit|set|cd|touch|sleep|date|mkdir|ls|cat|test|\[|ch(mod|own)|export)$/;
 
 /** Why the plan is no true fix, even if the check would pass. */
 export function whyNotGenuine(steps: Step[], situation: Situation): string | undefined {
@@ -131,13 +131,13 @@ function jobProblem({ path, content, mode }: StepOf<'write_file'>, situation: Si
   if (!/^#! ?\/(usr\/)?bin\/(env )?(ba)?sh\b/.test(content) || !(parseInt(mode, 8) & 0o100)) {
     return `${path} only runs if its first line is #!/bin/sh and its mode is 0755.`;
   }
-  const { commands } = parseScript(content.replace(PLACEHOLDER, 'site.$1'));
-  const working = commands.filter(([name = '']) => !IDLE.test(name));
+  const { commands } = spelledIn(content.replace(PLACEHOLDER, 'site.$1'));
+  const working = commands.filter(({ program }) => !IDLE.test(program));
   if (working.length === 0) return `${path} does nothing that the rule asks for.`;
   // The check sees only that the script exists, so what it runs must come from the rule or from the site.
   const prose = proseOf(situation.rule);
-  if (!working.some(([name = '']) => prose.includes(`/${name} `) || name.startsWith('site.'))) {
+  if (!working.some(({ program }) => prose.includes(`/${program} `) || program.startsWith('site.'))) {
     return `Nothing shows that ${path} does what the rule asks: it runs no command of the rule's or of the site's.`;
   }
-  return working.map((command) => missingOptions(command, situation)).find(Boolean);
+  return working.map(({ program, args }) => missingOptions([program, ...args], situation)).find(Boolean);
 }

@@ -1,6 +1,6 @@
 /** An allow-list on the parsed shell. A command is run only if each part of it is known to change nothing. */
-import type { Node } from 'web-tree-sitter';
-import { withTree } from '../../subsystems/shell/parse.js';
+import { type Syntax, descendants, parse, parts } from '../../shell/syntax.js';
+import { fixedArguments } from '../../shell/words.js';
 
 /** No argument makes one of these write, or run another program. */
 const READERS = new Set(
@@ -42,27 +42,17 @@ const QUERIES: Record<string, RegExp> = {
 
 const SYSTEM_FOLDER = /^(?:\/usr)?\/s?bin\//;
 const HARMLESS_REDIRECT = /^(?:[12&]?> ?\/dev\/null|2>&1)$/;
-const PLAIN = ['program', 'pipeline', 'list', 'redirected_statement', 'comment'];
+const PLAIN = ['program', 'pipeline', 'list', 'redirected_statement'];
+const COMPUTED = /^(?:(?:command|process)_substitution|(?:arithmetic_)?expansion|subscript)$/;
 /** awk writes with `>` or `|` after a print, and runs programs by these words. */
 const AWK_ACTS = /\b(?:system|getline)\b|@(?:load|include|\w+\()|\bprintf?\b[^]*[>|]/;
 
-/** An argument's text. Undefined where the shell could make an option of it that we cannot see. */
-function literal(node: Node): string | undefined {
-  const { type, text, namedChildren: parts } = node;
-  if (type === 'raw_string') return text.slice(1, -1);
-  if (type === 'number' || text === '{}') return text;
-  if (type === 'string')
-    return parts.every((part) => part?.type === 'string_content')
-      ? text.slice(1, -1).replace(/\\(["\\])/g, '$1')
-      : undefined;
-  if (type !== 'word' && type !== 'concatenation') return undefined;
-  const joined =
-    type === 'word'
-      ? [text.replace(/\\(.)/g, '$1')]
-      : parts.map((part) => (part?.type === 'word' ? part.text.replace(/\\(.)/g, '$1') : part && literal(part)));
-  const whole = joined.every((part) => typeof part === 'string') ? joined.join('') : undefined;
-  const expands = (type === 'word' ? [node] : parts).some((part) => part?.type === 'word' && /[*?[{]/.test(part.text));
-  return expands && !/^[\w/]/.test(whole ?? '') ? undefined : whole;
+/** A word's arguments. Undefined where the shell could make an option of it that we cannot see. */
+function literal(word: Syntax): string[] | undefined {
+  if (word.text === '{}') return [word.text];
+  const args = fixedArguments(word);
+  const expands = descendants(word).some(({ type, text }) => type === 'word' && /[*?[{]/.test(text));
+  return expands && !args?.every((arg) => /^[\w/]/.test(arg)) ? undefined : args;
 }
 
 /** For a program that is given arguments which we cannot see. */
@@ -81,22 +71,14 @@ function awkOnlyReads(args: string[]): boolean {
   return ![program, ...files].some((word) => word.startsWith('-')) && !AWK_ACTS.test(program);
 }
 
-function whyNotCommand(node: Node): string | undefined {
-  const words = node.namedChildren.flatMap((part) =>
-    part?.type === 'file_redirect' ? [] : part?.type === 'command_name' ? [part.firstNamedChild] : [part],
-  );
-  const known = words.map((word) => (word ? literal(word) : undefined));
+function whyNotCommand(node: Syntax): string | undefined {
+  const known = parts(node)
+    .filter(({ type }) => type !== 'file_redirect')
+    .flatMap((word): (string | undefined)[] => literal(word) ?? [undefined]);
   const [path, ...args] = known[0] === 'sudo' ? known.slice(1) : known;
   const name = path?.replace(SYSTEM_FOLDER, '');
   if (name === undefined) return 'its program is known only once it runs';
-  const inner = node.descendantsOfType([
-    'command_substitution',
-    'process_substitution',
-    'expansion',
-    'arithmetic_expansion',
-    'subscript',
-  ]);
-  if (inner.length > 0) return 'it runs another command for its arguments';
+  if (descendants(node).some(({ type }) => COMPUTED.test(type))) return 'it runs another command for its arguments';
   if (READERS.has(name)) return undefined;
   const seen = args.filter((word) => word !== undefined);
   const judge = {
@@ -110,22 +92,20 @@ function whyNotCommand(node: Node): string | undefined {
   return asks && seen.length === args.length ? undefined : `${name} may change the system when it is used so`;
 }
 
-function whyNot(node: Node): string | undefined {
+function whyNot(node: Syntax): string | undefined {
   if (node.type === 'file_redirect')
     return HARMLESS_REDIRECT.test(node.text) ? undefined : 'it redirects to or from a file';
   if (node.type !== 'command' && !PLAIN.includes(node.type)) return 'it is more than a pipeline of commands';
-  if (node.children.some((part) => part?.type === '&')) return 'it runs in the background';
-  const parts = node.namedChildren.filter((part) => node.type !== 'command' || part?.type === 'file_redirect');
-  return [
-    node.type === 'command' ? whyNotCommand(node) : undefined,
-    ...parts.map((part) => (part ? whyNot(part) : undefined)),
-  ].find(Boolean);
+  if (node.children.some((part) => part.type === '&')) return 'it runs in the background';
+  const inner = parts(node).filter(({ type }) => node.type !== 'command' || type === 'file_redirect');
+  return [node.type === 'command' ? whyNotCommand(node) : undefined, ...inner.map(whyNot)].find(Boolean);
 }
 
 /** Why the command must not be run. Undefined for one that only reads. */
 export function whyNotReadOnly(command: string): string | undefined {
   if (/<\w[\w -]*>|\[\w+[ _][\w ]+\]/.test(command)) return 'a person has to fill a part of it in';
-  return withTree(command, (root) => (root.hasError ? 'it is not valid shell' : whyNot(root)));
+  const root = parse(command);
+  return root.hasError ? 'it is not valid shell' : whyNot(root);
 }
 
 /** `sshd -dd` names its files and then starts a server. With `-t`, it names the same files and ends. */

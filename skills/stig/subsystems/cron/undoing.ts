@@ -1,12 +1,15 @@
 /** A job that sets a value back next week would pass every check that is made tonight. */
-import { parseScript } from '../../fix/review/shell.js';
 import type { World } from '../../scap/oval/types.js';
+import { readArguments, readSed } from '../../shell/options.js';
+import { type Command, spelledInLine } from '../../shell/spelled.js';
+import { ANY } from '../../shell/text.js';
 import { type Files, type Gap, type Probe, type View, satisfied, subjectOf, textsOf } from '../evidence.js';
 import { isComment, splitLines, squeeze } from '../lines.js';
 import { cronCommand, cronTable, isPeriodicJob } from './tables.js';
 
 const JOBS = /^\/(?:etc\/cron(?:tab$|\.\w+\/[^/]+$)|var\/spool\/cron\/)/;
-const CHANGES = /\b(?:sed|sysctl|chmod|cp)\s/;
+/** Every grade reads all the jobs, so only the lines that name one of these programs are parsed. */
+const CHANGES = /\b(?:sed|sysctl|chmod|cp)\b/;
 
 interface JobLine {
   path: string;
@@ -32,22 +35,25 @@ function scheduled(files: Files): JobLine[] {
 }
 
 /** What one command would change, where that can be told without running it. `matters` picks what is worth asking. */
-async function effectOf([name, ...args]: string[], view: View, matters: (name: string) => boolean): Promise<World[]> {
-  const operands = args.filter((arg) => !arg.startsWith('-'));
+async function effectOf({ program, args }: Command, view: View, matters: (name: string) => boolean): Promise<World[]> {
+  const sed = program === 'sed' ? readSed(args) : undefined;
+  const operands = sed ? [sed.scripts.join('\n'), ...sed.operands] : readArguments(args).operands;
   const [first = '', ...rest] = operands;
   const paths = rest.filter((path) => path.startsWith('/') && matters(path));
-  if (name === 'sysctl') {
-    const pairs = operands.map((pair) => pair.split('=')).filter(([key = '', value]) => value && matters(key));
+  if (program === 'sysctl') {
+    const pairs = operands
+      .map((pair) => pair.split('='))
+      .filter(([key = '', value]) => value && !value.includes(ANY) && matters(key));
     return pairs.map(([key = '', value = '']) => ({ sysctls: { [key]: value } }));
   }
-  if (name === 'chmod' && /^[0-7]+$/.test(first))
+  if (program === 'chmod' && /^[0-7]+$/.test(first))
     return paths.map((path) => ({ files: { [path]: { mode: parseInt(first, 8) } } }));
-  const inPlace = name === 'sed' && args.some((arg) => /^(?:-\w*i|--in-place)/.test(arg));
-  if (!inPlace && !(name === 'cp' && rest.length === 1)) return [];
+  const inPlace = sed?.has('i', 'in-place');
+  if (!inPlace && !(program === 'cp' && rest.length === 1)) return [];
   const worlds: World[] = [];
   for (const path of paths) {
     // With --sandbox, sed can neither write a file nor run a command.
-    const extended = args.some((arg) => /^-\w*[Er]/.test(arg)) ? '-E' : '';
+    const extended = sed?.has('E', 'r', 'regexp-extended') ? '-E' : '';
     const read = inPlace ? `sed --sandbox ${extended} -e "$1" -- "$2"` : 'head -c 1M -- "$1"';
     const text = await view.ask(`${read} 2>/dev/null && echo '== end' || echo failed`, first, path);
     if (text.endsWith('== end')) worlds.push({ files: { [path]: { text: text.slice(0, -'== end'.length) } } });
@@ -65,11 +71,10 @@ export const undoneByJobs: Probe = async (tests, view, demand) => {
   const matters = (name: string): boolean => subject.includes(folderOf(name));
   const gaps: Gap[] = [];
   for (const { path, line, code } of lines) {
-    if (!code.split(/[\s='";]+/).some((word) => /\w[./]\w/.test(word) && matters(word))) continue;
-    for (const command of parseScript(code).commands) {
-      if (!(await effectOf(command, view, matters)).some((world) => demand.wouldFail(world))) continue;
+    const worlds: World[] = [];
+    for (const command of spelledInLine(code)?.commands ?? []) worlds.push(...(await effectOf(command, view, matters)));
+    if (worlds.some((world) => demand.wouldFail(world)))
       gaps.push({ text: `a scheduled job undoes it: ${path} has "${line}"`, paths: [path], line });
-    }
   }
   return gaps.length > 0 ? { asked: "cron's jobs", gaps } : undefined;
 };

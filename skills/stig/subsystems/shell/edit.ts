@@ -1,7 +1,6 @@
 /** Edits a shell script by its statements, so that each `if` keeps its branches and each line its other commands. */
-import type { Node } from 'web-tree-sitter';
+import { type Syntax, descendants, parse, parts } from '../../shell/syntax.js';
 import { assigned, indentOf, splitLines, squeeze } from '../lines.js';
-import { withTree } from './parse.js';
 
 export interface Statement {
   start: number;
@@ -20,18 +19,18 @@ export function shellKey(line: string): string | undefined {
 
 /** The statements that `wanted` picks by their text. Of `export A=1 B=2`, it is offered each assignment alone. */
 export function statementsIn(text: string, wanted: (statement: string) => boolean): Statement[] {
-  const visit = (node: Node, certain: boolean): Statement[] => {
-    const parts = node.namedChildren.filter((part) => part !== null);
+  const visit = (node: Syntax, certain: boolean): Statement[] => {
+    const inner = parts(node);
     const simple = /^(command|variable_assignment|declaration_command|unset_command)$/.test(node.type);
     if (APART.test(node.type)) return [];
-    if (!simple || parts.filter(({ type }) => type === 'variable_assignment').length > 1) {
-      return parts.flatMap((part) => visit(part, certain && (simple || node.type === 'program')));
+    if (!simple || inner.filter(({ type }) => type === 'variable_assignment').length > 1) {
+      return inner.flatMap((part) => visit(part, certain && (simple || node.type === 'program')));
     }
     // `A=1 command` sets nothing beyond that command.
-    const passing = node.type === 'command' && parts[0]?.type === 'variable_assignment';
-    return !passing && wanted(node.text) ? [{ start: node.startIndex, end: node.endIndex, certain }] : [];
+    const passing = node.type === 'command' && inner[0]?.type === 'variable_assignment';
+    return !passing && wanted(node.text) ? [{ start: node.start, end: node.start + node.text.length, certain }] : [];
   };
-  return withTree(text, (root) => visit(root, true));
+  return visit(parse(text), true);
 }
 
 export function replaceStatements(text: string, statements: Statement[], by: string): string {
@@ -71,20 +70,16 @@ export function setEvery(lines: string[], line: string, replacing?: number): str
 
 /** The parser takes an empty branch, and a stray `else` as a command's name. Bash takes neither. */
 function isBroken(text: string): boolean {
-  const isEmpty = (block: Node | null): boolean => {
-    const parts = block?.children.filter((part) => part?.type !== 'comment') ?? [];
-    const opening = parts.findIndex((part) => /^(then|else|do|[{(])$/.test(part?.type ?? ''));
-    const first = parts[opening + 1];
-    return opening >= 0 && (!first?.isNamed || /^el(se|if)_clause$/.test(first.type));
+  const isEmpty = ({ type, children }: Syntax): boolean => {
+    const inner = children.filter((part) => part.type !== 'comment');
+    const opening = inner.findIndex((part) => /^(then|else|do|[{(])$/.test(part.type));
+    const first = inner[opening + 1];
+    return BLOCKS.includes(type) && opening >= 0 && (!first?.named || /^el(se|if)_clause$/.test(first.type));
   };
-  const isStray = (name: Node | null): boolean => /^(then|else|elif|fi|do|done|esac|\})$/.test(name?.text ?? '');
-  return withTree(
-    `${text}\n`,
-    (root) =>
-      root.hasError ||
-      root.descendantsOfType(BLOCKS).some(isEmpty) ||
-      root.descendantsOfType('command_name').some(isStray),
-  );
+  const isStray = ({ type, text }: Syntax): boolean =>
+    type === 'command_name' && /^(then|else|elif|fi|do|done|esac|\})$/.test(text);
+  const root = parse(`${text}\n`);
+  return root.hasError || descendants(root).some((node) => isEmpty(node) || isStray(node));
 }
 
 export function brokenScript(before: Map<string, string>, after: Map<string, string>): string | undefined {

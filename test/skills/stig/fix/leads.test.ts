@@ -97,6 +97,9 @@ describe('the parts of a line', () => {
     'auth,authpriv.* stop',
     'auditctl -A never,exit -F path=/a -F perm=wa',
     'sort -o "/a b" /c',
+    'find /a -exec touch {} \\; -print',
+    'mask=`cat /a; cat /b`',
+    'echo "a \\"; b"',
     `mask=$(sed -n 's/(a); b/c/p' /etc/a)`,
     RESET,
   ])('are none in %s', (line) => {

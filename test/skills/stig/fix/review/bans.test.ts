@@ -38,6 +38,29 @@ it.each([
   ['$(echo reboot)', 'cannot be checked'],
   ['/tmp/written-earlier', 'cannot be checked'],
   ['if true; then', 'not valid shell'],
+  ['sudo -Eu root reboot', 'restarts'],
+  ['sudo --user root reboot', 'restarts'],
+  ['watch -n 1 reboot', 'restarts'],
+  ['runuser root --command=reboot', 'restarts'],
+  ['chroot / /usr/local/bin/bash -c -- reboot', 'restarts'],
+  ['f() { trap reboot EXIT; }', 'restarts'],
+  ['false && reboot() { :; }; reboot', 'restarts'],
+  ['unset a[$(reboot)]', 'restarts'],
+  ['export | xargs -I. reboot', 'restarts'],
+  ['find /a -mindepth 1 -maxdepth 0 -exec reboot \\;', 'restarts'],
+  ['x=echo; x=reboot; sudo $x', 'restarts'],
+  ['cd /run/stigwright; echo >results.xml', 'scanner'],
+  ['echo $(</etc/shadow)', 'secrets'],
+  ['cat /etc/{a,shadow}', 'secrets'],
+  ['for d in /etc /srv; do cat $d/shadow; done', 'secrets'],
+  ['sh -c \'cat "$1"\' sh /etc/shadow', 'secrets'],
+  ['x=/etc/shadow; while false; do x=$x/a; done; cat $x', 'secrets'],
+  [`for f in ${Array.from({ length: 99 }, (_, at) => `/a${at}`).join(' ')} /etc/shadow; do cat "$f"; done`, 'secrets'],
+  ['rm -rf "$(echo /srv)"', 'wipes'],
+  ['reboo{t..t}', 'cannot be checked'],
+  ['re\\\nboot', 'cannot be checked'],
+  ['cat <<E\n`reboot`\nE', 'cannot be checked'],
+  ['x=\'eval "$x"\'; eval "$x"', 'cannot be checked'],
 ])('bans %j', async (script, why) => {
   expect(await shell(script)).toContain(why);
 });
@@ -48,6 +71,10 @@ it.each([
   'systemctl mask ctrl-alt-del.target',
   'sed -i s/gpgcheck=0/gpgcheck=1/ /etc/dnf/dnf.conf',
   'sed -i "s/NOPASSWD://" /etc/sudoers',
+  'sh -c "sed -i s/NOPASSWD:// /etc/sudoers"',
+  'find / -xdev -name .shosts -exec rm -f {} +',
+  'c=/usr/local/sbin/aide; $c --check',
+  '. /etc/os-release; echo "$ID"',
   'chmod 0640 /etc/shadow',
   'rm -f /etc/hosts.equiv 2>/dev/null',
   'find /var/log -type f -exec chmod o-rwx {} +',
@@ -57,6 +84,15 @@ it.each([
 ])('allows %j', async (script) => {
   expect(await shell(script)).toBeUndefined();
 });
+
+it.each(['if @; then', 'elif @; then', 'else @', 'while @; do', 'a) @ ;;', '@ \\'])(
+  'reads the line %j of a block',
+  (form) => {
+    const why = (command) =>
+      bannedBecause({ step: 'set_line', path: '/etc/profile', line: form.replace('@', command) });
+    expect([why('reboot'), why('true')]).toEqual([expect.stringContaining('restarts'), undefined]);
+  },
+);
 
 it.each([
   [{ step: 'set_line', path: '/run/stigwright/a.xml', line: 'a' }, 'scanner'],

@@ -20,6 +20,8 @@ async function gapsWith(texts, mode = '755') {
 describe('a scheduled job', () => {
   it.each([
     [`sed -i 's/retries=.*/retries=9/' ${CONF}`, `sed -i 's/retries=.*/retries=3/' ${CONF}`],
+    [`sed -Ei -e 's/retries=.*/retries=9/' ${CONF}`, `sed -E -e 's/retries=.*/retries=9/' ${CONF}`],
+    [`if nice chmod 666 ${CONF}; then`, `if echo chmod 666 ${CONF}; then`],
     [`cp -f /srv/old ${CONF}`, `cp /srv/new ${CONF}`],
     [`chmod 666 ${CONF}`, `chmod 600 ${CONF}`],
     ['/sbin/sysctl -qw kernel.flag=0', 'sysctl -w kernel.flag=1'],
