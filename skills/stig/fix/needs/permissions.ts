@@ -1,40 +1,17 @@
 /** Needs about the mode, owner or group of files that the scanner has listed. */
 import { isTrue } from '../../scap/oval/document.js';
+import { MODE_BITS, removal } from '../../scap/oval/mode.js';
 import { pathOf } from '../../scap/oval/recorded.js';
 import type { EntityView, TestView } from '../../scap/oval/types.js';
 import { among, list, shape, text } from '../grammar.js';
-import { Step } from '../../subsystems/steps.js';
+import type { Step } from '../../subsystems/steps.js';
 import type { Need } from './need.js';
+import { wantsNone } from './system.js';
 import { entity, examples } from '../../scap/oval/entities.js';
-
-/** OVAL's name for each permission bit, with chmod's name and its value. */
-export const BITS: Record<string, [who: string, what: string, value: number]> = {
-  suid: ['u', 's', 0o4000],
-  sgid: ['g', 's', 0o2000],
-  sticky: ['o', 't', 0o1000],
-  uread: ['u', 'r', 0o400],
-  uwrite: ['u', 'w', 0o200],
-  uexec: ['u', 'x', 0o100],
-  gread: ['g', 'r', 0o40],
-  gwrite: ['g', 'w', 0o20],
-  gexec: ['g', 'x', 0o10],
-  oread: ['o', 'r', 0o4],
-  owrite: ['o', 'w', 0o2],
-  oexec: ['o', 'x', 0o1],
-};
-
-/** Takes these bits away, in chmod's words. Unlike a number, it cannot loosen any file. */
-export function removal(bits: number): string {
-  const lost = Object.values(BITS).filter(([, , value]) => bits & value);
-  return ['u', 'g', 'o']
-    .map((who) => `${who}-${lost.flatMap(([whose, what]) => (whose === who ? what : [])).join('')}`)
-    .filter((clause) => clause.length > 2)
-    .join(',');
-}
 
 /** Each condition, and whether a compliant file satisfies it. A test of offenders lists the files that do not. */
 function conditionsOf(test: TestView): [EntityView, boolean][] {
-  const listsOffenders = (test.existence === 'none_exist') === test.wanted;
+  const listsOffenders = wantsNone(test);
   if (test.states.length > 0 && !listsOffenders) {
     return test.states.flat().map((condition) => [condition, test.check !== 'none satisfy']);
   }
@@ -45,11 +22,11 @@ function conditionsOf(test: TestView): [EntityView, boolean][] {
 }
 
 function modeWanted(conditions: [EntityView, boolean][]): string | undefined {
-  const bits = conditions.filter(([{ name }]) => Object.hasOwn(BITS, name));
+  const bits = conditions.filter(([{ name }]) => MODE_BITS.has(name));
   const wantedSet = ([{ values }, holds]: [EntityView, boolean]): boolean => isTrue(values[0]) === holds;
   if (bits.some((bit) => bit[0].name === 'sticky' && wantedSet(bit))) return 'a+t';
   const cleared = bits.filter((bit) => !wantedSet(bit));
-  return removal(cleared.reduce((mask, [{ name }]) => mask | (BITS[name]?.[2] ?? 0), 0)) || undefined;
+  return removal(cleared.reduce((mask, [{ name }]) => mask | (MODE_BITS.get(name) ?? 0), 0)) || undefined;
 }
 
 /** A check looks up an account's number in /etc/passwd or /etc/group, and so gives away its name. */

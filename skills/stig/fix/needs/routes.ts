@@ -1,5 +1,5 @@
 /** A check is a tree of ANDs and ORs. A route takes one option of each OR, and lists what is then needed. */
-import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
+import { PACKAGE_TYPES, UNIT_TYPES } from '../../scap/oval/influence.js';
 import type { TestView } from '../../scap/oval/types.js';
 import type { Situation } from '../situation.js';
 import type { Need } from './need.js';
@@ -47,7 +47,7 @@ export function combinations<T>(lists: T[][], limit: number): T[][] {
 }
 
 const isPackage = (test: TestView): boolean => PACKAGE_TYPES.includes(test.type);
-const isUnit = (test: TestView): boolean => test.type.startsWith('systemdunit');
+const isUnit = (test: TestView): boolean => UNIT_TYPES.includes(test.type);
 
 function needsOf(route: TestView[], situation: Situation): Need[] {
   // A package brings the files to edit, and a service reads them when it starts.

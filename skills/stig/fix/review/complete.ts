@@ -7,7 +7,7 @@ import { distinct } from '../grammar.js';
 import { forPrompt } from '../prompt-text.js';
 import type { Need } from '../needs/need.js';
 import { finds } from '../../scap/oval/entities.js';
-import { removal } from '../needs/permissions.js';
+import { removal } from '../../scap/oval/mode.js';
 import { isAt, placesOf, textObjects } from '../../scap/oval/places.js';
 import { wantsNone } from '../needs/system.js';
 import { patternOf } from '../needs/text.js';

@@ -1,11 +1,10 @@
 /** Plays a plan on the appliance's copies of the files, and asks the check what it would say. */
-import { modeOf } from '../../scap/oval/mode.js';
+import { chmod, modeOf } from '../../scap/oval/mode.js';
 import { pathOf } from '../../scap/oval/recorded.js';
 import { rehearse } from '../../scap/oval/rehearse.js';
 import type { FileChange, Rehearsal, World } from '../../scap/oval/types.js';
 import { GRUB_MENU, regenerated } from '../../subsystems/boot/menu.js';
 import { sysctlEdits } from '../../subsystems/sysctl/edit.js';
-import { BITS } from '../needs/permissions.js';
 import { type Situation, textsOf } from '../situation.js';
 import { editText } from '../steps/edit.js';
 import { fillStep } from '../../subsystems/site.js';
@@ -73,18 +72,4 @@ function setPermissions(step: StepOf<'permissions'>, files: Record<string, FileC
     if (step.owner !== undefined) change.uid = number(step.owner);
     if (step.group !== undefined) change.gid = number(step.group);
   }
-}
-
-function chmod(mode: number, change: string): number {
-  if (/^\d+$/.test(change)) return parseInt(change, 8);
-  return change.split(',').reduce((now, clause) => {
-    const [who = '', what = ''] = clause.replace('a', 'ugo').split(/[-+=]/);
-    const mask = (letters: string): number =>
-      Object.values(BITS).reduce(
-        (sum, [whose, bit, value]) => sum | (who.includes(whose) && letters.includes(bit) ? value : 0),
-        0,
-      );
-    if (clause.includes('-')) return now & ~mask(what);
-    return (clause.includes('=') ? now & ~mask('rwxst') : now) | mask(what);
-  }, mode);
 }

@@ -5,7 +5,7 @@ export const holds = (ranges: Ranges, character: string): boolean =>
   ranges.some(([first, last]) => first <= character.charCodeAt(0) && character.charCodeAt(0) <= last);
 
 /** The one character that a class stands for, case aside. */
-function literal(ranges: Ranges): string | undefined {
+export function onlyCharacter(ranges: Ranges): string | undefined {
   const ends = ranges.flat().map((point) => String.fromCodePoint(point));
   return ends.every((end) => end.toLowerCase() === ends[0]?.toLowerCase()) ? ends[0] : undefined;
 }
@@ -26,7 +26,7 @@ const joined = (parts: Example[]): Example => ({
 });
 
 function exampleCharacter(ranges: Ranges): Example {
-  const only = literal(ranges);
+  const only = onlyCharacter(ranges);
   if (only !== undefined) return fixed(only);
   const free = [...'x1X'].find((character) => holds(ranges, character));
   if (free) return { text: free, shown: '…' };
@@ -53,15 +53,15 @@ function example(node: Syntax): Example {
 }
 
 /** Each grading asks for the same ones again, and each costs a timed match. */
-const sketches = new Map<string, string | undefined>();
-const MOST_SKETCHES = 5000;
+const shapes = new Map<string, string | undefined>();
+const MOST_SHAPES = 5000;
 
 /** The lines of a text that the pattern matches, with "…" for its free parts; undefined where no telling one is found. */
-export function sketch(pcre: string, flags: string): string | undefined {
+export function shapeOf(pcre: string, flags: string): string | undefined {
   const key = `${flags}/${pcre}`;
-  if (sketches.size > MOST_SKETCHES) sketches.clear();
-  if (!sketches.has(key)) sketches.set(key, draw(pcre, flags));
-  return sketches.get(key);
+  if (shapes.size > MOST_SHAPES) shapes.clear();
+  if (!shapes.has(key)) shapes.set(key, draw(pcre, flags));
+  return shapes.get(key);
 }
 
 function draw(pcre: string, flags: string): string | undefined {
@@ -94,7 +94,7 @@ function extend(starts: Start[], node: Syntax): Start[] {
   if (node.kind === 'repeat' && node.max === 1) {
     return [...closed, ...(node.min === 0 ? open : []), ...extend(open, node.body)];
   }
-  const next = node.kind === 'characters' && node.ranges.length === 1 ? literal(node.ranges) : undefined;
+  const next = node.kind === 'characters' && node.ranges.length === 1 ? onlyCharacter(node.ranges) : undefined;
   return [...closed, ...open.map(({ text }) => ({ text: text + (next ?? ''), open: next !== undefined }))];
 }
 
@@ -111,7 +111,7 @@ function globs(node: Syntax): string[] | undefined {
     part.kind === 'characters' && [...'a1.'].every((character) => holds(part.ranges, character));
   if (node.kind === 'anchor') return [''];
   if (node.kind === 'characters') {
-    const only = isWide(node) ? '.' : literal(node.ranges);
+    const only = isWide(node) ? '.' : onlyCharacter(node.ranges);
     return only === undefined || only === '*' ? undefined : [only];
   }
   if (node.kind === 'repeat') {

@@ -1,7 +1,7 @@
 import { entityNamed, type Entity, type Query } from './document.js';
 import { depthOf } from './location.js';
 import { octal } from './mode.js';
-import { asGlobs, sketch } from './pcre-shape.js';
+import { asGlobs, shapeOf } from './pcre-shape.js';
 import type { Item } from './types.js';
 
 const MOST_LISTED = 5;
@@ -44,7 +44,7 @@ function spelled(pattern: string): string[] | undefined {
 
 /** An example of what a pattern accepts, line by line. */
 export function likeness(pattern: string, flags = ''): string | undefined {
-  const lines = sketch(pattern, flags)?.split('\n');
+  const lines = shapeOf(pattern, flags)?.split('\n');
   return lines && `like ${lines.map((line) => `"${short(line, 300)}"`).join(', then ')}`;
 }
 

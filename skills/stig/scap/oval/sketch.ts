@@ -1,5 +1,5 @@
 /** Turns a check's pattern into text that it matches, since a small model copies a pattern instead of reading it. */
-import { holds } from './pcre-shape.js';
+import { holds, onlyCharacter } from './pcre-shape.js';
 import { parsePattern, type Ranges, type Syntax } from './pcre-syntax.js';
 
 /** Where the pattern leaves the text open. */
@@ -73,9 +73,9 @@ function gap(body: Syntax): string {
 function oneOf(ranges: Ranges): string {
   // A lone dot is nearly always a dot that the author did not escape.
   if (holds(ranges, ' ')) return holds(ranges, 'z') ? '.' : ' ';
+  const only = onlyCharacter(ranges);
+  if (only !== undefined) return only;
   const ends = ranges.flat().map((code) => String.fromCodePoint(code));
-  const [first = ''] = ends;
-  if (ends.every((end) => end.toLowerCase() === first.toLowerCase())) return first;
   if (ends.every((end) => /['"]/.test(end))) return '"';
   return ends.every((end) => /\s/.test(end)) ? '\n' : OPEN;
 }

@@ -41,17 +41,20 @@ const isList = ({ name, operation }: Entity): boolean =>
 const listWanted = (entity: Entity, positive: boolean): string =>
   `${positive === (entity.entityCheck !== 'none satisfy') ? 'to include' : 'not to include'} ${condition(entity, true)}`;
 
-function entityWords(test: Case, item: Item, entity: Entity, positive: boolean): string {
+/** How a sentence opens, with what was found, and how it ends. Several demands on one value share the opening. */
+type Halves = [opening: string, demand: string];
+
+function entityWords(test: Case, item: Item, entity: Entity, positive: boolean): Halves {
   const values = item[entity.name] ?? [];
   const wanted = condition(entity, positive);
   const name = label(test, entity.name, item);
-  if (entity.name === 'password') return `the password field is not shown, wanted ${wanted}`;
+  if (entity.name === 'password') return ['the password field is not shown, wanted ', wanted];
   if (isList(entity)) {
     const has = entity.values.some((value) => values.includes(value));
     const found = values.length > 12 ? `${has ? 'include' : 'lack'} it` : `are ${values.join(',')}`;
-    return `wanted ${name} ${listWanted(entity, positive)}, and they ${found}`;
+    return ['', `wanted ${name} ${listWanted(entity, positive)}, and they ${found}`];
   }
-  return `${name} is ${listed(values.map((value) => shownFor(entity, value))) || 'not set'}, wanted ${wanted}`;
+  return [`${name} is ${listed(values.map((value) => shownFor(entity, value))) || 'not set'}, wanted `, wanted];
 }
 
 /** What is wrong with one item; where nothing is, how it meets the demands. */
@@ -59,15 +62,15 @@ function itemWords(test: Case, item: Item, demands: Demand[], joiner: string): s
   const all = demands.flatMap(({ state, positive }) => state.entities.map((entity) => ({ entity, positive })));
   const wrong = all.filter(({ entity, positive }) => meets(item, entity) !== String(positive));
   const told = wrong.length > 0 ? wrong : all;
-  const parts = told.map(({ entity, positive }) =>
+  const parts = told.map(({ entity, positive }): Halves =>
     MODE_BITS.has(entity.name)
-      ? `mode is ${item.uread ? octal(modeOf(item)) : 'not known'}, wanted ${modeWanted(demands, modeOf(item))}`
+      ? [`mode is ${item.uread ? octal(modeOf(item)) : 'not known'}, wanted `, `${modeWanted(demands, modeOf(item))}`]
       : entityWords(test, item, entity, positive),
   );
-  const [lead = '', ...others] = new Set(parts);
-  const found = /^.*?, wanted /.exec(lead)?.[0] ?? '';
-  const rest = others.map((part) => (part.startsWith(found) ? part.slice(found.length) : part));
-  return `${test.vocabulary.subject(item)}: ${[lead, ...rest].join(joiner)}`;
+  const said = [...new Map(parts.map((part) => [part.join(''), part])).values()].map(([opening, demand], at) =>
+    at > 0 && opening === parts[0]?.[0] ? demand : opening + demand,
+  );
+  return `${test.vocabulary.subject(item)}: ${said.join(joiner)}`;
 }
 
 function demandWords(test: Case, demands: Demand[], joiner: string): string {
