@@ -231,7 +231,6 @@ export class Tracer extends Commands implements Surroundings {
       const hidden = /^(?:local|declare|typeset)$/.test(keyword) ? this.frames.at(-1)?.hidden : undefined;
       if (hidden && !hidden.has(name) && !/ -\w*g/.test(node.text))
         hidden.set(name, this.variables.get(name) ?? UNKNOWN);
-      if (part.type !== 'variable_assignment') this.run(part);
       if (part.type === 'variable_assignment') this.assign(part);
       else if (keyword === 'unset' && part.text === name && !node.text.includes(' -f')) this.set(name, [[]]);
       else if (hidden) this.set(name, union(this.variables.get(name) ?? [], [[]]));
