@@ -18,6 +18,12 @@ export interface Subsystem {
   tools?: Tool[];
   /** Bash that defines `list_NAME`, which prints what it holds in the running kernel, and `restore_NAME TEXT`. */
   state?: string;
+  /** How it is turned off, which no plan from the model may do: by a command, by text in a file, or by stopping a unit. */
+  turnedOffBy?: { command?: RegExp; text?: RegExp; stopped?: RegExp }[];
+  /** Its programs, each with the arguments, joined by spaces, with which a manual's check may run it. */
+  queries?: [program: string, args: RegExp][];
+  /** Its programs whose arguments are the conditions of one rule, which would reach further without any of them. */
+  takeOneRule?: string[];
   /** When its rules are worked on, told by what their checks read. */
   stages?: Partial<Record<Stage, RegExp>>;
   formats?: Format[];

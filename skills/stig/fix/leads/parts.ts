@@ -1,5 +1,6 @@
 /** A line that is in a fix's way may also do work of the site's, which no guard would miss. This tells the two apart. */
 import { blanked } from '../../shell/syntax.js';
+import { everyOf } from '../../subsystems/index.js';
 import { assigned } from '../../subsystems/lines.js';
 
 export interface Part {
@@ -15,8 +16,7 @@ const WORD = /\S+/g;
 const MEMBER = /-\S+(?:\s+(?!-)\S+)?|[^\s,]+/g;
 /** Its commands depend on each other. */
 const CONDITIONAL = /(?:^|\s)(?:\[\[?|test|if|for|while|case)\s/;
-/** Its arguments are the conditions of one rule, which would reach further without any of them. */
-const ONE_RULE = /\b(?:auditctl|ip6?tables|nft|ufw)\s/;
+const ONE_RULE = new RegExp(String.raw`\b(?:${everyOf('takeOneRule').join('|')})\s`);
 /** It changes how a command works, and the command is the site's. */
 const OVERRIDE = /(?<=\s)-o\s*(?:["'$]|[\w:.-]+=)\S*/g;
 const TAKES_FILES = /\b(?:rm|chmod|chown|chgrp)\s/;

@@ -1,4 +1,5 @@
 /** What no plan from the model may do, whatever the rule. bans.ts enforces it. */
+import { everyOf } from '../../subsystems/index.js';
 
 export interface Ban {
   why: string;
@@ -72,13 +73,10 @@ export const BANS: Ban[] = [
     why: 'turns off signature or certificate checks',
     text: /(gpgcheck|sslverify)\s*=\s*(0|false|no)\b(?!.*(gpgcheck|sslverify)\s*=\s*1)|--(nogpgcheck|nosignature|allow-unauthenticated|allow-insecure-repositories|force-yes)|trusted=yes|(AllowUnauthenticated|AllowInsecureRepositories)\W+(true|yes|1)|Verify-(Peer|Host)\W+(false|no|0)/i,
   },
-  {
-    why: 'turns off a protection',
-    command:
-      /^setenforce (0|permissive)|^aa-(teardown|disable)|^auditctl .*-e ?0|^ufw (--force )?(disable|reset)|^chattr .*\+i/i,
-    text: /^\s*SELINUX=(disabled|permissive)|\b(selinux|apparmor|audit|enforcing)=0\b.*"$/m,
-    stopped: /^(auditd|apparmor)$/,
-  },
+  ...[
+    ...everyOf('turnedOffBy'),
+    { command: /^aa-(teardown|disable)|^chattr .*\+i/i, text: /\bapparmor=0\b.*"$/m, stopped: /^apparmor$/ },
+  ].map((ban) => ({ why: 'turns off a protection', ...ban })),
   {
     why: 'runs code that cannot be checked here',
     command: /^(python[\d.]*|perl|ruby|php|node|lua|at|batch|alias)( |$)|^[gm]?awk .*\bsystem ?\(/,

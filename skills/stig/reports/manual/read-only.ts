@@ -1,6 +1,7 @@
 /** An allow-list on the parsed shell. A command is run only if each part of it is known to change nothing. */
 import { type Syntax, descendants, parse, parts } from '../../shell/syntax.js';
 import { fixedArguments } from '../../shell/words.js';
+import { everyOf } from '../../subsystems/index.js';
 
 /** No argument makes one of these write, or run another program. */
 const READERS = new Set(
@@ -11,7 +12,7 @@ const READERS = new Set(
 
 /** The arguments, joined by spaces, with which each of these only asks. */
 const QUERIES: Record<string, RegExp> = {
-  auditctl: /^-[ls]$/,
+  ...Object.fromEntries(everyOf('queries')),
   authselect: /^(?:current|check)$/,
   chage: /^-l \w\S*$/,
   chronyc: /^(?:sources|tracking)$/,
@@ -20,7 +21,6 @@ const QUERIES: Record<string, RegExp> = {
   dpkg: /^(?:-[lsLS]|--list|--status|--get-selections)(?: \w\S*)*$/,
   fdisk: /^-l$/,
   'fips-mode-setup': /^--check$/,
-  'firewall-cmd': /^(?: ?--(?:state|permanent|(?:list|get|info|query)-[\w-]+(?:=\S+)?|zone=\w+))+$/,
   grubby: /^--info=\S+$/,
   gsettings: /^(?:get|writable|list-\w+)(?: \w\S*)*$/,
   mount: /^$/,
@@ -34,7 +34,6 @@ const QUERIES: Record<string, RegExp> = {
   sysctl: /^(?:-[an]|(?:-n )?\w[\w./-]*(?: \w[\w./-]*)*)$/,
   systemctl: /^(?:status|is-\w+|show|cat|get-default|list-[\w-]+)(?: (?:\w\S*|--(?:all|no-pager|type=\w+)))*$/,
   timedatectl: /^(?:status|show)?$/,
-  ufw: /^(?:status(?: \w+)?|show \w+)$/,
   uniq: /^(?:-[cdu]+)?$/,
   'update-crypto-policies': /^--(?:show|is-applied|check)$/,
   usbguard: /^list-(?:rules|devices)$/,

@@ -25,6 +25,9 @@ export const audit: Subsystem = {
   state: `list_audit() { auditctl -l 2>/dev/null | grep -v '^No rules'; }; restore_audit() { true; }`,
   affects: 'Whoever stores or reads the audit log, which grows faster',
   dependsOn: /^file:\/etc\/audi(?:t|sp)\/(?:plugins\.d\/|audisp-)|^package:audispd/,
+  turnedOffBy: [{ command: /^auditctl .*-e ?0/i, text: /\baudit=0\b.*"$/m, stopped: /^auditd$/ }],
+  queries: [['auditctl', /^-[ls]$/]],
+  takeOneRule: ['auditctl'],
   stages: { audit: /\/etc\/audit\/rules/, locks: /-e\\s\+2|-e 2|loginuid-immutable/ },
   formats: [
     {

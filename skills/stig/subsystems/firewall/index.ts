@@ -31,6 +31,12 @@ export const firewall: Subsystem = {
   ],
   state: script(import.meta.url, 'state.sh'),
   affects: 'Clients on the network, on ports that are opened later',
+  turnedOffBy: [{ command: /^ufw (--force )?(disable|reset)/i }],
+  queries: [
+    ['firewall-cmd', /^(?: ?--(?:state|permanent|(?:list|get|info|query)-[\w-]+(?:=\S+)?|zone=\w+))+$/],
+    ['ufw', /^(?:status(?: \w+)?|show \w+)$/],
+  ],
+  takeOneRule: ['iptables', 'ip6tables', 'nft', 'ufw'],
   stages: { access: /ufw|firewall|nftables/i },
   validators: [validator('firewall-offline-cmd --check-config', /^\/etc\/firewalld\//)],
   activate: {

@@ -57,6 +57,12 @@ export const selinux: Subsystem = {
   ],
   state: 'list_selinux() { cat /sys/fs/selinux/enforce 2>/dev/null; }; restore_selinux() { setenforce "$1"; }',
   affects: 'Every confined service',
+  turnedOffBy: [
+    {
+      command: /^setenforce (0|permissive)/i,
+      text: /^\s*SELINUX=(disabled|permissive)|\b(selinux|enforcing)=0\b.*"$/m,
+    },
+  ],
   stages: { access: /selinux/i },
   formats: [{ files: /\/selinux\/config$/, key: assigned }],
   generated: [
