@@ -46,16 +46,19 @@ function blockerText(blocker: BlockerView, state: State): string {
   ].join('\n');
 }
 
+/** Once a failed item waits for someone, that blocker tells of the failure, and the warning would only repeat it. */
+export function blockersText(blockers: BlockerView[], state: State): string {
+  const news = blockers.filter(({ level, about }) => level !== 'WARNING' || !state.items.get(about ?? '')?.blocker);
+  return news.map((blocker) => blockerText(blocker, state)).join('\n\n') || 'Nothing is blocked.';
+}
+
 export function registerBlockers(program: Command, host: Host): void {
   reporting(program, 'blockers', 'list what is blocked, who owns it and what wakes it').action(
     async (options: Reporting) => {
       const target = await host.target();
       const state = await target.readState();
-      report(
-        options,
-        { blockers: [...blockersOf(state), ...answersAwaited(standingNow(target, state))] },
-        ({ blockers }) => blockers.map((blocker) => blockerText(blocker, state)).join('\n\n') || 'Nothing is blocked.',
-      );
+      const blockers = [...blockersOf(state), ...answersAwaited(standingNow(target, state))];
+      report(options, { blockers }, () => blockersText(blockers, state));
     },
   );
 }

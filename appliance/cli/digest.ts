@@ -1,43 +1,33 @@
 import type { Command } from 'commander';
 import { strengthCounts } from '../journal/strength.js';
 import type { Verdict } from '../skill.js';
-import { CATS, RULE_STATUSES, standingLines } from '../standing/words.js';
+import { CATS, RULE_STATUSES } from '../standing/words.js';
 import { groupBy } from '../support/group.js';
 import { count, oneLine } from '../support/text.js';
+import { amounts, clockTime, countBy, duration, someOf } from '../support/words.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
-import { report } from './output.js';
-import { type Drifted, type Status, runLines, shownState, statusOf } from './status.js';
-import { amounts, clockTime, countBy, duration, someOf } from '../support/words.js';
+import { capped, report } from './output.js';
+import { type Drifted, type Status, shownState, statusOf, summaryLines } from './status.js';
 
 /** With these, the digest fits one screen however large the run. */
-const MOST = { blockers: 5, alarms: 3, warnings: 2, names: 3, drifted: 10, answers: 5, rewinds: 8, width: 110 };
+const MOST = { blockers: 5, warnings: 2, names: 3, drifted: 10, answers: 5, rewinds: 8, width: 110 };
 
-function capped(entries: string[], most: number, where: string): string[] {
-  return entries.length > most
-    ? [...entries.slice(0, most), `  and ${entries.length - most} more: see ${where}`]
-    : entries;
-}
+const namesOf = (items: { name: string }[]): string =>
+  someOf(
+    items.map(({ name }) => name),
+    MOST.names,
+  );
 
 function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
   const changed = items.filter(({ state }) => state === 'FIXED');
   const fixed = changed.filter((item) => shownState(item) === 'FIXED');
   const others = Object.entries(RULE_STATUSES).map(([status, label]) => {
     const own = changed.filter(({ standing }) => standing === status && status !== 'not_a_finding');
-    return (
-      own.length > 0 &&
-      `Changed, but ${label}: ${someOf(
-        own.map(({ name }) => name),
-        MOST.names,
-      )}`
-    );
+    return own.length > 0 && `Changed, but ${label}: ${namesOf(own)}`;
   });
   const unfinished = items.filter(({ state, owner }) => state !== 'FIXED' && !owner);
-  const names = someOf(
-    fixed.map(({ name }) => name),
-    MOST.names,
-  );
-  const inPart = changed.filter(({ exceptions }) => exceptions?.length).map(({ name }) => name);
+  const inPart = changed.filter(({ exceptions }) => exceptions?.length);
   const open = ({ fail, pending, inconclusive }: Record<Verdict, number>): number => fail + pending + inconclusive;
   const earlier = fixedEarlier > 0 ? `, ${fixedEarlier} of them by earlier runs` : '';
   return [
@@ -46,10 +36,10 @@ function fixedLines({ items, before, after, fixedEarlier }: Status): string[] {
       `Failing: ${open(before)} at the first scan, ${open(after)} at the last. Passing: ${before.pass}, then ${after.pass}.`,
     fixed.length === 0
       ? 'Fixed: none'
-      : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})${earlier}\n  ${names}`,
+      : `Fixed: ${fixed.length} (${amounts(countBy(fixed, 'origin'))})${earlier}\n  ${namesOf(fixed)}`,
     ...others,
     changed.length > 0 && `Proof: ${strengthCounts(changed)}`,
-    inPart.length > 0 && `Fixed but for a waived part: ${someOf(inPart, MOST.names)}, and so still Open`,
+    inPart.length > 0 && `Fixed but for a waived part: ${namesOf(inPart)}, and so still Open`,
     unfinished.length > 0 && `Unfinished: ${amounts(countBy(unfinished, 'state'))}`,
   ].filter((line) => typeof line === 'string');
 }
@@ -100,26 +90,21 @@ function rewindLines({ rewinds }: Status): string[] {
   return [`Rewinds threw away ${duration(total)} of the target's own work: ${someOf(each, MOST.rewinds)}`];
 }
 
-function gateLines({ gates, blockers, warnings }: Status): string[] {
-  const alarms = blockers
-    .filter(({ kind, level, alarm }) => kind !== 'gate' && (kind === 'breaker' || level === 'CRITICAL' || alarm))
-    .map(({ level, key, reason }) => `${level ?? 'Alarm'} ${key}: ${oneLine(reason, MOST.width)}`);
+function warningLines({ gates, blockers, warnings }: Status): string[] {
+  const alarmed = new Set(blockers.filter(({ alarm }) => alarm).map(({ key }) => key));
   const warned = warnings.map(({ name, detail }) => `Warning from ${name}: ${oneLine(detail, MOST.width)}`);
   return [
-    'Gates:',
-    ...gates.map(({ level, title, reading }) => `  ${level} ${title}: ${reading}`),
-    ...capped(alarms, MOST.alarms, '`stigwright blockers`'),
+    `Gates: ${amounts(countBy(gates, 'level'))}`,
+    ...gates
+      .filter(({ key, level }) => level !== 'PASS' && !alarmed.has(key))
+      .map(({ level, title, reading }) => `  ${level} ${title}: ${reading}`),
     ...capped(warned, MOST.warnings, '`stigwright status --json`'),
   ];
 }
 
 export function digestText(status: Status): string {
-  const body =
-    status.run === null
-      ? []
-      : [...fixedLines(status), ...waitingLines(status), ...rewindLines(status), ...gateLines(status)];
-  const now = status.standing.scannedAt ? standingLines(status.standing) : [];
-  return [...runLines(status), ...now, ...driftLines(status), ...answerLines(status), ...body].join('\n');
+  const ofRun = status.run === null ? [] : [fixedLines, waitingLines, rewindLines, warningLines];
+  return [summaryLines, driftLines, answerLines, ...ofRun].flatMap((lines) => lines(status)).join('\n');
 }
 
 export function registerDigest(program: Command, host: Host): void {

@@ -28,6 +28,13 @@ export function columns(rows: string[][]): string {
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
 
+/** The first `most` entries, and where to find the rest. */
+export function capped(entries: string[], most: number, where: string): string[] {
+  return entries.length > most
+    ? [...entries.slice(0, most), `  and ${entries.length - most} more: see ${where}`]
+    : entries;
+}
+
 export function indent(text: string, margin = '  '): string {
   return margin + text.trimEnd().replaceAll('\n', `\n${margin}`);
 }

@@ -33,7 +33,7 @@ async function makeReport(target: Target, request: ReportRequest): Promise<Repor
     throw new Refusal(`The skill ${target.skill} has no report "${request.format}".`, `Use ${formats.join(', ')}.`);
   }
   if (!hasJournal(target.home)) {
-    throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
+    throw new Refusal(`There has been no scan of the target "${target.name}".`, 'Begin with `stigwright scan`.');
   }
   const [{ writeReport }, { reporter }] = await Promise.all([
     import('../evidence/report.js'),
@@ -89,7 +89,7 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
     {
       output,
       format,
-      run: record.run.id,
+      run: record.run.id || null,
       before,
       after,
       standing: summaryOf(record.target),
@@ -100,7 +100,7 @@ async function reportCommand(target: Target, options: Options): Promise<void> {
     },
     () =>
       [
-        `Wrote ${output}: run ${record.run.id} on ${record.run.subject.label}. Of the scanner's checks, ${after.pass} pass and ${after.open} do not.`,
+        `Wrote ${output}: ${record.run.id ? `run ${record.run.id} on` : 'the baseline of'} ${record.run.subject.label}. Of the scanner's checks, ${after.pass} pass and ${after.open} do not.`,
         ...(record.survey ? standingLines(record.target) : []),
         ...(signer ? [`Signed with the key ${signer}`, `Chain head ${chain.head} (entry ${chain.entries})`] : []),
         ...(signer ? ['Record both somewhere that this appliance cannot change.'] : []),
@@ -114,7 +114,7 @@ function parseRun(text: string): number {
 }
 
 export function registerReport(program: Command, host: Host): void {
-  reporting(program, 'report', 'write the evidence of a run; it needs only the journal')
+  reporting(program, 'report', 'write the evidence of the latest run, or before any run the baseline scan')
     .option('--format <format>', "html, bundle or one of the skill's (default: by the output's name)")
     .option('--run <number>', 'an earlier run, in place of the latest', parseRun)
     .requiredOption('-o, --output <path>', 'the file to write; for a bundle, a new folder or a .tar.gz')

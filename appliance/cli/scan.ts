@@ -1,56 +1,63 @@
 import type { Command } from 'commander';
 import { givesStanding } from '../journal/fold/runs.js';
 import { isOpen } from '../journal/state.js';
-import { tally } from '../journal/views.js';
+import { tally, verdicts } from '../journal/views.js';
+import type { Parts } from '../loop/parts.js';
+import { ratedSeverity, worstFirst } from '../standing/items.js';
 import { summaryOf } from '../standing/standing.js';
-import { standingLines } from '../standing/words.js';
+import { CATS, standingLines } from '../standing/words.js';
 import { count, oneLine } from '../support/text.js';
 import { type ContentOptions, type Reporting, contentFlags, reporting, withContentOptions } from './flags.js';
 import type { Host } from './host.js';
 import { EXIT, columns, report } from './output.js';
 import { stopSignal, catchUp, withParts } from './parts.js';
-import { standingNow } from './target.js';
+import { type Target, standingNow } from './target.js';
 import { whileWaiting } from './waiting.js';
-import { verdicts } from '../journal/views.js';
 
-const ASIDE = "\nThis is not the config's content, so the target's standing stays as its last scan left it:";
+const ASIDE = "This is not the config's content, so the target's standing stays as its last scan left it:";
+
+async function scanCommand(target: Target, parts: Parts, options: Reporting): Promise<void> {
+  const { scan } = await import('../loop/scan.js');
+  catchUp(target, parts);
+  const { state } = parts.journal;
+  const waiting = [...state.items.values()].filter((record) => record.state === 'AWAITING_PROOF');
+  const survey = await whileWaiting(
+    () => 'Scanning',
+    () => scan(parts, stopSignal()),
+  );
+
+  const grades = new Map(survey.grading.grades.map((grade) => [grade.item, grade]));
+  const items = survey.grading.items.map(({ id, name, title, severity }) => {
+    const { verdict = 'not_checked', unmet = [] } = grades.get(id) ?? {};
+    return { id, name, title, severity, verdict, unmet };
+  });
+  const rated = new Map(survey.grading.items.map((item) => [item.id, ratedSeverity(item, item.requirements)]));
+  const rows = items
+    .filter(isOpen)
+    .map((item) => ({ ...item, severity: rated.get(item.id) ?? item.severity }))
+    .sort(worstFirst)
+    .map(({ severity, verdict, name, title }) => [CATS[severity], verdict, name, oneLine(title, 80)]);
+  const proven = waiting.filter((record) => record.state === 'FIXED').length;
+  const why = state.run?.deferred ? ` ${state.run.deferred}.` : '';
+  const proof = `Of ${count(waiting.length, 'item')} that awaited proof, ${proven} are now FIXED.${why}`;
+  const standing = summaryOf(standingNow(target, state));
+  const lines = [
+    rows.length > 0 && `${columns(rows)}\n`,
+    `${survey.subject.label}: ${verdicts(survey).replace(/^none$/, 'no findings')}`,
+    givesStanding(state, survey.subject) ? waiting.length > 0 && proof : ASIDE,
+    ...standingLines(standing),
+  ];
+  report(options, { subject: survey.subject, counts: tally(survey), items, standing }, () =>
+    lines.filter(Boolean).join('\n'),
+  );
+  process.exitCode = rows.length > 0 ? EXIT.findingsOpen : EXIT.done;
+}
 
 export function registerScan(program: Command, host: Host): void {
   withContentOptions(reporting(program, 'scan', 'check everything and change nothing')).action(
     async (options: ContentOptions & Reporting) => {
-      const { scan } = await import('../loop/scan.js');
       const target = await host.target();
-      const [survey, proof, standing] = await withParts(target, contentFlags(options), async (parts) => {
-        catchUp(target, parts);
-        const { items, run } = parts.journal.state;
-        const waiting = [...items.values()].filter(({ state }) => state === 'AWAITING_PROOF');
-        const found = await whileWaiting(
-          () => 'Scanning',
-          () => scan(parts, stopSignal()),
-        );
-        const proven = waiting.filter(({ state }) => state === 'FIXED').length;
-        const why = run?.deferred ? ` ${run.deferred}.` : '';
-        return [
-          found,
-          !givesStanding(parts.journal.state, found.subject)
-            ? ASIDE
-            : waiting.length > 0
-              ? `\nOf ${count(waiting.length, 'item')} that awaited proof, ${proven} are now FIXED.${why}`
-              : '',
-          summaryOf(standingNow(target, parts.journal.state)),
-        ] as const;
-      });
-      const grades = new Map(survey.grading.grades.map((grade) => [grade.item, grade]));
-      const items = survey.grading.items.map(({ id, name, title, severity }) => {
-        const { verdict = 'not_checked', unmet = [] } = grades.get(id) ?? {};
-        return { id, name, title, severity, verdict, unmet };
-      });
-      const open = items.filter(isOpen);
-      const rows = open.map(({ verdict, severity, name, title }) => [verdict, severity, name, oneLine(title, 80)]);
-      report(options, { subject: survey.subject, counts: tally(survey), items, standing }, () =>
-        `${columns(rows)}\n\n${survey.subject.label}: ${verdicts(survey).replace(/^none$/, 'no findings')}${proof}\n${standingLines(standing).join('\n')}`.trimStart(),
-      );
-      process.exitCode = open.length > 0 ? EXIT.findingsOpen : EXIT.done;
+      await withParts(target, contentFlags(options), (parts) => scanCommand(target, parts, options));
     },
   );
 }

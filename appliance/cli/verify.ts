@@ -16,11 +16,14 @@ function verificationText({ manifest, signer, files, problems }: Verification): 
     return [`NOT INTACT: ${count(problems.length, 'problem')}.`, ...lines].join('\n');
   }
   const { run, subject, outcome, created, chain, alerts } = manifest;
+  const what = run
+    ? `Run ${run} on ${subject.label}: ${outcome.replace('_', ' ')}`
+    : `The baseline of ${subject.label}`;
   return [
     signer.confirmed
       ? `Intact: ${files} files, signed with the key that you gave, ${signer.fingerprint}`
       : `Consistent: ${files} files. The signer is unconfirmed: anyone could have made the key in the bundle, ${signer.fingerprint}. Give the one that you trust with --key.`,
-    oneLine(`Run ${run} on ${subject.label}: ${outcome.replace('_', ' ')}. Bundled ${created}.`),
+    oneLine(`${what}. Bundled ${created}.`),
     `Chain head ${chain.head} (entry ${chain.entries})`,
     ...alerts.map((alert) => `WARNING, ${oneLine(alert)}`),
   ].join('\n');

@@ -1,4 +1,5 @@
 /** Each item under the rules that it counts towards, so that no list of items contradicts the standing. */
+import { SEVERITIES, type Severity } from '../skill.js';
 import { groupBy } from '../support/group.js';
 import type { RuleStanding, RuleStatus } from './standing.js';
 import { RULE_STATUSES } from './words.js';
@@ -20,6 +21,18 @@ export function rulesByItem<Rule extends Counted>({ rules }: { rules: Rule[] }):
 /** The rule that keeps an item from being called fixed, however well its own check does. `rules` are its own. */
 export function contrary<Rule extends Counted>([gravest]: Rule[] = []): Rule | undefined {
   return gravest?.status === 'not_a_finding' ? undefined : gravest;
+}
+
+interface Rated {
+  severity: Severity;
+}
+
+export const worstFirst = (a: Rated, b: Rated): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+
+/** The standing counts an item by the severity of its rules, which a manual may set otherwise than the content. */
+export function ratedSeverity(item: Rated, rules: Rated[] = []): Severity {
+  return (rules.toSorted(worstFirst)[0] ?? item).severity;
 }
 
 export function isAnsweredOpen({ status, answer }: RuleStanding): boolean {

@@ -72,7 +72,11 @@ function comparable({ entities, filters }: Query): string[][] {
   return all.map(({ values, unresolved }) => [String(unresolved), ...new Set(values.toSorted())]);
 }
 
-/** What the scanner would say after a change, worked out without the target. In doubt the result is unknown. */
+/**
+ * What the scanner would say after a change, worked out without the target. In doubt the result is unknown, and the guest
+ * alone judges the plan. That is so for files that a package or a generator brings, for accounts, mounts, a command's
+ * output and the clock, and for a pattern that JavaScript cannot run within a second.
+ */
 export function rehearse(check: OvalCheck, results: Element[], world: World): Rehearsal {
   const evaluation = new Changed(new Evaluation(check, recordedFor(check.definition, results)), world);
   const root = criteriaOf(evaluation);
