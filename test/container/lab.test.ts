@@ -12,7 +12,8 @@ beforeAll(async () => void (lab = await Lab.up('container')));
 afterAll(() => lab?.close());
 
 /** After our connection has ended, which it would otherwise cut. */
-const soon = (command: string) => lab.ssh(`systemd-run --quiet --on-active=1 --timer-property=AccuracySec=1ms ${command}`);
+const soon = (command: string) =>
+  lab.ssh(`systemd-run --quiet --on-active=1 --timer-property=AccuracySec=1ms ${command}`);
 
 /** Runs a script as root on the container or its clone, without the lab's help. */
 function rootOn(host: string) {
@@ -46,7 +47,10 @@ it('stays off after poweroff, until `lab up`', async () => {
   await lab.ssh('touch /root/before-off');
   await soon('systemctl poweroff');
   const clone = async () => (await lab.cli(['lab', 'clone', lab.container])).stderr;
-  await vi.waitFor(async () => expect((await lab.cli(['lab', 'ssh', 'true'])).stderr).toContain('ECONNREFUSED'), PATIENCE);
+  await vi.waitFor(
+    async () => expect((await lab.cli(['lab', 'ssh', 'true'])).stderr).toContain('ECONNREFUSED'),
+    PATIENCE,
+  );
   await vi.waitFor(async () => expect(await clone()).toContain('is off'), PATIENCE);
   await lab.must(['lab', 'up']);
   expect(await lab.ssh('ls /root')).toContain('before-off');
@@ -67,13 +71,16 @@ it('reaches its peers and is reached by them, and has no route out', async () =>
   const peer = await lab.peer();
   expect((await peer.run('head -c 7 </dev/tcp/10.0.2.15/22')).stdout).toBe('SSH-2.0');
   peer.spawn('exec socat TCP-LISTEN:514,fork "EXEC:echo hello"');
-  await vi.waitFor(async () => expect(await lab.ssh(`bash -c 'cat </dev/tcp/${peer.address}/514'`)).toBe('hello\n'), PATIENCE);
+  await vi.waitFor(
+    async () => expect(await lab.ssh(`bash -c 'cat </dev/tcp/${peer.address}/514'`)).toBe('hello\n'),
+    PATIENCE,
+  );
   expect(await lab.ssh('ip route')).toMatch(/^10\.0\.2\.0\/24 [^\n]*\n$/);
 });
 
 it('installs a package with what it needs, and names one that Debian lacks', async () => {
   await lab.install('jq');
-  expect(await lab.ssh('jq -n 1+1; dpkg-query -W -f \'${db:Status-Status}\' libjq1')).toBe('2\ninstalled');
+  expect(await lab.ssh("jq -n 1+1; dpkg-query -W -f '${db:Status-Status}' libjq1")).toBe('2\ninstalled');
   await lab.install('jq');
   await expect(lab.install('no-such-package')).rejects.toThrow('Unable to locate package no-such-package');
   await expect(lab.install('j*')).rejects.toThrow('cannot name a package');
@@ -88,6 +95,11 @@ it('is cut off by its own firewall, and is pristine again after a reset', async 
   expect((await peer.run(': </dev/tcp/10.0.2.15/22')).stderr).toContain('Connection refused');
   await lab.reset();
   expect(await lab.ssh('ls /root; nft list tables; command -v jq || true')).toBe('');
+});
+
+it('is made again under its own name after it was deleted', async () => {
+  await lab.must(['lab', 'down', '--delete']);
+  expect(await lab.must(['lab', 'up'])).toContain(`${lab.container} is up`);
 });
 
 it.each([

@@ -1,6 +1,6 @@
 /** `rehearse` on a clone that the commands in [stig.clone] make, and `apply` of what it found. */
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { LAB_FOLDER } from '../../skills/stig/lab/host.js';
@@ -8,7 +8,8 @@ import { Lab } from '../vm/lab.js';
 import { OPERATOR_ONLY, byHand, itemsOf } from '../vm/night.js';
 
 const RULES = ['sshd_disable_x11_forwarding', 'accounts_maximum_age_login_defs', 'package_pam_pwquality_installed'];
-const STATE = 'cat /proc/sys/kernel/random/boot_id; find /etc -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum';
+const STATE =
+  'cat /proc/sys/kernel/random/boot_id; find /etc -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum';
 
 let lab: Lab;
 let usual;
@@ -21,7 +22,8 @@ beforeEach(() => useClone({}));
 afterAll(() => lab?.close());
 
 const useClone = (settings) => lab.editConfig(({ stig }) => (stig.clone = { ...usual, ...settings }));
-const cloneExists = () => existsSync(`${LAB_FOLDER}/containers/${lab.container}/clone`);
+const cloneFolder = () => `${LAB_FOLDER}/containers/${lab.container}/clone`;
+const cloneExists = () => existsSync(cloneFolder());
 const rehearse = () => lab.cli(['rehearse', '--no-model']);
 
 it.each([
@@ -64,11 +66,15 @@ it("removes a killed rehearsal's clone, proves the fixes on a new one with a reb
   await once(killed, 'close');
   expect(cloneExists()).toBe(true);
 
-  const onlyIfGone = `[ ! -e ${LAB_FOLDER}/containers/${lab.container}/clone ] && "$@"`;
-  useClone({ make: ['sh', '-c', onlyIfGone, 'sh', ...usual.make] });
+  useClone({
+    make: ['sh', '-c', `[ ! -e ${cloneFolder()} ] && "$@"`, 'sh', ...usual.make],
+    remove: ['sh', '-c', `cp ${cloneFolder()}/console.log .; "$@"`, 'sh', ...usual.remove],
+  });
   await lab.must(['rehearse', '--no-model']);
   expect(cloneExists()).toBe(false);
   expect(await lab.ssh(STATE)).toBe(before);
+  const boots = readFileSync(join(lab.folder, 'console.log'), 'utf8').match(/Welcome to /g);
+  expect(boots.length).toBeGreaterThan(1);
   const { items } = JSON.parse(await lab.must(['--rehearsal', 'status', '--json']));
   expect(items.map(({ state }) => state)).toEqual(RULES.map(() => 'FIXED'));
 

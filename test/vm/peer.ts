@@ -26,7 +26,11 @@ export async function joinPeer(container: string, address: string) {
     async run(script: string) {
       const child = start(script);
       child.stdin.end();
-      const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+      const [stdout, stderr, [code]] = await Promise.all([
+        text(child.stdout),
+        text(child.stderr),
+        once(child, 'close'),
+      ]);
       return { code, stdout, stderr };
     },
     close: () => children.forEach((child) => child.kill()),

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { type Host, type Target, Journal, Refusal, abandon, print, withLock } from '../../../appliance/sdk.js';
 import { UNDO_LOG } from '../undo/undo-log.js';
 import { lockKey } from '../host/ssh/config.js';
-import { readLabTables, writeConfig } from './config.js';
+import { nameIn, readLabTables, writeConfig } from './config.js';
 import { LabContainer } from './container/container.js';
 import type { LabGuest } from './guest.js';
 import { ensureContent } from './image.js';
@@ -43,7 +43,8 @@ async function configuredLab(host: Host): Promise<{ lab: LabGuest; target: Targe
   const target = await host.target({ skill: 'stig' });
   const { ssh, vm } = readLabTables(target);
   const lab = vm ? await LabVm.find(vm.domain) : LabContainer.at(ssh);
-  if (!lab) throw new Refusal(`There is no lab guest ${vm?.domain ?? `at ${ssh.host}:${ssh.port}`}.`, '`lab up` makes it.');
+  if (!lab)
+    throw new Refusal(`There is no lab guest ${vm?.domain ?? `at ${ssh.host}:${ssh.port}`}.`, '`lab up` makes it.');
   return { lab, target };
 }
 
@@ -65,7 +66,7 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
   const inPlace = existsSync(file) ? readLabTables(await host.target({ skill: 'stig' })) : undefined;
   const asked = options.kind === CONTAINER ? { kind: 'plain', container: true } : options;
   const container = asked.container ?? (inPlace !== undefined && !inPlace.vm);
-  const configured = inPlace && (inPlace.vm?.domain ?? LabContainer.at(inPlace.ssh)?.name);
+  const configured = inPlace && (nameIn(inPlace) ?? LabContainer.at(inPlace.ssh)?.name);
   const name = requireName(options.name ?? configured ?? DEFAULT_NAME);
   if (inPlace && ((configured ?? name) !== name || inPlace.ssh.host !== '127.0.0.1' || container !== !inPlace.vm)) {
     throw new Refusal(
@@ -74,7 +75,10 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
     );
   }
   if (container && options.image !== undefined) {
-    throw new Refusal(`${file} names no VM, and --image makes one.`, 'Give this lab a config of its own, with --config.');
+    throw new Refusal(
+      `${file} names no VM, and --image makes one.`,
+      'Give this lab a config of its own, with --config.',
+    );
   }
   const guests = container ? LabContainer : LabVm;
   const found = await guests.find(name);
@@ -91,8 +95,7 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
   }
   const pinned = KINDS[kind]?.content;
   const content = pinned ? await ensureContent(dirname(file), pinned) : { file: own.content ?? FOUND_CONTENT };
-  const lab =
-    found ?? (await guests.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));
+  const lab = found ?? (await guests.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));
   // Before the boot, so that `lab reset` and `lab down` can reach a guest that does not come up.
   writeConfig(file, lab, content, inPlace);
   await lab.start(options.timers ?? false);

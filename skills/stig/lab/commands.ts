@@ -25,9 +25,12 @@ export function registerLab(program: Command, host: Host): void {
       ).choices([...Object.keys(KINDS), CONTAINER]),
     )
     .option('--container', 'run it as a container, which is fast but has no kernel of its own')
-    .option('--timers', "turn its periodic timers on, as they are in a container and on the lived-in kind")
+    .option('--timers', 'turn its periodic timers on, as they are in a container and on the lived-in kind')
     .addOption(
-      new Option('--image <file>', 'make it from a cloud image of your own, through cloud-init').conflicts(['kind', 'container']),
+      new Option('--image <file>', 'make it from a cloud image of your own, through cloud-init').conflicts([
+        'kind',
+        'container',
+      ]),
     )
     .option('--cloud-config <file>', 'more for cloud-init to do on that image, such as naming a package mirror')
     .option('--content <file>', "the data stream for that image (default: its system's own)")

@@ -5,12 +5,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { type Target, Refusal, note, parseConfig, print } from '../../../appliance/sdk.js';
-import { sshConfig, vmConfig } from '../host/ssh/index.js';
+import { cloneConfig, sshConfig, vmConfig } from '../host/ssh/config.js';
 import { HEALTH_CHECK, type LabGuest } from './guest.js';
 import { LAB_URI } from './host.js';
 
 const LAB_MODEL = 'smollm2-1.7b-instruct';
-const labTables = z.object({ ssh: sshConfig, vm: vmConfig.optional() });
+const labTables = z.object({ ssh: sshConfig, vm: vmConfig.optional(), clone: cloneConfig.optional() });
 
 export type LabTables = z.output<typeof labTables>;
 
@@ -21,6 +21,12 @@ export function readLabTables(target: Target): LabTables {
     `The domain ${tables.vm.domain} is on another hypervisor, so it is not a lab guest.`,
     'Use the config that `lab up` wrote, or give `lab up` another --config.',
   );
+}
+
+/** The guest that a config was written for, which may have been deleted since. */
+export function nameIn({ vm, clone }: LabTables): string | undefined {
+  const [group, command, name] = clone?.make.slice(-3) ?? [];
+  return vm?.domain ?? (group === 'lab' && command === 'clone' ? name : undefined);
 }
 
 /** Never replaces a config. Where the one in place does not reach the guest, one that does goes beside it. */

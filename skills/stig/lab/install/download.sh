@@ -19,7 +19,7 @@ apt() {
   apt-get -qq -o "Dir::Etc::SourceList=$cache/sources.list" -o "Dir::Etc::SourceParts=$cache/none" \
     -o "Dir::Etc::PreferencesParts=$cache/none" -o "Dir::State=$cache" -o "Dir::State::status=$out/status" \
     -o "Dir::Cache=$cache" -o APT::Architecture=amd64 -o APT::Architectures=amd64 -o APT::Sandbox::User=root \
-    -o APT::Install-Recommends=false -o APT::Cmd::Pattern-Only=true "$@"
+    -o Dir::Cache::srcpkgcache=lists.bin -o APT::Install-Recommends=false -o APT::Cmd::Pattern-Only=true "$@"
 }
 download() { apt install --download-only --no-remove -- "$@"; }
 

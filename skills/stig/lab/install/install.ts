@@ -21,7 +21,11 @@ async function must(guest: Guest, command: Omit<Command, 'seconds'>): Promise<Bu
 }
 
 /** The packages and what they need, by file name, for a system whose dpkg status is `status`. */
-async function download(packages: string[], status: Buffer, read: (file: string) => Buffer): Promise<[string, Buffer][]> {
+async function download(
+  packages: string[],
+  status: Buffer,
+  read: (file: string) => Buffer,
+): Promise<[string, Buffer][]> {
   const folder = mkdtempSync(join(tmpdir(), 'stigwright-packages-'));
   try {
     writeFileSync(join(folder, 'status'), status);
@@ -50,7 +54,10 @@ export async function installPackages(lab: LabGuest, packages: string[]): Promis
       ? await download(packages, await must(guest, { script: 'cat /var/lib/dpkg/status' }), readFileSync)
       : await download(packages, readFileSync(join(lab.base, 'dpkg-status')), filesOf);
     if (files.length === 0) return;
-    await must(guest, { script: script(import.meta.url, 'unpack.sh'), input: await archiveOf(Object.fromEntries(files)) });
+    await must(guest, {
+      script: script(import.meta.url, 'unpack.sh'),
+      input: await archiveOf(Object.fromEntries(files)),
+    });
     if (!hasDpkg) note("This guest has no dpkg, so the packages' files were unpacked and their scripts were not run.");
   });
 }
