@@ -24,6 +24,8 @@ export interface Subsystem {
   queries?: [program: string, args: RegExp][];
   /** Its programs whose arguments are the conditions of one rule, which would reach further without any of them. */
   takeOneRule?: string[];
+  /** What it needs of the kernel or the machine, and some systems cannot have. */
+  facilities?: Facility[];
   /** When its rules are worked on, told by what their checks read. */
   stages?: Partial<Record<Stage, RegExp>>;
   formats?: Format[];
@@ -46,6 +48,14 @@ export interface Subsystem {
   prerequisites?: Prerequisite[];
   /** Each gives a fix for a failing rule that is gentler than content's fixes are known to be, or none. */
   remedies?: Remedy[];
+}
+
+export interface Facility {
+  key: string;
+  what: string;
+  /** Bash that succeeds where the system cannot have it. */
+  absent: string;
+  neededBy: (tests: TestView[]) => boolean;
 }
 
 export interface Tool {

@@ -1,3 +1,4 @@
+import { subjectOf } from '../evidence.js';
 import { assigned } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { ENTRIES, argumentsKept } from './entries.js';
@@ -16,6 +17,10 @@ export const boot: Subsystem = {
       reads: /^--(?:info|default-kernel)\S*(?: \S+)?$/,
     },
   ],
+  facilities: [{
+key: 'boot-loader', what: 'a boot loader', absent: 'systemd-detect-virt -qc',
+neededBy: (tests) => /grub|\/boot\/loader|fips_enabled/i.test(subjectOf(tests)),
+}],
   affects: 'Whoever uses the console at boot',
   keeps: ['/boot/grub*', '/boot/loader', '/boot/efi', '/usr/lib/bootc/kargs.d'],
   stages: { access: /grub/i },
