@@ -97,8 +97,18 @@ it('is cut off by its own firewall, and is pristine again after a reset', async 
   expect(await lab.ssh('ls /root; nft list tables; command -v jq || true')).toBe('');
 });
 
-it('is made again under its own name after it was deleted', async () => {
+it('is made again under its own name, and its config never leads to another that has taken its port', async () => {
   await lab.must(['lab', 'down', '--delete']);
+  const other = new Lab();
+  other.container = `${lab.container}-next`;
+  try {
+    const port = String(lab.config.stig.ssh.port);
+    await other.must(['lab', 'up', '--kind', 'container', '--name', other.container, '--port', port]);
+    await expect(lab.must(['lab', 'down', '--delete'])).rejects.toThrow(`There is no lab guest ${lab.container}.`);
+    await other.ssh('mission-check');
+  } finally {
+    await other.close();
+  }
   expect(await lab.must(['lab', 'up'])).toContain(`${lab.container} is up`);
 });
 

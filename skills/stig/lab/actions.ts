@@ -41,10 +41,11 @@ function requireName(name: string): string {
 async function configuredLab(host: Host): Promise<{ lab: LabGuest; target: Target }> {
   requireRoot();
   const target = await host.target({ skill: 'stig' });
-  const { ssh, vm } = readLabTables(target);
-  const lab = vm ? await LabVm.find(vm.domain) : LabContainer.at(ssh);
-  if (!lab)
-    throw new Refusal(`There is no lab guest ${vm?.domain ?? `at ${ssh.host}:${ssh.port}`}.`, '`lab up` makes it.');
+  const tables = readLabTables(target);
+  const name = nameIn(tables);
+  if (!name) throw new Refusal(`${target.config.file} names no lab guest.`, 'Use the config that `lab up` wrote.');
+  const lab = await (tables.vm ? LabVm : LabContainer).find(name);
+  if (!lab) throw new Refusal(`There is no lab guest ${name}.`, '`lab up` makes it.');
   return { lab, target };
 }
 
@@ -66,7 +67,7 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
   const inPlace = existsSync(file) ? readLabTables(await host.target({ skill: 'stig' })) : undefined;
   const asked = options.kind === CONTAINER ? { kind: 'plain', container: true } : options;
   const container = asked.container ?? (inPlace !== undefined && !inPlace.vm);
-  const configured = inPlace && (nameIn(inPlace) ?? LabContainer.at(inPlace.ssh)?.name);
+  const configured = inPlace && nameIn(inPlace);
   const name = requireName(options.name ?? configured ?? DEFAULT_NAME);
   if (inPlace && ((configured ?? name) !== name || inPlace.ssh.host !== '127.0.0.1' || container !== !inPlace.vm)) {
     throw new Refusal(

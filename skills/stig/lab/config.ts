@@ -5,12 +5,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
 import { z } from 'zod';
 import { type Target, Refusal, note, parseConfig, print } from '../../../appliance/sdk.js';
-import { cloneConfig, sshConfig, vmConfig } from '../host/ssh/config.js';
+import { sshConfig, vmConfig } from '../host/ssh/config.js';
+import { containerOf } from './container/container.js';
 import { HEALTH_CHECK, type LabGuest } from './guest.js';
 import { LAB_URI } from './host.js';
 
 const LAB_MODEL = 'smollm2-1.7b-instruct';
-const labTables = z.object({ ssh: sshConfig, vm: vmConfig.optional(), clone: cloneConfig.optional() });
+const labTables = z.object({ ssh: sshConfig, vm: vmConfig.optional() });
 
 export type LabTables = z.output<typeof labTables>;
 
@@ -24,9 +25,8 @@ export function readLabTables(target: Target): LabTables {
 }
 
 /** The guest that a config was written for, which may have been deleted since. */
-export function nameIn({ vm, clone }: LabTables): string | undefined {
-  const [group, command, name] = clone?.make.slice(-3) ?? [];
-  return vm?.domain ?? (group === 'lab' && command === 'clone' ? name : undefined);
+export function nameIn({ ssh, vm }: LabTables): string | undefined {
+  return vm?.domain ?? containerOf(ssh);
 }
 
 /** Never replaces a config. Where the one in place does not reach the guest, one that does goes beside it. */

@@ -13,6 +13,7 @@ import { movingIn } from './own-image.js';
 
 const NAMESPACE = 'urn:stigwright:lab:1';
 const BOOT_SECONDS = 600;
+export const KEY = 'id_ecdsa';
 export const HEALTH_CHECK = { name: 'mission service', command: '/usr/local/bin/mission-check' };
 
 export interface Description {
@@ -75,7 +76,7 @@ export abstract class LabGuest {
       host: '127.0.0.1',
       port: this.port,
       user: 'engineer',
-      key: join(this.base, 'id_ecdsa'),
+      key: join(this.base, KEY),
       sudo_password_file: join(this.base, 'sudo-password'),
       host_keys: readFileSync(join(this.base, 'host-keys'), 'utf8').trim().split('\n'),
     };

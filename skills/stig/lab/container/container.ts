@@ -1,10 +1,9 @@
 /** A lab guest that systemd-nspawn runs, in a user namespace. Its folder holds its description, its disk and its clone. */
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { Refusal, execute, packagePath } from '../../../../appliance/sdk.js';
-import type { SshConfig } from '../../host/ssh/config.js';
-import { LabGuest, requireFreePort } from '../guest.js';
+import { KEY, LabGuest, requireFreePort } from '../guest.js';
 import { LAB_FOLDER, NEVER, recipe, runProgram } from '../host.js';
 import { ensureContainerDisk, ensureImage } from '../image.js';
 import { KINDS } from '../kinds.js';
@@ -14,6 +13,11 @@ const CONTROL = recipe('container/control.sh');
 const MEBIBYTES = 2048;
 const CLONE_ADDRESS = '127.0.0.2';
 const description = z.object({ port: z.int(), kind: z.string(), base: z.string() });
+
+/** A config names its container by the place of its key. A port would not do, since another container may come to have it. */
+export function containerOf({ key = '' }: { key?: string }): string | undefined {
+  return dirname(dirname(key)) === CONTAINERS ? basename(dirname(key)) : undefined;
+}
 
 export class LabContainer extends LabGuest {
   private readonly folder = join(CONTAINERS, this.name);
@@ -32,17 +36,10 @@ export class LabContainer extends LabGuest {
     return new LabContainer({ name, ...description.parse(JSON.parse(readFileSync(file, 'utf8'))) });
   }
 
-  /** A container's config knows it only as any server is known, by its address. */
-  static at({ host, port }: Pick<SshConfig, 'host' | 'port'>): LabContainer | undefined {
-    if (host !== '127.0.0.1' || !existsSync(CONTAINERS)) return undefined;
-    return readdirSync(CONTAINERS)
-      .map((name) => LabContainer.find(name))
-      .find((container) => container?.port === port);
-  }
-
   static async create(name: string, port: number, kind: string): Promise<LabContainer> {
-    const other = LabContainer.at({ host: '127.0.0.1', port });
-    if (other) throw new Refusal(`Port ${port} is that of the container ${other.name}.`, 'Give another --port.');
+    const names = existsSync(CONTAINERS) ? readdirSync(CONTAINERS) : [];
+    const other = names.find((one) => LabContainer.find(one)?.port === port);
+    if (other) throw new Refusal(`Port ${port} is that of the container ${other}.`, 'Give another --port.');
     await requireFreePort(port);
     const base = await ensureImage(KINDS[kind]?.image ?? kind);
     const folder = join(CONTAINERS, name);
@@ -51,7 +48,12 @@ export class LabContainer extends LabGuest {
     return new LabContainer({ name, port, kind, base });
   }
 
+  override get ssh(): LabGuest['ssh'] {
+    return { ...super.ssh, key: join(this.folder, KEY) };
+  }
+
   async start(): Promise<void> {
+    copyFileSync(join(this.base, KEY), this.ssh.key);
     if (!existsSync(this.settled)) return this.reset();
     await this.bootUnlessRunning();
     await this.whenUp(() => Promise.resolve());
