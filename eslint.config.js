@@ -5,22 +5,21 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 import { oneWayFolders } from './scripts/lint-folders.js';
 
-const SOURCE = ['appliance', 'skills'];
+// bench/ imports the other two, so layout/one-way refuses any import of it by them.
+const SOURCE = ['appliance', 'skills', 'bench'];
+const TYPED = SOURCE.map((folder) => `${folder}/**/*.{ts,tsx}`);
 const SDK_ONLY = { regex: '/appliance/(?!sdk\\.js$)', message: 'A skill imports appliance/sdk.js, and no more.' };
-const ON_DEMAND = {
-  regex: '/(lab|bench)/(?!commands?\\.js$)',
-  message: 'Only their own commands load the lab and the benchmark.',
-};
+const ON_DEMAND = { regex: '/lab/(?!commands\\.js$)', message: 'Only its own commands load the lab.' };
 
 const restrict = (files, ...patterns) => ({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
 export default defineConfig(
-  { ignores: ['dist/', 'state/', 'models/'] },
+  { ignores: ['dist/', 'state/', 'models/', 'bench-results/'] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['appliance/**/*.{ts,tsx}', 'skills/**/*.ts'],
+    files: TYPED,
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -30,7 +29,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['appliance/**/*.{ts,tsx}', 'skills/**/*.ts'],
+    files: TYPED,
     plugins: { 'import-x': importX, layout: { rules: { 'one-way': oneWayFolders(import.meta.dirname, SOURCE) } } },
     settings: {
       'import-x/extensions': ['.ts', '.tsx'],
@@ -46,7 +45,7 @@ export default defineConfig(
     ignores: ['appliance/cli/**'],
   },
   restrict(['skills/**/*.ts'], SDK_ONLY, ON_DEMAND),
-  restrict(['skills/stig/{lab,bench}/**/*.ts'], SDK_ONLY),
+  restrict(['skills/stig/lab/**/*.ts'], SDK_ONLY),
   {
     files: ['skills/**/*.ts'],
     rules: {

@@ -40,35 +40,19 @@ export { CATS, answerText, evidenceText, unusedAnswerText } from './standing/wor
 export type { Entry } from './journal/events.js';
 export { type Attempt, type ItemRecord, type Run, type State, failing, isOpen } from './journal/state.js';
 
-// The harness itself, which the benchmark, the lab and `doctor` drive. These may change with any release.
-export { collect } from './changes/collect.js';
-export { stopSignal, withParts } from './cli/parts.js';
-export { showProgress } from './cli/progress.js';
-export { openTarget } from './cli/target.js';
-export { amounts, countBy, size, someOf } from './support/words.js';
-export { type Markup, markup } from './evidence/html/markup.js';
+// The harness itself, which the lab and `doctor` drive. These may change with any release.
+export { stopSignal } from './cli/parts.js';
+export { size, someOf } from './support/words.js';
 export { readPrivateKey } from './evidence/key.js';
 export { openBlobs } from './journal/blobs.js';
-export type { DecidedSet } from './journal/change-set.js';
-export { openDatabase } from './journal/database.js';
-export type { RunOptions } from './journal/events.js';
 export { fold } from './journal/fold.js';
-export { describe } from './journal/fold/items.js';
-export { resumable, runOf } from './journal/state.js';
 export { Journal } from './journal/store.js';
-export type { Limits } from './limits.js';
 export { withLock } from './loop/lock.js';
 export { abandon } from './loop/operations.js';
-export type { Parts } from './loop/parts.js';
-export { Script } from './loop/rehearsed.js';
-export { run } from './loop/run.js';
-export { checkpointPrefix, describeChecks, isMark } from './loop/transaction.js';
+export { isMark } from './loop/transaction.js';
 export { RECENT_MS, inUse } from './loop/use.js';
-export { Memory } from './memory/memory.js';
 export { checkModel } from './model/check.js';
-export type { Completion, Model, ModelInfo } from './model/model.js';
-export { checkModelFile, openModel } from './model/open.js';
-export { type Reply, Roles, type Situation } from './model/roles.js';
+export { openModel } from './model/open.js';
 export { knownModel, modelsFolder, readManifest } from './model/weights/manifest.js';
 export { packagePath } from './support/assets.js';
 export { dayOf } from './support/clock.js';

@@ -18,7 +18,7 @@ step() {
 }
 
 check_shell() {
-  find .ci/run appliance scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
+  find .ci/run appliance bench scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
 }
 
 quick_checks() {

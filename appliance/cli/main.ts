@@ -23,7 +23,7 @@ import { registerRollback } from './rollback.js';
 import { registerRun } from './run.js';
 import { registerScan } from './scan.js';
 import { registerServe } from './serve.js';
-import { builtInSkills, loadSkill } from './skills.js';
+import { builtInSkills, loadBench, loadSkill } from './skills.js';
 import { registerStatus } from './status.js';
 import { registerToken } from './token.js';
 import { registerUndo } from './undo.js';
@@ -106,7 +106,8 @@ async function main(): Promise<void> {
   const program = createProgram();
   const host = createHost(() => program.opts<GlobalOptions>());
   for (const register of COMMANDS) register(program, host);
-  for (const skill of await Promise.all(builtInSkills().map(loadSkill))) skill.commands?.(program, host);
+  const extensions = await Promise.all([...builtInSkills().map(loadSkill), loadBench()]);
+  for (const { commands } of extensions) commands?.(program, host);
   await program.parseAsync();
 }
 

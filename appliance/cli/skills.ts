@@ -61,6 +61,11 @@ export async function loadSkill(located: string): Promise<SkillModule> {
   return loaded as SkillModule;
 }
 
+/** The benchmark imports the product and never the reverse, so its command is found by path, as a skill's are. */
+export function loadBench(): Promise<Pick<SkillModule, 'commands'>> {
+  return import(new URL('../../bench/command.js', import.meta.url).href) as Promise<Pick<SkillModule, 'commands'>>;
+}
+
 export async function nameOfSkill(located: string): Promise<string> {
   return builtInSkills().includes(located) ? located : (await loadSkill(located)).default.name;
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { type Host, type Reporter, type Skill, type SkillModule, CATS } from '../../appliance/sdk.js';
-import { registerBench } from './bench/command.js';
 import { registerContent } from './scap/content/command.js';
 import { ENDINGS } from './reports/endings.js';
 import { registerChecklist } from './reports/command.js';
@@ -47,7 +46,6 @@ function extendReport(program: Command): void {
 export function commands(program: Command, host: Host): void {
   registerSetup(program, host);
   registerLab(program, host);
-  registerBench(program, host);
   registerCompare(registerContent(program));
   registerChecklist(program);
   registerExport(program, host);

@@ -16,15 +16,12 @@ function inDependent(files: Record<string, string>, ...args: string[]): string {
   return stdout + stderr;
 }
 
-it('gives another package the SDK, and the paths that the first release documented', () => {
+it('gives another package the names that docs/skills.md promises, and no path into the product', () => {
   const source = `
-    import * as sdk from 'stigwright/sdk';
-    import { parseConfig } from 'stigwright/dist/appliance/config.js';
-    import { Refusal } from 'stigwright/dist/appliance/errors.js';
-    import { credentialOr } from 'stigwright/dist/appliance/units/credential.js';
-    console.log(sdk.parseConfig === parseConfig && sdk.Refusal === Refusal && sdk.credentialOr === credentialOr);
-    console.log(new URL(import.meta.resolve('stigwright/package.json')).pathname === sdk.packagePath('package.json'));`;
-  expect(inDependent({ 'skill.mjs': source }, 'skill.mjs')).toBe('true\ntrue\n');
+    import { Outage, Refusal, credentialOr, parseConfig, redact } from 'stigwright/sdk';
+    console.log([Outage, Refusal, credentialOr, parseConfig, redact].every((one) => typeof one === 'function'));
+    console.log(await import('stigwright/dist/appliance/errors.js').catch(({ code }) => code));`;
+  expect(inDependent({ 'skill.mjs': source }, 'skill.mjs')).toBe('true\nERR_PACKAGE_PATH_NOT_EXPORTED\n');
 });
 
 it("lets the compiler check another package's skill", () => {

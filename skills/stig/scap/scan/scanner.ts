@@ -27,14 +27,14 @@ export function published({ xml, tailoring, profile }: Scanned): { files: Record
 /** Runs OpenSCAP on the guest, on content pushed for that one scan. */
 export class Scanner {
   constructor(
-    private readonly guest: Guest,
+    private readonly guest: Pick<Guest, 'run'>,
     private readonly content: Scanned,
     private readonly seconds: number,
   ) {}
 
-  full(signal: AbortSignal, options: string[] = []): Promise<Scan> {
+  full(signal: AbortSignal): Promise<Scan> {
     const { files, args } = published(this.content);
-    return this.run(files, [...args, ...options], signal);
+    return this.run(files, args, signal);
   }
 
   slice(ruleIds: string[], signal: AbortSignal): Promise<Scan> {
