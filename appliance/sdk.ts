@@ -40,7 +40,8 @@ export { CATS, answerText, evidenceText, unusedAnswerText } from './standing/wor
 export type { Entry } from './journal/events.js';
 export { type Attempt, type ItemRecord, type Run, type State, failing, isOpen } from './journal/state.js';
 
-// The harness itself, which the lab and `doctor` drive. These may change with any release.
+// The harness itself, which the lab, `doctor` and `export` drive. These may change with any release.
+export { collect } from './changes/collect.js';
 export { stopSignal } from './cli/parts.js';
 export { size, someOf } from './support/words.js';
 export { readPrivateKey } from './evidence/key.js';

@@ -31,7 +31,7 @@ function withoutDerivation(queue: WorkQueue): WorkQueue {
     cleared: queue.cleared.bind(queue),
     fixes: queue.fixes.bind(queue),
     review: queue.review.bind(queue),
-    brief: async (item, signal) => ({ ...(await queue.brief(item, signal)), derived: undefined }),
+    brief: async (...args) => ({ ...(await queue.brief(...args)), derived: undefined }),
   };
 }
 

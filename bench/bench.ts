@@ -20,6 +20,7 @@ import { chartOf } from './chart.js';
 import type { BenchOptions } from './command.js';
 import { type Played, figuresOf } from './figures.js';
 import { ResultsFile } from './results.js';
+import { containerOf } from './rewind.js';
 import { Rig } from './rig.js';
 import { LIBRARY, readScenarios } from './scenarios/scenario.js';
 import { type Setting, Stage } from './stage.js';
@@ -35,13 +36,16 @@ interface Plan {
   grading: boolean;
 }
 
-async function kindOf({ parts: { machine }, signal }: Rig): Promise<string | undefined> {
-  return machine && labKindOf(await machine.definition(signal));
+/** Undefined for a guest that is not the lab's. */
+async function kindOf(rig: Rig): Promise<string | undefined> {
+  const { machine } = rig.parts;
+  return machine ? labKindOf(await machine.definition(rig.signal)) : containerOf(rig)?.kind;
 }
 
-/** A guest without snapshots is refused later, by `lab reset`, unless it is the lab's. */
 export async function refuseUnfit(target: Target, rig: Rig, options: BenchOptions): Promise<void> {
   const { vm } = rig.parts.config;
+  if (!vm && !containerOf(rig))
+    throw new Refusal('The benchmark needs snapshots.', 'Use the lab, or add [stig.vm] to the config.');
   if (vm && !options.disposable && !(await kindOf(rig))) {
     throw new Refusal(
       `${vm.domain} is not a lab guest. The benchmark runs oscap --remediate on it with no guard, and rewinds it again and again, its data too.`,

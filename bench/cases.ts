@@ -1,9 +1,9 @@
 /** A case is what the arms are given to harden: the scenarios that spoil the guest, and the rules that count. */
 import { note } from '../appliance/cli/output.js';
 import { Refusal } from '../appliance/errors.js';
-import { markup } from '../appliance/evidence/html/markup.js';
 import { sha256 } from '../appliance/support/digest.js';
 import type { Content } from '../skills/stig/scap/content/types.js';
+import { leaf, tag } from '../skills/stig/xml/write.js';
 import { SETS, type Scenario, type Staged, packsOf, stage } from './scenarios/scenario.js';
 
 export interface Case {
@@ -29,10 +29,13 @@ export function tailoringFor({ profile, rules, tailoring }: Content, kept: strin
   // A rule is dropped with the rules that it requires.
   for (const { requires } of needed) for (const rule of rules) if (requires.flat().includes(rule.id)) needed.add(rule);
   const others = rules.filter((rule) => !needed.has(rule));
-  const cut = markup`<Profile id="${PROFILE}" extends="${profile.id}"><title override="true">The scenarios' rules</title>
-${others.map(({ id }) => markup`<select idref="${id}" selected="false"/>`)}
-</Profile>`;
-  return (tailoring?.toString() ?? EMPTY).replace(END, () => cut.source + END);
+  const cut = tag(
+    'Profile',
+    { id: PROFILE, extends: profile.id },
+    leaf('title', "The scenarios' rules", { override: 'true' }),
+    ...others.map(({ id }) => tag('select', { idref: id, selected: 'false' })),
+  );
+  return (tailoring?.toString() ?? EMPTY).replace(END, () => cut + END);
 }
 
 /** The cases of both sets, the tuning set first. Only the `wanted` set must have scenarios that fit. */

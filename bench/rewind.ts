@@ -1,9 +1,7 @@
-/** Takes the guest back between arms: by its snapshots, or by `lab reset` where it has none. */
-import type { Target } from '../appliance/cli/target.js';
+/** Takes the guest back between arms: by its snapshots, or by a reset where it is the lab's container. */
 import { Refusal } from '../appliance/errors.js';
-import { packagePath } from '../appliance/support/assets.js';
 import { sha256 } from '../appliance/support/digest.js';
-import { execute } from '../appliance/support/process.js';
+import { LabContainer } from '../skills/stig/lab/container/container.js';
 import type { Rig } from './rig.js';
 
 export interface Rewind {
@@ -60,29 +58,28 @@ export function bySnapshots(rig: Rig, start: string): Rewind {
   };
 }
 
-/** The command takes the target's lock, and refuses a guest that is not the lab's before anything is changed. */
-export function byLabReset(rig: Rig, { config, name }: Target): Rewind {
-  const program = [process.execPath, packagePath('dist/appliance/cli/main.js')];
-  async function reset(signal = rig.signal): Promise<void> {
+function byReset(rig: Rig, container: LabContainer): Rewind {
+  function reset(): Promise<void> {
     rig.parts.guest.disconnect();
     rig.parts.tracker.forget();
-    const { code, stderr } = await execute(
-      [...program, '--config', config.file, '--target', name, 'lab', 'reset'],
-      { cwd: process.cwd(), env: process.env, seconds: 900 },
-      signal,
-    );
-    if (code === 0) return;
-    throw new Refusal(
-      `The benchmark needs snapshots, or a guest that \`lab reset\` takes back. That failed:\n${stderr.trim()}`,
-      'Use the lab, or add [stig.vm] to the config.',
-    );
+    return rig.locked(() => container.reset());
   }
   return {
-    begin: () => reset(),
-    toStart: () => reset(),
+    begin: reset,
+    toStart: reset,
     keep: () => Promise.resolve(),
     restore: () => Promise.resolve(false),
     drop: () => Promise.resolve(),
-    end: () => reset(NEVER),
+    end: reset,
   };
+}
+
+export function containerOf({ parts: { config } }: Rig): LabContainer | undefined {
+  // Behind a jump host, the same address is another machine.
+  return config.vm || config.ssh.jump?.length ? undefined : LabContainer.at(config.ssh);
+}
+
+export function rewindOf(rig: Rig, out: string): Rewind {
+  const container = containerOf(rig);
+  return container ? byReset(rig, container) : bySnapshots(rig, snapshotFor(out));
 }

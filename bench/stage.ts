@@ -14,7 +14,7 @@ import { sum } from './figures.js';
 import { gradingTrial } from './grading.js';
 import { type Work, byOscap, byStigwright, changeSetOf, withState } from './harden.js';
 import type { GradingTrial, Outcome, Result, Start } from './results.js';
-import { type Rewind, byLabReset, bySnapshots, snapshotFor } from './rewind.js';
+import { type Rewind, rewindOf, snapshotFor } from './rewind.js';
 import { Rig } from './rig.js';
 import type { Staged } from './scenarios/scenario.js';
 
@@ -71,7 +71,7 @@ export class Stage {
     const flags = subject.tailoring ? { tailoring, profile: PROFILE } : {};
     const rig = await Rig.open(target, folder, signal, flags);
     try {
-      const rewind = rig.parts.machine ? bySnapshots(rig, snapshotFor(out)) : byLabReset(rig, target);
+      const rewind = rewindOf(rig, out);
       const stage = new Stage(subject, setting, rig, rewind, flags);
       await rewind.begin();
       await work(stage)

@@ -39,3 +39,8 @@ it('refuses a guest that is not the lab, unless it is called disposable', async 
   await expect(refuseUnfit(target, rigOn([]).rig, {})).rejects.toThrow('web01 is not a lab guest');
   await expect(refuseUnfit(target, rigOn([]).rig, { disposable: true })).resolves.toBeUndefined();
 });
+
+it("refuses a server that has no snapshots and is not the lab's container, even if it is called disposable", async () => {
+  const rig = new Rig({ config: { ssh: { host: 'web01.example', port: 22 } } }, signal);
+  await expect(refuseUnfit({}, rig, { disposable: true })).rejects.toThrow('needs snapshots');
+});
