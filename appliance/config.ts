@@ -16,8 +16,6 @@ import { type Table, badSettings, isTable, parseConfig, unknownKey } from './set
 import { decodeText } from './support/text.js';
 import { serviceConfig } from './web/config.js';
 
-export { parseConfig };
-
 const alertsConfig = z.strictObject({
   syslog: z.boolean().default(true),
   command: commandConfig.optional(),

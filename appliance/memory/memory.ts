@@ -87,16 +87,6 @@ export class Memory {
     return this.db.prepare<unknown[], Lesson>(sql).all({ environment, family, limit });
   }
 
-  /** Takes another memory's lessons with their credit, as if they had been learnt here. */
-  adopt(lessons: Lesson[]): void {
-    const insert = this.db.prepare(
-      `INSERT INTO lessons (environment, family, item, text, journal, attempt, at, wins, losses, retiredBy)
-       VALUES (@environment, @family, @item, @text, @journal, @attempt, @at, @wins, @losses, @retiredBy)
-       ON CONFLICT DO NOTHING`,
-    );
-    for (const lesson of lessons) insert.run(lesson);
-  }
-
   /** Retired ones too. */
   lessons(): Lesson[] {
     return this.db.prepare<[], Lesson>('SELECT * FROM lessons ORDER BY id').all();

@@ -12,7 +12,7 @@ import { EVERY_SHAPE, distinct, planSchema } from './grammar.js';
 import { INSPECTION, inspect } from './brief/inspect.js';
 import { narrowDown, stepsFor, withGiven } from './brief/narrow.js';
 import { clip, forPrompt } from './prompt-text.js';
-import { defeatedTask, fullTask, leadsTask, ruleTextTask } from './brief/task.js';
+import { defeatedTask, fullTask, leadsTask } from './brief/task.js';
 import { findWay } from './derive.js';
 import type { Need } from './needs/need.js';
 import { isEditable, placesOf, textObjects } from '../scap/oval/places.js';
@@ -36,12 +36,6 @@ export interface PlannerOptions {
   hide?: (text: string) => string;
   /** Such as "Debian 12, apt". */
   system: () => string;
-  /** For the benchmark. `rule text` withholds the check's findings, and with them the narrowed grammar. */
-  briefing?: 'full' | 'rule text';
-  /** For the benchmark. False withholds every plan that is found without the model. */
-  derive?: boolean;
-  /** For the benchmark, which reads the guest's files once and plans without it. */
-  read?: (paths: string[]) => Promise<GuestFile[]>;
 }
 
 export interface Evidence {
@@ -100,24 +94,17 @@ export class Planner {
     const routes = routesOf(situation);
     const way = findWay(routes, situation);
 
-    const { briefing = 'full', derive = true } = this.options;
-    const plans = derive && briefing === 'full' ? way.plans : [];
-    const derived = plans.length === 1 ? { steps: plans[0] as Json } : undefined;
+    const derived = way.plans.length === 1 ? { steps: way.plans[0] as Json } : undefined;
     const tries = wide ? NARROW_PLANS : (this.tries.get(rule.id) ?? 0);
-    const narrow =
-      briefing === 'full' && tries < NARROW_PLANS ? narrowDown(way, derive && tries < ASSISTED_PLANS) : undefined;
+    const narrow = tries < NARROW_PLANS ? narrowDown(way, tries < ASSISTED_PLANS) : undefined;
     this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [], derived });
-    const system = this.options.system();
-    const task =
-      briefing === 'full'
-        ? fullTask(situation, narrow?.asked ?? way.needs, system, !narrow)
-        : ruleTextTask(situation, system);
+    const task = fullTask(situation, narrow?.asked ?? way.needs, this.options.system(), !narrow);
     const room = tries < NARROW_PLANS ? Math.max(FEW_STEPS, stepsFor(way.needs, 1) + 1) : MAX_STEPS;
     return {
       system: asset(import.meta.url, 'brief/prompts/worker.md').trim(),
       task: forPrompt(task, this.secrets),
       plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
-      ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
+      ...(!narrow && { inspection: INSPECTION }),
       ...(derived && { derived }),
     };
   }
@@ -182,15 +169,14 @@ export class Planner {
 
   review(rule: Rule, plan: Json): Review {
     if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
-    const judgement = this.foresee(rule, plan);
+    const judgement = this.judged(rule, plan);
     if ('refused' in judgement) return judgement;
     const { situation, foreign = [] } = this.latest.get(rule.id) ?? {};
     const change = changeOf(situation ? throughTools(judgement.steps, textsOf(situation)) : judgement.steps);
     return { change: foreign.some((path) => change.text.includes(path)) ? { ...change, local: true } : change };
   }
 
-  /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */
-  foresee(rule: Rule, plan: Json): Judgement {
+  private judged(rule: Rule, plan: Json): Judgement {
     const latest = this.latest.get(rule.id);
     const unbriefed = { rule: { ...rule, checks: [] }, results: [], tests: [], notInEffect: [], files: new Map() };
     const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
@@ -219,8 +205,7 @@ export class Planner {
     ];
     const paths = distinct([...named, ...named.flatMap((path) => formatOf(path)?.around ?? [])]);
     const key = paths.join('\0');
-    const files =
-      this.readings.get(key) ?? (await (this.options.read?.(paths) ?? readFiles(this.options.guest, paths, signal)));
+    const files = this.readings.get(key) ?? (await readFiles(this.options.guest, paths, signal));
     this.readings.set(key, files);
     const byPath = new Map(files.map((file) => [file.path, file]));
     return { rule, results, tests, notInEffect, files: byPath, site: this.siteOf(rule) };

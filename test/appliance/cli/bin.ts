@@ -7,7 +7,7 @@ import { SPELLING, sampleRepository, writeFiles } from '../../skills/repo/sample
 const BIN = packagePath('dist/appliance/cli/main.js');
 
 const changedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const sources = ['appliance', 'skills'].flatMap((folder) =>
+const sources = ['appliance', 'skills', 'bench'].flatMap((folder) =>
   readdirSync(packagePath(folder), { recursive: true }).map((name) => join(packagePath(folder), String(name))),
 );
 if (sources.some((source) => changedAt(source) > changedAt(BIN))) {

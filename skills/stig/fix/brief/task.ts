@@ -19,10 +19,6 @@ function ruleText({ rule, site }: Situation, system: string, keywords: string[],
   return placeholders ? `${text}\n\n${render('site', { placeholders })}` : text;
 }
 
-export function ruleTextTask(situation: Situation, system: string): string {
-  return `${render('steps', {})}\n\n${ruleText(situation, system, [], 2400)}`;
-}
-
 export function leadsTask(leads: string): string {
   return render('leads', { leads });
 }

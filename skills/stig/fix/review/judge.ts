@@ -1,5 +1,4 @@
 import type { Review } from '../../../../appliance/sdk.js';
-import type { Verdict } from '../../scap/oval/types.js';
 import { bannedBecause } from './bans.js';
 import { lineByLine, withCorrections, withFailingFiles, withSiblings } from './complete.js';
 import { whyHarmful, whyNotGenuine } from './genuine.js';
@@ -8,7 +7,7 @@ import { rehearseSteps } from './rehearsal.js';
 import { type Situation, textsOf } from '../situation.js';
 import { Plan, type Step, editsFile } from '../../subsystems/steps.js';
 
-export type Judgement = { steps: Step[]; foreseen: Verdict } | Extract<Review, { refused: string }>;
+export type Judgement = { steps: Step[] } | Extract<Review, { refused: string }>;
 
 function firstBan(steps: Step[], situation: Situation): string | undefined {
   const texts = textsOf(situation);
@@ -21,7 +20,7 @@ export function judgeAlone(steps: Step[], situation: Situation): Judgement {
   const banned = error ? undefined : firstBan(steps, situation);
   if (banned) return { refused: 'banned', reason: banned };
   const reason = error?.issues[0]?.message ?? whyHarmful(steps, situation);
-  return reason ? { refused: 'invalid', reason } : { steps, foreseen: 'unknown' };
+  return reason ? { refused: 'invalid', reason } : { steps };
 }
 
 /** In order: is it a plan, is it allowed, is it a true fix, and can it pass? */
@@ -40,9 +39,9 @@ export function judge(plan: unknown, situation: Situation, needs: Need[]): Judge
   const reason = whyNotGenuine(steps, situation);
   if (reason) return { refused: 'invalid', reason };
   const { result, unmet } = rehearseSteps(steps, situation);
-  if (result !== 'fail') return { steps, foreseen: result };
+  if (result !== 'fail') return { steps };
   // Rehearsal cannot see what a new package brings, nor what an edit does to a mount or a module.
   const installs = steps.some((step) => step.step === 'package' && step.state === 'installed') && needs.length > 1;
-  if (installs || needs.some(({ shapes }) => !shapes)) return { steps, foreseen: 'unknown' };
+  if (installs || needs.some(({ shapes }) => !shapes)) return { steps };
   return { refused: 'futile', reason: `After this plan the check would still fail: ${unmet.slice(0, 3).join('; ')}` };
 }

@@ -196,15 +196,10 @@ describe('a brief', () => {
   });
 
   it('gives early plans little room for needless steps, and later ones more', async () => {
-    const { brief, again, review } = await briefed(retries, '', { briefing: 'rule text' });
+    const noStepFits = { ...retries, check: check(and('t'), ovalTest('t', 'uname', '', '')) };
+    const { brief, again, review } = await briefed(noStepFits, '');
     for (const value of [4, 5, 6]) await review(setLine(`retries=${value}`));
     expect([brief, await again()].map(({ plan }) => plan.properties.steps.maxItems)).toEqual([3, 12]);
-  });
-
-  it('withholds the findings and the derived plan when the benchmark asks', async () => {
-    const text = 'Add the following line to the file:\nretries=3';
-    expect((await briefed(retries, text, { derive: false })).brief.derived).toBeUndefined();
-    expect((await briefed(retries, text, { briefing: 'rule text' })).brief.task).not.toContain('at most');
   });
 });
 
