@@ -172,6 +172,16 @@ export interface Check {
   choices?: string;
 }
 
+/** What is wrong with a target that has been changed. */
+export interface Symptoms {
+  /** The health checks that failed. */
+  checks: Check[];
+  /** The items that passed before, and fail now. */
+  victims: string[];
+  /** What `Evaluator.diagnose` gave, where it was asked. */
+  diagnostics?: string;
+}
+
 export interface Brief {
   /** The Worker's standing instructions: the same for every item. */
   system: string;
@@ -182,6 +192,8 @@ export interface Brief {
   inspection?: Schema;
   /** The plan, where the check leaves no real choice. It is tried before the model is asked. */
   derived?: Json;
+  /** Whatever `review` needs in order to judge a plan. It is only handed back, and never stored or shown. */
+  forReview?: unknown;
 }
 
 /** A change that was applied, and did not fix its item. */
@@ -228,15 +240,18 @@ export interface WorkQueue {
    * fix, as `derived`. Like `brief`, it may read the target.
    */
   adapted?(item: string, signal: AbortSignal): Promise<Change | undefined>;
-  /** Describes the target as it is. The harness calls it between attempts, and for an item that one has just broken. */
-  brief(item: string, signal: AbortSignal): Promise<Brief>;
+  /**
+   * Describes the target as it is. The harness calls it between attempts, and for an item that one has just broken.
+   * `drafts` is how many plans the model has written for the item since it was found open.
+   */
+  brief(item: string, signal: AbortSignal, drafts?: number): Promise<Brief>;
   /**
    * The model's brief for an item on which changes have failed, the latest last. It can look for what stood in their
-   * way. It takes the place of the latest brief, unless it gives none.
+   * way. It takes the place of the usual brief, unless it gives none.
    */
-  rebrief?(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief | undefined>;
-  /** Checks a plan against the latest brief and the bans. It never reaches the target, so it may run at any time. */
-  review(item: string, plan: Json, signal: AbortSignal): Promise<Review>;
+  rebrief?(item: string, setbacks: Setback[], signal: AbortSignal, drafts?: number): Promise<Brief | undefined>;
+  /** Checks a plan against its brief and the bans. It never reaches the target, so it may run at any time. */
+  review(item: string, plan: Json, signal: AbortSignal, brief: Brief): Promise<Review>;
   /** Judges by what the change did, or without `applied` by what it says. It never reaches the target. */
   appraise?(change: Change, applied?: Applied): Appraisal;
   /**
@@ -262,6 +277,11 @@ export interface Evaluator {
   health(signal: AbortSignal): Promise<Check[]>;
   /** What helps to explain failed health, collected before the revert wipes it. */
   diagnose(signal: AbortSignal): Promise<string>;
+  /**
+   * Of these resources, those that the symptoms point to. The changes that touched them are the first to be tried
+   * alone, which spares a search. It never reaches the target.
+   */
+  suspects?(symptoms: Symptoms, resources: string[]): string[];
   /** Restarts the target and says whether it came back. Absent where there is nothing to restart. */
   restart?(signal: AbortSignal): Promise<Check>;
   /** An id that changes with each restart, whoever makes it. */
@@ -317,12 +337,19 @@ export interface Subject {
 export interface Workspace {
   /** Equal for any two configs that mean the same target, so that only one of them writes to it. Each line is a key. */
   lockKey: string;
-  /** It must not or cannot be rewound. Its checkpoints are then marks for `Revert.unwind`. */
+  /** What is allowed: it is never rewound, and is restarted or changed for good only with consent. */
   inService?: boolean;
+  /** How it goes back. False: `Revert.restore` cannot work, so changes are always undone by `Revert.unwind`. */
+  rewinds?: boolean;
   queue: WorkQueue;
   executor: Executor;
   evaluator: Evaluator;
   checkpoint: Checkpoint;
+  /**
+   * Takes the place of `checkpoint` for a target in service, and saves only what `Revert.unwind` needs. It lists all
+   * that can be unwound to, and `checkpoint.drop` drops its checkpoints too. Absent: `checkpoint` serves for both.
+   */
+  marks?: Pick<Checkpoint, 'save' | 'list'>;
   revert: Revert;
   /**
    * Reaches the target and refuses one that is unfit; with `writes`, also one that could not be put back.
@@ -340,6 +367,16 @@ export interface Blobs {
   get(digest: string): Buffer;
 }
 
+/**
+ * What a skill remembers of its target: values by topic and key. Each write is an event in the journal, so it is durable,
+ * is backed up, and reaches auditors; it must hold no secret. Reading costs the same however long the history is.
+ */
+export interface Notes {
+  read(topic: string): ReadonlyMap<string, Json>;
+  /** Writes all of the values or none, and leaves the other keys alone. Null forgets a key. */
+  write(topic: string, values: Record<string, Json>): void;
+}
+
 /** `rehearsal`: `connect` makes a clone to work on, and `close` removes it. `in service`: see `Workspace.inService`. */
 export type Mode = 'rehearsal' | 'in service';
 
@@ -350,9 +387,11 @@ export interface Opening {
   configFile: string;
   /** A folder that this skill may keep for this target. */
   folder: string;
-  /** In a rehearsal, whose `folder` is its own: the target's, to be read only. */
-  targetFolder?: string;
   blobs: Blobs;
+  /** Absent where the workspace is opened without a journal, as by `doctor`. */
+  notes?: Notes;
+  /** In a rehearsal, whose `notes` are its own: the target's. */
+  targetNotes?: Pick<Notes, 'read'>;
   /** From the command line, as absolute paths where they are files. */
   flags: { content?: string; profile?: string; tailoring?: string; fix?: { item: string; file: string } };
   /** One of the skill's `modes`, where it is not to work on the target as usual. */

@@ -43,7 +43,7 @@ export function withParts<T>(
   const { config, settings, name } = target;
   return target.withJournal(async (journal) => {
     const last = journal.state.run?.options.changeSet ? 'in service' : undefined;
-    const workspace = await target.openWorkspace(journal.blobs, flags, mode === 'as last' ? last : mode);
+    const workspace = await target.openWorkspace(journal.blobs, flags, mode === 'as last' ? last : mode, journal.notes);
     const reboots = mode === 'rehearsal' ? undefined : new Reboots(settings.reboot, name, dirname(config.file));
     const { Memory } = await import('../memory/memory.js');
     let memory: Memory | undefined;

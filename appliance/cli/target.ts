@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, TargetConfig } from '../config.js';
 import { hasJournal, journalIn } from '../journal/lost.js';
+import { unjournalledNotes } from '../journal/notes.js';
 import { type State, emptyState } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import { Refusal } from '../errors.js';
-import type { Blobs, Mode, Opening, Workspace } from '../skill.js';
+import type { Blobs, Mode, Notes, Opening, Workspace } from '../skill.js';
 import type { Schedule } from '../support/schedule.js';
 import { answersFor } from '../standing/answers-file.js';
 import { doubtsAbout } from '../standing/doubts.js';
@@ -34,7 +35,7 @@ export interface Target {
   /** The folder that the skill keeps for this target. */
   folder: string;
   /** The caller closes it. */
-  openWorkspace(blobs: Blobs, flags?: Opening['flags'], mode?: Mode): Promise<Workspace>;
+  openWorkspace(blobs: Blobs, flags?: Opening['flags'], mode?: Mode, notes?: Notes): Promise<Workspace>;
   /** Creates the journal where there is none, and closes it after the work. */
   withJournal<T>(work: (journal: Journal) => T | Promise<T>): Promise<T>;
   /** The state as it is now. It needs only the right to read. */
@@ -110,7 +111,7 @@ export async function openTarget(
     home,
     journalFile,
     folder,
-    async openWorkspace(blobs, flags = {}, mode = undefined) {
+    async openWorkspace(blobs, flags = {}, mode = undefined, notes = undefined) {
       const { default: loaded } = await loadSkill(located);
       if (mode && !loaded.modes?.includes(mode)) {
         throw new Refusal(`The skill ${name} can neither rehearse nor apply a change set.`, 'Use `run`.');
@@ -119,8 +120,9 @@ export async function openTarget(
         throw new Refusal("A rehearsal's clone is gone, and only its record can be read.", 'Leave --rehearsal out.');
       }
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const real = rehearsal ? { targetFolder: join(targetFolder(config, settings.name), name, 'work') } : {};
-      return loaded.open({ config: table, configFile: config.file, folder, ...real, blobs, flags, mode });
+      const real = rehearsal ? await openTarget(config, settings, skill) : undefined;
+      const targetNotes = real && unjournalledNotes((await real.readState()).notes);
+      return loaded.open({ config: table, configFile: config.file, folder, blobs, notes, targetNotes, flags, mode });
     },
     withJournal: async (work) =>
       (await import('../upkeep/locks.js')).whileWriting(config.state, settings.name, () =>

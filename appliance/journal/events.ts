@@ -1,6 +1,6 @@
 /** Everything that can be written in a journal. Times are milliseconds since 1970; `by` names a person or a schedule. */
 import type { Advice, ModelCall } from '../model/model.js';
-import type { Applied, Change, Check, Grade, Grading, Obstacle, Origin, Severity, Subject } from '../skill.js';
+import type { Applied, Change, Check, Grade, Grading, Json, Obstacle, Origin, Severity, Subject } from '../skill.js';
 import type { Answer } from './answer.js';
 import type { ChangeSet } from './change-set.js';
 
@@ -111,6 +111,8 @@ export interface Proposal {
   change: Change;
   /** How many commits the target had seen when the change was written. */
   basis: number;
+  /** Of an imported fix: the import that brought it. */
+  source?: string;
   /** Ids of the lessons in its prompt. */
   lessons?: number[];
   /** Set where it repairs a regression that these attempts caused. */
@@ -159,8 +161,16 @@ export type Event =
   | ({ type: 'proposed' } & Proposal)
   | { type: 'needs_model'; item: string }
   | ({ type: 'model_called' } & ModelCall)
-  /** A reply that never reached the target. `last` ends the round. */
-  | { type: 'plan_refused'; item: string; refused: string; reason: string; reply: string; last: boolean }
+  /** A reply that never reached the target. `last` ends the round. `source` is as in a proposal. */
+  | {
+      type: 'plan_refused';
+      item: string;
+      refused: string;
+      reason: string;
+      reply: string;
+      last: boolean;
+      source?: string;
+    }
   /** Without `text`, the Reflector gave nothing of use. */
   | { type: 'reflected'; attempt: number; text?: string; lesson?: number }
   | { type: 'advised'; item: string; advice: Advice; text: string; prerequisite?: string }
@@ -200,6 +210,8 @@ export type Event =
   | { type: 'woken'; item: string; reason: string }
   /** `attempts` were being applied or graded when it struck. `restore`: it has lasted, so the target may be hung. */
   | { type: 'outage'; service: string; message: string; until: number; attempts: number[]; restore: boolean }
+  /** What the skill remembers. Null forgets a key. */
+  | { type: 'noted'; topic: string; values: Record<string, Json> }
   // Change sets
   | { type: 'rehearsed'; set: ChangeSet }
   /** Null withdraws a decision. */

@@ -5,6 +5,7 @@ import * as blockers from './fold/blockers.js';
 import * as sets from './fold/change-sets.js';
 import { charge, enqueue, release, requeue, rescope } from './fold/items.js';
 import * as runs from './fold/runs.js';
+import { takeNote } from './notes.js';
 import { attemptOf, emptyState, recordOf, runOf } from './state.js';
 import type { State } from './state.js';
 
@@ -103,7 +104,7 @@ function take(state: State, event: Event): void {
       return attempts.split(state, event);
     case 'pruned':
       state.untidy = false;
-      for (const name of event.checkpoints) state.savedAt.delete(name);
+      for (const name of event.checkpoints) for (const known of [state.savedAt, state.marks]) known.delete(name);
       return;
     case 'restarted': {
       const proof = attempts.openProof(state);
@@ -117,6 +118,8 @@ function take(state: State, event: Event): void {
     case 'answered':
       state.answers = event.answers;
       return;
+    case 'noted':
+      return takeNote(state.notes, event);
     case 'rehearsed':
       return sets.rehearsed(state, event);
     case 'set_decided':

@@ -45,6 +45,8 @@ export interface Budget {
   /** Digests of the changes that failed. */
   tried: Set<string>;
   rounds: number;
+  /** The model's plans that have been reviewed. */
+  drafts: number;
   /** Rounds in a row with no fewer unmet criteria. */
   stalls: number;
   fewestUnmet: number;

@@ -3,6 +3,7 @@ import type { Check, Grade, Verdict } from '../skill.js';
 import type { Answer } from './answer.js';
 import type { DecidedSet, Decision } from './change-set.js';
 import type { Blocker, EventOf, Phase, Trouble } from './events.js';
+import type { Noted } from './notes.js';
 import type { Attempt, BlockerRecord, Budget, ItemRecord, Lanes, RollbackPoint, Run, Survey } from './records.js';
 
 export type * from './records.js';
@@ -50,6 +51,8 @@ export interface State {
   head?: string;
   /** For each checkpoint, when the target was last as it has it. */
   savedAt: Map<string, number>;
+  /** The checkpoints that were saved in service. They can be undone to, and are never restored. */
+  marks: Set<string>;
   /** The last checkpoint with no unproven change in it. */
   proven?: { checkpoint: string; grades: Map<string, Grade> };
   rollback?: RollbackPoint;
@@ -71,6 +74,8 @@ export interface State {
   changeSet?: DecidedSet;
   /** The decisions on every set so far, by the digest of the change. */
   rulings: { onChanges: Map<string, Decision>; held: DecidedSet['held'] };
+  /** What the skill remembers of the target. */
+  notes: Noted;
   trouble?: Trouble & { probes: EventOf<'probed'>[] };
   /** The items whose state the latest entry changed. */
   moved: ItemRecord[];
@@ -96,6 +101,7 @@ export function emptyState(): State {
     setbacks: 0,
     commits: 0,
     savedAt: new Map(),
+    marks: new Set(),
     untidy: false,
     ledger: new Set(),
     condemned: new Set(),
@@ -103,12 +109,22 @@ export function emptyState(): State {
     changedSinceSurvey: false,
     answers: [],
     rulings: { onChanges: new Map(), held: new Set() },
+    notes: new Map(),
     moved: [],
   };
 }
 
 export function freshBudget(): Budget {
-  return { tried: new Set(), harms: new Map(), rounds: 0, stalls: 0, fewestUnmet: Infinity, tokens: 0, ms: 0 };
+  return {
+    tried: new Set(),
+    harms: new Map(),
+    rounds: 0,
+    drafts: 0,
+    stalls: 0,
+    fewestUnmet: Infinity,
+    tokens: 0,
+    ms: 0,
+  };
 }
 
 export function recordOf(state: State, item: string): ItemRecord {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { systemClock } from '../support/clock.js';
 import type { Clock } from '../support/clock.js';
-import type { Blobs } from '../skill.js';
+import type { Blobs, Notes } from '../skill.js';
 import { openBlobs } from './blobs.js';
 import { Cache, type Folded, STRIDE_BYTES } from './cache.js';
 import { Chain, type Link, ORIGIN, type Row } from './chain.js';
@@ -29,6 +29,10 @@ export class Journal {
   /** Changes in place as entries are appended, and at each `refresh`. Of earlier runs it holds what `forget` leaves. */
   readonly state: State;
   readonly blobs: Blobs;
+  readonly notes: Notes = {
+    read: (topic) => this.state.notes.get(topic) ?? new Map(),
+    write: (topic, values) => this.append({ type: 'noted', topic, values }),
+  };
   readonly chain: Chain;
   private readonly folded: Folded;
   private readonly cache: Cache;

@@ -4,12 +4,12 @@ import type { Event } from '../journal/events.js';
 import { attemptOf, passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
 import type { Check, Grade, Grading } from '../skill.js';
-import { criticalSign, lowSpace } from './blockers.js';
+import { criticalSign, describeChecks, lowSpace } from './blockers.js';
 import type { Context } from './context.js';
-import { lacksConsent, needsApproval, propose, repairFor, standingBlocker } from './ladder.js';
+import { heldBack, propose, standingBlocker } from './ladder.js';
 import * as tx from './transaction.js';
-import { bisect, describeVictims, judge, mentioned, regressions, split } from './triage.js';
-import { succeeded, touchedAny } from './triage.js';
+import { bisect, describeVictims, judge, regressions, split } from './triage.js';
+import { succeeded, suspectsAmong, touchedAny } from './triage.js';
 
 export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   if (!all[0]?.replay && !(await hasSpace(ctx))) return;
@@ -91,14 +91,14 @@ async function dropLosers(ctx: Context, losers: Attempt[], earlier: Grading): Pr
   return touched && tx.merge(earlier, await tx.grade(ctx, items, touched));
 }
 
-const sickness = (sick: Check[]): string => `It failed a health check: ${tx.describeChecks(sick)}`;
+const sickness = (sick: Check[]): string => `It failed a health check: ${describeChecks(sick)}`;
 
 /**
  * Takes out the few members that the failed checks name, which spares the others a second application. Returns them if
  * that cures the target. They are not to blame until they have failed without the others.
  */
 async function dropSuspects(ctx: Context, batch: Attempt[], sick: Check[]): Promise<Attempt[] | undefined> {
-  const suspects = mentioned(batch, sickness(sick));
+  const suspects = suspectsAmong(ctx, batch, { checks: sick, victims: [] });
   const grave =
     sick.some(({ status }) => status === 'critical') || batch.some(({ applied }) => applied?.status === 'stopped');
   if (grave || suspects.length === 0 || 2 * suspects.length > batch.length) return undefined;
@@ -120,8 +120,8 @@ async function repair(
   const plans = [];
   for (const { item } of victims) {
     const record = ctx.state.items.get(item);
-    const rung = record?.inScope && !(await standingBlocker(ctx, record)) && (await repairFor(ctx, record));
-    if (!rung || needsApproval(ctx, rung) || lacksConsent(ctx, record, rung)) return undefined;
+    const rung = record?.inScope && !(await standingBlocker(ctx, record)) && (await ctx.ladder.repair(ctx, record));
+    if (!rung || heldBack(ctx, record, rung)) return undefined;
     plans.push({ record, rung });
   }
   const repairs = plans.map(({ record, rung }) => {
@@ -152,7 +152,8 @@ async function onSickness(ctx: Context, batch: Attempt[], sick: Check[]): Promis
 
   const reason = sickness(sick);
   const [only, ...mates] = batch;
-  if (!only || mates.length > 0) return ctx.append(...split(bisect(batch, mentioned(batch, reason)), reason));
+  const suspects = suspectsAmong(ctx, batch, { checks: sick, victims: [] });
+  if (!only || mates.length > 0) return ctx.append(...split(bisect(batch, suspects), reason));
   const sign = criticalSign(recordOf(ctx.state, only.item), reason);
   ctx.append(
     { type: 'failed', attempt: only.attempt, triage: 'health_failure', reason, checks: sick, diagnostics },
@@ -182,7 +183,8 @@ async function onRegression(ctx: Context, winners: Attempt[], victims: Grade[]):
 
   const reason = `It broke ${describeVictims(ctx.state, victims)}`;
   const [only, ...mates] = winners;
-  if (!only || mates.length > 0) return ctx.append(...split(bisect(winners, mentioned(winners, reason)), reason));
   const names = victims.map(({ item }) => item);
+  const suspects = suspectsAmong(ctx, winners, { checks: [], victims: names });
+  if (!only || mates.length > 0) return ctx.append(...split(bisect(winners, suspects), reason));
   ctx.append({ type: 'failed', attempt: only.attempt, triage: 'regression', reason, victims: names });
 }

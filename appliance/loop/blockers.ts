@@ -4,10 +4,13 @@ import type { Blocker, RunOptions } from '../journal/events.js';
 import type { ItemRecord } from '../journal/state.js';
 import type { Check, Origin } from '../skill.js';
 import { count } from '../support/text.js';
-import { describeChecks } from './transaction.js';
 
 const forOperator = { state: 'WAITING_FOR_OPERATOR', owner: 'operator', scope: 'item' } as const;
 const deferred = { ...forOperator, kind: 'deferred' } as const;
+
+export function describeChecks(checks: Check[]): string {
+  return checks.map(({ name, detail }) => `${name}: ${detail}`).join('; ');
+}
 
 function byHand({ item }: ItemRecord): string {
   return `Give it a fix of your own, correct it by hand, or run \`reopen ${item.name}\``;

@@ -1,9 +1,10 @@
 import { systemClock } from '../support/clock.js';
 import type { Clock } from '../support/clock.js';
 import type { Event, Phase, RunOptions } from '../journal/events.js';
-import type { State } from '../journal/state.js';
+import { type State, recordOf } from '../journal/state.js';
 import type { Brief, Subject, Workspace } from '../skill.js';
 import type { Limits } from '../limits.js';
+import { type Ladder, usualLadder } from './ladder.js';
 import type { Parts } from './parts.js';
 import { Semaphore } from '../support/semaphore.js';
 
@@ -11,6 +12,7 @@ import { Semaphore } from '../support/semaphore.js';
 export class Context {
   readonly state: State;
   readonly workspace: Workspace;
+  readonly ladder: Ladder;
   readonly limits: Limits;
   readonly clock: Clock;
   readonly random: () => number;
@@ -21,7 +23,7 @@ export class Context {
   fresh = false;
   /** The checkpoints that this process saved. */
   readonly saved = new Set<string>();
-  /** The target must not be rewound: its workspace says so, or it has been seen in use. */
+  /** Its workspace says so, or it has been seen in use. ./use.js has what follows from it. */
   inService: boolean;
   /** It has opened a run, and not ended it. */
   running = false;
@@ -43,7 +45,8 @@ export class Context {
     public signal: AbortSignal,
   ) {
     this.state = parts.journal.refresh();
-    this.workspace = parts.script?.inOrder(parts.workspace) ?? parts.workspace;
+    this.workspace = parts.workspace;
+    this.ladder = parts.script ?? usualLadder;
     this.inService = parts.workspace.inService ?? false;
     this.limits = parts.limits;
     this.clock = parts.clock ?? systemClock;
@@ -75,10 +78,15 @@ export class Context {
     }
   }
 
+  freshBrief(item: string): Promise<Brief> {
+    const { drafts } = recordOf(this.state, item).budget;
+    return this.timed('brief', (signal) => this.workspace.queue.brief(item, signal, drafts));
+  }
+
   /** A brief holds until the next commit. */
   async brief(item: string): Promise<Brief> {
     if (this.briefs.commits !== this.state.commits) this.briefs = { commits: this.state.commits, of: new Map() };
-    const brief = this.briefs.of.get(item) ?? (await this.timed('brief', (s) => this.workspace.queue.brief(item, s)));
+    const brief = this.briefs.of.get(item) ?? (await this.freshBrief(item));
     this.briefs.of.set(item, brief);
     return brief;
   }

@@ -2,13 +2,14 @@
 import { Refusal } from '../errors.js';
 import type { Event, EventOf, Trouble } from '../journal/events.js';
 import { passes, recordOf } from '../journal/state.js';
-import type { Attempt, State } from '../journal/state.js';
-import { criticalSign, failedRestart } from './blockers.js';
+import type { Attempt } from '../journal/state.js';
+import { criticalSign, describeChecks, failedRestart } from './blockers.js';
 import type { Context } from './context.js';
 import { restart } from './proof.js';
 import * as tx from './transaction.js';
-import { mentioned, regressions } from './triage.js';
-import { isUsedSince } from './use.js';
+import { regressions, suspectsAmong } from './triage.js';
+import { isInService } from './use.js';
+import { restore, rewinding, wayBackTo } from './way-back.js';
 
 type Probed = Trouble & { probes: EventOf<'probed'>[] };
 type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_before' | 'not_reproduced' };
@@ -16,16 +17,13 @@ type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_befo
 export async function findCulprit(ctx: Context): Promise<void> {
   const { trouble } = ctx.state;
   if (!trouble) return;
-  const isUsed = (): Promise<boolean> => isUsedSince(ctx, ctx.state.proven?.checkpoint);
-  if (await isUsed()) return ctx.append(...withoutSearch(ctx, trouble));
+  if (await isInService(ctx)) return ctx.append(...withoutSearch(ctx, trouble));
   await tx.begin(ctx, 'probe');
   let move: Move;
-  while ('probe' in (move = nextMove(trouble, ctx.state))) {
-    ctx.append({ type: 'probed', attempts: tx.idsOf(move.probe), bad: await probe(ctx, trouble, move.probe) });
-    if (!(await isUsed())) continue;
-    // The target now holds only a part of the changes, and no snapshot may bring the others back.
-    const replay: Event[] = [{ type: 'trouble_closed', finding: 'not_searched' }, { type: 'rewound' }];
-    return ctx.append(...(trouble.checks.length > 0 ? withoutSearch(ctx, trouble) : replay));
+  while ('probe' in (move = nextMove(ctx, trouble))) {
+    const bad = await probe(ctx, trouble, move.probe);
+    if (bad === undefined) return;
+    ctx.append({ type: 'probed', attempts: tx.idsOf(move.probe), bad });
   }
   if ('culprit' in move) return ctx.append(...blame(ctx, trouble, move.culprit));
 
@@ -36,9 +34,27 @@ export async function findCulprit(ctx: Context): Promise<void> {
   ctx.append(closed);
   const when = move.finding === 'there_before' ? 'even without the changes of this run' : 'and no change explains it';
   throw new Refusal(
-    `The target is not healthy after a restart, ${when}: ${tx.describeChecks(trouble.checks)}`,
+    `The target is not healthy after a restart, ${when}: ${describeChecks(trouble.checks)}`,
     'It is back as it was before the restart, with its fixes unproven. Remove the cause, and run again.',
   );
+}
+
+/**
+ * Ends the open transaction at the committed checkpoint. A search leaves the target with only a part of the changes,
+ * and an undo cannot bring the others back. So without a rewind it goes back to the last proof, and they are replayed.
+ */
+export async function endTransaction(ctx: Context): Promise<void> {
+  const { state } = ctx;
+  if (state.open?.work !== 'probe' || !state.head) return tx.restoreHead(ctx);
+  if ((await wayBackTo(ctx, state.head)) === rewinding) return tx.restoreHead(ctx, rewinding);
+  const verdict = state.trouble && (await isInService(ctx)) ? withoutSearch(ctx, state.trouble) : [];
+  ctx.append(...verdict, ...(verdict.some(({ type }) => type === 'rewound') ? [] : [{ type: 'rewound' as const }]));
+  await tx.restoreHead(ctx);
+}
+
+/** The diagnostics of a regression are the harness's own words, and nothing is read from those. */
+function suspectsFor(ctx: Context, { checks, victims, diagnostics }: Trouble): Attempt[] {
+  return suspectsAmong(ctx, [...ctx.state.ledger], { checks, victims, ...(checks.length > 0 && { diagnostics }) });
 }
 
 /** A search costs restarts, which a target in service cannot spare. */
@@ -46,7 +62,7 @@ function withoutSearch(ctx: Context, trouble: Trouble): Event[] {
   const ledger = [...ctx.state.ledger];
   const closed: Event = { type: 'trouble_closed', finding: 'not_searched' };
   if (trouble.checks.length === 0) {
-    const [suspect, ...others] = mentioned(ledger, trouble.diagnostics);
+    const [suspect, ...others] = suspectsFor(ctx, trouble);
     return suspect && others.length === 0 ? blame(ctx, trouble, suspect) : [closed];
   }
   const blocker = failedRestart(trouble.checks, ledger.length);
@@ -61,14 +77,15 @@ function withoutSearch(ctx: Context, trouble: Trouble): Event[] {
 
 /**
  * A probe costs a restart, so likely suspects are replayed first, on their own: changes that touched something which
- * the evidence names, then those that no upstream author has tested, then those of a victim's family. Within a bad set,
+ * the symptoms point to, then those that no upstream author has tested, then those of a victim's family. Within a bad set,
  * it looks for the first bad prefix.
  */
-function nextMove(trouble: Probed, state: State): Move {
+function nextMove(ctx: Context, trouble: Probed): Move {
+  const { state } = ctx;
   const ledger = [...state.ledger];
   const known = new Map(trouble.probes.map(({ attempts, bad }) => [attempts.join(), bad]));
   const isBad = (attempts: Attempt[]): boolean | undefined => known.get(tx.idsOf(attempts).join());
-  const named = mentioned(ledger, `${tx.describeChecks(trouble.checks)}\n${trouble.diagnostics}`);
+  const named = suspectsFor(ctx, trouble);
   const untested = ledger.filter(({ origin }) => origin === 'operator' || origin === 'model');
   const familyOf = (item: string): string | undefined => state.items.get(item)?.item.family;
   const kin = ledger.filter(({ item }) => trouble.victims.some((victim) => familyOf(victim) === familyOf(item)));
@@ -93,9 +110,12 @@ function nextMove(trouble: Probed, state: State): Move {
   return isBad([]) ? { finding: 'there_before' } : { probe: [] };
 }
 
-async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): Promise<boolean> {
-  await tx.restore(ctx, ctx.state.proven?.checkpoint);
+/** Whether the trouble comes back with these changes alone. It gives up at a sign of use, since it needs a restart. */
+async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): Promise<boolean | undefined> {
+  await restore(ctx, ctx.state.proven?.checkpoint);
+  if (ctx.inService) return undefined;
   if (attempts.length > 0) await tx.apply(ctx, attempts);
+  if (await isInService(ctx)) return undefined;
   await ctx.workspace.checkpoint.confirm?.(ctx.signal);
   if ((await restart(ctx)).length > 0) return true;
   if (victims.length === 0) return false;
@@ -105,7 +125,7 @@ async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): P
 
 function blame(ctx: Context, { checks, victims, diagnostics }: Trouble, { attempt, item }: Attempt): Event[] {
   const sick = checks.length > 0;
-  const reason = sick ? `It failed after a restart: ${tx.describeChecks(checks)}` : `It broke ${diagnostics}`;
+  const reason = sick ? `It failed after a restart: ${describeChecks(checks)}` : `It broke ${diagnostics}`;
   const events: Event[] = [
     { type: 'failed', attempt, triage: sick ? 'health_failure' : 'regression', reason, checks, victims, diagnostics },
     { type: 'trouble_closed', finding: 'culprit' },
@@ -119,7 +139,7 @@ function blame(ctx: Context, { checks, victims, diagnostics }: Trouble, { attemp
  * and the target is healthy, so these stay where they are.
  */
 async function cannotWithdraw(ctx: Context, condemned: Attempt[]): Promise<void> {
-  if (!(await isUsedSince(ctx, ctx.state.proven?.checkpoint))) return ctx.append({ type: 'rewound' });
+  if (!(await isInService(ctx))) return ctx.append({ type: 'rewound' });
   await tx.restoreHead(ctx);
   const names = condemned.map(({ item }) => recordOf(ctx.state, item).item.name).join(', ');
   const detail = `These changes failed their proof, could not be taken out from under the others, and are still in place: ${names}`;

@@ -90,7 +90,9 @@ export class Drafts {
         : [],
     );
     if (!queue.rebrief || setbacks.length === 0) return brief;
-    return (await ctx.timed('brief', async (signal) => queue.rebrief?.(item.id, setbacks, signal))) ?? brief;
+    return (
+      (await ctx.timed('brief', async (signal) => queue.rebrief?.(item.id, setbacks, signal, budget.drafts))) ?? brief
+    );
   }
 
   private withheld(record: ItemRecord): Blocker | undefined {

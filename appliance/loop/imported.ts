@@ -1,22 +1,25 @@
 /** A fix from another appliance is only a plan that someone else wrote: nothing that its file says of it is believed. */
+import { digestOf } from '../journal/fold/attempts.js';
 import type { ItemRecord } from '../journal/state.js';
 import type { Json } from '../skill.js';
 import type { Context } from './context.js';
 import type { Rung } from './ladder.js';
 
+export const REPEATED = { refused: 'repeated', reason: 'That very plan has already failed.' };
+
 interface Offer {
   body: Json;
-  /** Heads the change's text, and so tells the item's attempts with this fix from its others. */
-  credit: string;
+  /** The import that brought it. */
+  source: string;
   attempts: ItemRecord['attempts'];
 }
 
 function offer(ctx: Context, { item, attempts, refusals }: ItemRecord): Offer | undefined {
   const fix = ctx.options.noMemory ? undefined : ctx.parts.memory.importedFor(ctx.subject.environment, item);
-  if (!fix) return undefined;
-  const credit = `Imported from ${fix.imported}`;
-  if (refusals.some(({ reply }) => reply === credit)) return undefined;
-  return { body: fix.change.body, credit, attempts: attempts.filter(({ change }) => change.text.startsWith(credit)) };
+  if (!fix?.imported) return undefined;
+  const source = fix.imported;
+  if (refusals.some((refusal) => refusal.source === source)) return undefined;
+  return { body: fix.change.body, source, attempts: attempts.filter((attempt) => attempt.source === source) };
 }
 
 export function newlyImported(ctx: Context, record: ItemRecord): boolean {
@@ -28,12 +31,21 @@ export async function imported(ctx: Context, record: ItemRecord): Promise<Rung |
   const { id: item } = record.item;
   const fix = offer(ctx, record);
   if (!fix || fix.attempts.some(({ digest }) => record.budget.tried.has(digest))) return undefined;
-  await ctx.brief(item);
-  const review = await ctx.workspace.queue.review(item, fix.body, ctx.signal);
-  if ('change' in review) {
-    return { origin: 'imported', change: { ...review.change, text: `${fix.credit}\n${review.change.text}` } };
+  const { body, source } = fix;
+  const credit = `Imported from ${source}`;
+  const review = await ctx.workspace.queue.review(item, body, ctx.signal, await ctx.brief(item));
+  if ('change' in review && !record.budget.tried.has(digestOf(review.change))) {
+    return { origin: 'imported', source, change: { ...review.change, text: `${credit}\n${review.change.text}` } };
   }
-  const refused = `imported, and ${review.refused}`;
-  ctx.append({ type: 'plan_refused', item, refused, reason: review.reason, reply: fix.credit, last: false });
+  const { refused, reason } = 'change' in review ? REPEATED : review;
+  ctx.append({
+    type: 'plan_refused',
+    item,
+    refused: `imported, and ${refused}`,
+    reason,
+    reply: credit,
+    last: false,
+    source,
+  });
   return undefined;
 }

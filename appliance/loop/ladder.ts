@@ -3,17 +3,40 @@ import { messageOf, Outage } from '../errors.js';
 import type { Blocker, Event, Proposal } from '../journal/events.js';
 import { digestOf } from '../journal/fold/attempts.js';
 import { passes, recordOf } from '../journal/state.js';
-import type { BlockerRecord, ItemRecord } from '../journal/state.js';
-import type { Brief, Change, Origin } from '../skill.js';
+import type { Attempt, BlockerRecord, ItemRecord } from '../journal/state.js';
+import type { Brief, Change, Grading, Origin, Subject } from '../skill.js';
 import * as blockers from './blockers.js';
 import type { Context } from './context.js';
 import { imported, newlyImported } from './imported.js';
 import { minute } from '../limits.js';
+import { lacksConsent } from './use.js';
 
 export interface Rung {
   origin: Origin;
   change: Change;
+  source?: Proposal['source'];
 }
+
+/** Where a run's changes come from: `usualLadder` finds them, and a `Script` repeats those of a rehearsal. */
+export interface Ladder {
+  /** Its changes were approved as a set, which also says which of them cannot be undone. */
+  ownApprovals: boolean;
+  /** The first change that is at hand without a look at the target, and has not failed. */
+  ready(ctx: Context, record: ItemRecord): Promise<Rung | undefined>;
+  /** Why no more changes are tried for the item, if that is so. It may journal a warning. */
+  hopeless?(ctx: Context, record: ItemRecord, ready: Rung | undefined): Blocker | undefined;
+  /** What is tried next, or why nothing is. Nothing at all means that the model is asked. */
+  next(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | Blocker | undefined>;
+  /** For an item that a change has just broken. */
+  repair(ctx: Context, record: ItemRecord): Promise<Rung | undefined>;
+  /** Refuses a target that its changes are not for. */
+  requireLike?(subject: Subject): void;
+  /** These two give it an order of its own: of the stages, and within a batch. */
+  staged?(grading: Grading): Grading;
+  sorted?(batch: Attempt[]): Attempt[];
+}
+
+export const usualLadder: Ladder = { ownApprovals: false, ready: readyMade, hopeless, next: firstRung, repair };
 
 export function block(record: ItemRecord, blocker: Blocker): Event {
   return { type: 'blocked', blocker, items: [record.item.id] };
@@ -33,47 +56,34 @@ export async function prepare(ctx: Context, record: ItemRecord): Promise<void> {
   const standing = await standingBlocker(ctx, record);
   if (standing) return ctx.append(block(record, standing));
 
-  const { script } = ctx.parts;
-  if (script) {
-    const next = await script.next(ctx, record);
-    return ctx.append(...('change' in next ? propose(ctx, record, next) : [block(record, next)]));
-  }
+  const { ladder } = ctx;
+  const ready = await ladder.ready(ctx, record);
+  const next = ladder.hopeless?.(ctx, record, ready) ?? (await ladder.next(ctx, record, ready));
+  if (!next) return ctx.append({ type: 'needs_model', item: record.item.id });
+  ctx.append(...('change' in next ? propose(ctx, record, next) : [block(record, next)]));
+}
 
-  const ready = await readyMade(ctx, record);
+function hopeless(ctx: Context, record: ItemRecord, ready: Rung | undefined): Blocker | undefined {
   const conflict = ready?.origin === 'operator' ? undefined : blockers.realConflict(record);
-  if (conflict) return ctx.append(block(record, conflict));
+  if (conflict) return conflict;
   const sign = signOf(ctx, record);
-  const news = isNew(record, ready) || newlyImported(ctx, record);
-  if (sign?.level === 'BLOCK' && !news) return ctx.append(block(record, sign));
+  if (sign?.level === 'BLOCK' && !isNew(record, ready) && !newlyImported(ctx, record)) return sign;
   if (sign && !ctx.state.blockers.has(sign.key)) ctx.append({ type: 'blocked', blocker: sign, items: [] });
-
-  const rung = await firstRung(ctx, record, ready);
-  if (rung) return ctx.append(...propose(ctx, record, rung));
-  ctx.append({ type: 'needs_model', item: record.item.id });
+  return undefined;
 }
 
 export function propose(ctx: Context, record: ItemRecord, rung: Rung & Partial<Proposal>): Event[] {
   const { lastAttempt, commits } = ctx.state;
   const event: Event = { type: 'proposed', attempt: lastAttempt + 1, item: record.item.id, basis: commits, ...rung };
-  const held =
-    lacksConsent(ctx, record, rung) ?? (needsApproval(ctx, rung) ? blockers.approval(record, rung.origin) : undefined);
+  const held = heldBack(ctx, record, rung);
   return held ? [event, block(record, held)] : [event];
 }
 
-/** A change set has approvals of its own. */
-export function needsApproval({ options }: Context, { origin }: Rung): boolean {
-  return !options.changeSet && blockers.mustBeApproved(options.approval, origin);
-}
-
-/** Where nothing can be rewound, a change that cannot be undone is made only on a person's word. A change set says itself which those are. */
-export function lacksConsent(
-  { workspace, options, inService }: Context,
-  record: ItemRecord,
-  { change }: Rung,
-): Blocker | undefined {
-  const why =
-    inService && !options.irreversible && !options.changeSet && workspace.queue.appraise?.(change).irreversible;
-  return why ? blockers.irreversible(record, why) : undefined;
+/** What a person must say before this change is made. */
+export function heldBack(ctx: Context, record: ItemRecord, rung: Rung): Blocker | undefined {
+  if (ctx.ladder.ownApprovals) return undefined;
+  const unapproved = blockers.mustBeApproved(ctx.options.approval, rung.origin);
+  return lacksConsent(ctx, record, rung.change) ?? (unapproved ? blockers.approval(record, rung.origin) : undefined);
 }
 
 /** What keeps an item from being worked on, whatever the fix. */
@@ -88,8 +98,7 @@ export async function standingBlocker(ctx: Context, record: ItemRecord): Promise
 }
 
 /** The first of the operator's, the proven and the upstream fix that has not failed yet. */
-export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
-  if (ctx.parts.script) return ctx.parts.script.untried(item, budget)[0];
+async function readyMade(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
   const { noMemory, noUpstream } = ctx.options;
   const { operator, upstream } = await ctx.workspace.queue.fixes(item.id, ctx.signal);
   const rungs: [Origin, Change | undefined][] = [
@@ -101,8 +110,7 @@ export async function readyMade(ctx: Context, { item, budget }: ItemRecord): Pro
   return undefined;
 }
 
-/** What is tried next without the model. `ready` is what `readyMade` gives. */
-export async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | undefined> {
+async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | undefined> {
   if (ready && ready.origin !== 'upstream') return ready;
   if (isUndoneAtProof(record)) return ready ?? imported(ctx, record);
   const better = (await adapted(ctx, record)) ?? (ready && (await shortcut(ctx, record)));
@@ -114,11 +122,9 @@ function isUndoneAtProof({ attempts, budget }: ItemRecord): boolean {
   return attempts.filter(({ digest, triage }) => triage === 'failed_proof' && budget.tried.has(digest)).length >= 2;
 }
 
-/** For an item that a change has just broken. Its brief is of the target with that change, so it is not kept. */
-export async function repairFor(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
-  if (ctx.parts.script) return ctx.parts.script.repair(ctx, record);
-  const brief = (id: string): Promise<Brief> => ctx.timed('brief', (signal) => ctx.workspace.queue.brief(id, signal));
-  return (await readyMade(ctx, record)) ?? (await derived(ctx, record, brief));
+/** Its brief is of the target with the change that broke the item, so it is not kept. */
+async function repair(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
+  return (await readyMade(ctx, record)) ?? (await derived(ctx, record, (id) => ctx.freshBrief(id)));
 }
 
 async function adapted(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
@@ -140,13 +146,13 @@ async function shortcut(ctx: Context, { item, budget }: ItemRecord): Promise<Run
 async function derived(
   ctx: Context,
   { item, budget }: ItemRecord,
-  brief: (id: string) => Promise<Brief>,
+  briefOf: (id: string) => Promise<Brief>,
 ): Promise<Rung | undefined> {
   // With both withheld, the operator means their own fixes and no others.
   if (ctx.options.noModel && ctx.options.noUpstream) return undefined;
-  const { derived: plan } = await brief(item.id);
-  if (plan === undefined) return undefined;
-  const review = await ctx.workspace.queue.review(item.id, plan, ctx.signal);
+  const brief = await briefOf(item.id);
+  if (brief.derived === undefined) return undefined;
+  const review = await ctx.workspace.queue.review(item.id, brief.derived, ctx.signal, brief);
   if (!('change' in review) || budget.tried.has(digestOf(review.change))) return undefined;
   return { origin: 'derived', change: review.change };
 }
@@ -195,8 +201,8 @@ export async function reasonToWake(
   }
   if (standing?.kind === 'obstacle') return 'Something else now stands in its way';
   if (blocker.kind === 'undone' && ctx.options.only?.includes(record.item.id)) return 'It was asked for by name';
-  if (ctx.parts.script && blocker.kind === 'approval') return 'A change set is being applied';
-  const rung = await readyMade(ctx, record);
+  if (ctx.ladder.ownApprovals && blocker.kind === 'approval') return 'A change set is being applied';
+  const rung = await ctx.ladder.ready(ctx, record);
   const personDecides = blocker.kind === 'undone' || blocker.kind === 'harm';
   if (personDecides && rung?.origin !== 'operator') return undefined;
   if (isNew(record, rung)) return `There is a new ${rung?.origin} fix`;

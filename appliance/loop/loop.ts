@@ -64,7 +64,7 @@ async function act(ctx: Context, drafts: Drafts, action: Exclude<Action, Finish>
     case 'draft':
       return onTarget(() => contained(ctx, action.record, () => drafts.start(action.record)));
     case 'attempt':
-      return onTarget(() => attempt(ctx, ctx.parts.script?.sorted(action.batch) ?? action.batch));
+      return onTarget(() => attempt(ctx, ctx.ladder.sorted?.(action.batch) ?? action.batch));
     case 'wake':
       if (ctx.sweeps === 0) scope(ctx);
       return onTarget(wake);

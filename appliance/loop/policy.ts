@@ -47,11 +47,12 @@ export function decide(state: State, now: number, limits: Limits, activity: Acti
   const batch = nextGroup(state, stop !== undefined);
   if (batch) return { type: 'attempt', batch };
   // A server in service is restarted once at most.
-  if (state.ledger.size >= limits.milestone_changes && !run.options.inService) return { type: 'prove' };
+  const restartsFreely = !run.options.inService;
+  if (state.ledger.size >= limits.milestone_changes && restartsFreely) return { type: 'prove' };
   const work = stop ? deferral(state, stop) : nextWork(state, now, limits, activity);
   if (work?.type === 'wait' && work.until !== undefined) {
     // What is done is proven before a wait that may last the night.
-    const provable = state.needsProof && !run.options.inService && activity.drafting.size === 0;
+    const provable = state.needsProof && restartsFreely && activity.drafting.size === 0;
     if (provable && modelIsAway(state, limits)) return { type: 'prove' };
     return { type: 'wait', until: Math.min(work.until, lastChangeAt(state, limits)) };
   }

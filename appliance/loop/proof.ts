@@ -7,11 +7,11 @@ import { siteCommandFailed } from './blockers.js';
 import type { Context } from './context.js';
 import * as tx from './transaction.js';
 import { describeVictims } from './triage.js';
-import { isUsedSince } from './use.js';
+import { whyNoRestart } from './use.js';
 
 export async function prove(ctx: Context): Promise<void> {
   const booted = await bootedSince(ctx);
-  const refusal = booted ? undefined : await whyNoRestart(ctx);
+  const refusal = booted ? undefined : ((await whyNoRestart(ctx)) ?? (await beforeRestart(ctx)));
   if (refusal) return defer(ctx, refusal);
   await tx.begin(ctx, 'proof');
   const checks = await restart(ctx, booted);
@@ -43,14 +43,9 @@ export async function bootedSince({ state, workspace, signal }: Context): Promis
   };
 }
 
-async function whyNoRestart(ctx: Context): Promise<string | undefined> {
-  const { state, options, parts } = ctx;
-  const inService = await isUsedSince(ctx, state.proven?.checkpoint ?? state.head);
-  if (inService && ctx.restarted) return 'The target has had its one restart';
-  if (inService && !options.reboot && !parts.reboots?.inWindow(ctx.clock.now())) {
-    return 'The target is restarted only with --reboot, or inside reboot.window';
-  }
-  const failure = await parts.reboots?.announce('before', ctx.signal);
+/** Returns what went wrong with the site's command, if anything did. */
+async function beforeRestart(ctx: Context): Promise<string | undefined> {
+  const failure = await ctx.parts.reboots?.announce('before', ctx.signal);
   if (failure)
     ctx.append({
       type: 'blocked',

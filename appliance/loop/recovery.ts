@@ -3,11 +3,14 @@ import { Outage, Refusal } from '../errors.js';
 import type { Event } from '../journal/events.js';
 import { openAttempts } from '../journal/fold/attempts.js';
 import { resumable, wideBlockers } from '../journal/state.js';
+import { describeChecks } from './blockers.js';
 import type { Context } from './context.js';
+import { endTransaction } from './culprit.js';
 import { gateEvents } from './gates.js';
 import type { Action } from './policy.js';
 import * as tx from './transaction.js';
 import { bisect, split } from './triage.js';
+import { presentWay, restoreFailed, rewinding, undoing } from './way-back.js';
 
 /** Doubles with each failure, up to a ceiling. The jitter keeps several targets from retrying in step. */
 function backoff({ limits, random }: Context, failures: number): number {
@@ -28,7 +31,7 @@ export function trip(ctx: Context, { service, message, retryMs = 0 }: Outage, du
     message,
     until: Math.round(ctx.clock.now()) + Math.max(backoff(ctx, count), retryMs),
     attempts: exposed ? tx.idsOf(during.batch) : [],
-    restore: asked && ctx.fresh && !ctx.inService && count % limits.hung_outages === 0,
+    restore: asked && ctx.fresh && presentWay(ctx) === rewinding && count % limits.hung_outages === 0,
   });
   return count;
 }
@@ -40,7 +43,7 @@ export function waitOutOutage(ctx: Context, outage: Outage, during: Action): voi
   const worn = state.setbacks >= limits.restore_tries;
   ctx.append(...gateEvents(state, ctx.clock.now(), limits));
   const failed = state.blockers.get('gate:breakers')?.level === 'FAIL';
-  if (during.type === 'recover' && state.open && (worn || failed)) throw tx.restoreFailed(state.head, outage);
+  if (during.type === 'recover' && state.open && (worn || failed)) throw restoreFailed(ctx, outage);
   if (failed || (state.unwell && worn)) {
     throw new Refusal(
       `The ${outage.service} does not recover: ${outage.message}`,
@@ -69,15 +72,15 @@ export async function persist<T>(ctx: Context, work: () => Promise<T>): Promise<
 /** Restores the committed checkpoint, if a transaction was left open. */
 export async function restoreIfInterrupted(ctx: Context): Promise<void> {
   if (!ctx.state.open) return;
-  await persist(ctx, () => tx.restoreHead(ctx)).catch((error: unknown) => {
-    throw error instanceof Outage ? tx.restoreFailed(ctx.state.head, error) : error;
+  await persist(ctx, () => endTransaction(ctx)).catch((error: unknown) => {
+    throw error instanceof Outage ? restoreFailed(ctx, error) : error;
   });
 }
 
 /** One outage is bad luck. A change that meets a second, on a target that is well without it, is their cause. */
 export async function recover(ctx: Context): Promise<void> {
   const batch = openAttempts(ctx.state).filter((member) => !member.repairs);
-  await tx.restoreHead(ctx);
+  await endTransaction(ctx);
   const [only, ...mates] = batch;
   const twice = only && batch.every(({ outages }) => (mates.length > 0 ? outages.batched : outages.alone) >= 2);
   if (!twice || (await tx.health(ctx, 'reverted')).length > 0) return;
@@ -92,8 +95,7 @@ export async function recover(ctx: Context): Promise<void> {
 /** No change is made on a target that is unwell for reasons of its own. */
 export async function checkup(ctx: Context): Promise<void> {
   const sick = await tx.health(ctx, 'reverted');
-  if (sick.length > 0)
-    throw new Outage('target', `It is unhealthy with the change reverted: ${tx.describeChecks(sick)}`);
+  if (sick.length > 0) throw new Outage('target', `It is unhealthy with the change reverted: ${describeChecks(sick)}`);
 }
 
 /** Drops this journal's checkpoints, except the four at most that something may still go back to. */
@@ -107,7 +109,10 @@ export async function prune(ctx: Context): Promise<void> {
     resumable(run) ? run?.baseline?.checkpoint : undefined,
   ];
   const checkpoints = await ctx.timed('checkpoint', async (signal) => {
-    const ours = (await checkpoint.list(signal)).filter((name) => name.startsWith(tx.checkpointPrefix(ctx.state)));
+    const listed = new Set<string>();
+    for (const kind of new Set([checkpoint, undoing.checkpoints(ctx.workspace)]))
+      for (const name of await kind.list(signal)) listed.add(name);
+    const ours = [...listed].filter((name) => name.startsWith(tx.checkpointPrefix(ctx.state)));
     const spare = ours.filter((name) => !needed.includes(name));
     for (const name of spare) await checkpoint.drop(name, signal);
     return spare;

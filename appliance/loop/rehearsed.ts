@@ -4,11 +4,11 @@ import { Refusal } from '../errors.js';
 import type { DecidedSet, Rehearsed, SetEntry } from '../journal/change-set.js';
 import type { Blocker, RunOptions } from '../journal/events.js';
 import { digestOf } from '../journal/fold/attempts.js';
-import type { Attempt, Budget, ItemRecord } from '../journal/state.js';
-import type { Appraisal, Grading, Item, Subject, Workspace } from '../skill.js';
+import type { Attempt, ItemRecord } from '../journal/state.js';
+import type { Appraisal, Grading, Item, Subject } from '../skill.js';
 import { awaitsApply, irreversible, mustBeApproved, notApplied, rejection } from './blockers.js';
 import type { Context } from './context.js';
-import type { Rung } from './ladder.js';
+import type { Ladder, Rung } from './ladder.js';
 
 const REHEARSE = 'Run `rehearse` for this target, and apply that set';
 
@@ -23,7 +23,8 @@ export function withheld(set: DecidedSet, entry: SetEntry, approval: RunOptions[
   return isForPeople(set, entry, approval) ? 'It is not approved' : undefined;
 }
 
-export class Script {
+export class Script implements Ladder {
+  readonly ownApprovals = true;
   private readonly entries: Map<string, SetEntry>;
   /** Every version of each resource that the rehearsal saw. */
   private readonly versions = new Map<string, string[]>();
@@ -56,21 +57,11 @@ export class Script {
     );
   }
 
-  /** The same workspace, whose items are worked on in the rehearsal's order. Those with no change come last. */
-  inOrder(workspace: Workspace): Workspace {
+  /** Items are worked on in the rehearsal's order. Those with no change come last. */
+  staged(grading: Grading): Grading {
     const last = Math.max(0, ...this.set.entries.flatMap(({ changes }) => changes.map(({ wave }) => wave))) + 1;
-    const staged = (item: Item): Item => ({ ...item, stage: this.entries.get(item.id)?.changes[0]?.wave ?? last });
-    const restaged = (grading: Grading): Grading => ({ ...grading, items: grading.items.map(staged) });
-    const { evaluator: own } = workspace;
-    const evaluator: Workspace['evaluator'] = {
-      survey: async (signal) => restaged(await own.survey(signal)),
-      grade: async (items, touched, signal) => restaged(await own.grade(items, touched, signal)),
-      health: own.health.bind(own),
-      diagnose: own.diagnose.bind(own),
-      restart: own.restart?.bind(own),
-      boot: own.boot?.bind(own),
-    };
-    return Object.create(workspace, { evaluator: { value: evaluator } }) as Workspace;
+    const stageOf = ({ id }: Item): number => this.entries.get(id)?.changes[0]?.wave ?? last;
+    return { ...grading, items: grading.items.map((item) => ({ ...item, stage: stageOf(item) })) };
   }
 
   sorted(batch: Attempt[]): Attempt[] {
@@ -78,21 +69,24 @@ export class Script {
     return batch.toSorted((a, b) => order(a) - order(b));
   }
 
+  ready(_ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
+    return Promise.resolve(this.untried(record)[0]);
+  }
+
   /** The item's changes that may be applied and have not failed here. */
-  untried(item: Item, budget: Budget): Rehearsed[] {
+  private untried({ item, budget }: ItemRecord): Rehearsed[] {
     const entry = this.entries.get(item.id);
     if (entry?.item.revision !== item.revision || withheld(this.set, entry, this.approval)) return [];
     return entry.changes.filter(({ change }) => !budget.tried.has(digestOf(change)));
   }
 
   async next(ctx: Context, record: ItemRecord): Promise<Rung | Blocker> {
-    const [rehearsed] = this.untried(record.item, record.budget);
+    const [rehearsed] = this.untried(record);
     return rehearsed ? this.fitted(ctx, record, rehearsed) : this.whyNone(record);
   }
 
-  /** For an item that a change has just broken. */
   async repair(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
-    const rehearsed = this.untried(record.item, record.budget).at(-1);
+    const rehearsed = this.untried(record).at(-1);
     const next = rehearsed && (await this.fitted(ctx, record, rehearsed));
     return next && 'change' in next ? next : undefined;
   }
@@ -112,8 +106,9 @@ export class Script {
     if (entry && isForPeople(this.set, entry, this.approval))
       return notApplied(record, { reason: `${differs}, and no other change is approved`, wake: REHEARSE });
 
-    const { derived } = await ctx.timed('brief', (signal) => queue.brief(record.item.id, signal));
-    const review = derived === undefined ? undefined : await queue.review(record.item.id, derived, ctx.signal);
+    const brief = await ctx.freshBrief(record.item.id);
+    const review =
+      brief.derived === undefined ? undefined : await queue.review(record.item.id, brief.derived, ctx.signal, brief);
     if (review && 'change' in review && !record.budget.tried.has(digestOf(review.change))) {
       const blind = await queue.misfits?.(review.change, versions, ctx.signal);
       if (blind?.length === 0) return { origin: 'derived', change: review.change };

@@ -4,6 +4,7 @@ import type { RunOptions, RunOutcome } from '../journal/events.js';
 import { holdsHarm, resumable } from '../journal/state.js';
 import type { ItemResult } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
+import { describeChecks } from './blockers.js';
 import { Context } from './context.js';
 import { Drafts } from './drafts.js';
 import { startHeartbeat } from './heartbeat.js';
@@ -14,7 +15,7 @@ import type { Parts, RunResult } from './parts.js';
 import { closeBreakers, restoreIfInterrupted, persist, prune } from './recovery.js';
 import { refuseToOvertake, resumedOptions, resumes } from './resume.js';
 import { dryRun } from './scan.js';
-import { describeChecks, health } from './transaction.js';
+import { health } from './transaction.js';
 import { RECENT_MS, enterService, signsWithin } from './use.js';
 
 /** Works on the target until nothing is left to try. It resumes a run that was interrupted. */
@@ -43,14 +44,14 @@ async function open(ctx: Context): Promise<boolean> {
   const { state, limits } = ctx;
   const { run: last } = state;
   const resuming = resumes(last, ctx.options);
-  const idle = Math.abs(ctx.clock.now() - (state.run?.endedAt ?? state.at));
+  const idle = Math.abs(ctx.clock.now() - (last?.endedAt ?? state.cursor?.since ?? state.at));
   let signs: string[] = [];
   try {
     ctx.inService ||= resuming && last.options.inService === true;
     await restoreIfInterrupted(ctx);
     refuseToOvertake(last, ctx.options);
     ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: true }, ctx.signal));
-    ctx.parts.script?.requireLike(ctx.subject);
+    ctx.ladder.requireLike?.(ctx.subject);
     if (!ctx.workspace.inService) signs = await persist(ctx, () => signsWithin(ctx, RECENT_MS));
     const sick = await persist(ctx, () => health(ctx, 'before'));
     if (sick.length > 0) {

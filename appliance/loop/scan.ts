@@ -4,14 +4,14 @@ import { givesStanding } from '../journal/fold/runs.js';
 import { failing, holdsHarm, plain } from '../journal/state.js';
 import type { ItemRecord, Survey } from '../journal/state.js';
 import { findItem, resultOf } from '../journal/views.js';
-import { modelWithheld } from './blockers.js';
+import { describeChecks, modelWithheld } from './blockers.js';
 import { Context } from './context.js';
-import { firstRung, lacksConsent, readyMade, reasonToWake, standingBlocker } from './ladder.js';
+import { reasonToWake, standingBlocker } from './ladder.js';
 import { withLock } from './lock.js';
 import type { Parts, PlannedItem, RunResult } from './parts.js';
 import { bootedSince, survey } from './proof.js';
 import { persist } from './recovery.js';
-import { describeChecks } from './transaction.js';
+import { lacksConsent } from './use.js';
 
 /**
  * Surveys the target and journals what it finds. It starts no run, and proves changes that have waited for a restart.
@@ -33,7 +33,7 @@ async function look(ctx: Context, proves = false): Promise<Survey> {
   refuseIfInterrupted(ctx);
   ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: false }, ctx.signal));
   const { state, subject, workspace } = ctx;
-  ctx.parts.script?.requireLike(subject);
+  ctx.ladder.requireLike?.(subject);
   if (proves && !givesStanding(state, subject)) {
     const grading = await persist(ctx, () => survey(ctx));
     return { at: state.at, grading, subject };
@@ -87,12 +87,11 @@ async function next(ctx: Context, record: ItemRecord): Promise<Omit<PlannedItem,
     blocker?.scope === 'item' && blocker.kind !== 'deferred' && !(await reasonToWake(ctx, record, blocker));
   const obstacle = lasting ? plain(blocker) : await standingBlocker(ctx, record);
   if (obstacle) return { obstacle };
-  const rung =
-    (await ctx.parts.script?.next(ctx, record)) ??
-    (record.candidate?.approvedBy ? record.candidate : undefined) ??
-    (await firstRung(ctx, record, await readyMade(ctx, record)));
+  const { ladder } = ctx;
+  const approved = !ladder.ownApprovals && record.candidate?.approvedBy ? record.candidate : undefined;
+  const rung = approved ?? (await ladder.next(ctx, record, await ladder.ready(ctx, record)));
   if (rung && !('change' in rung)) return { obstacle: rung };
-  const unconsented = rung && lacksConsent(ctx, record, rung);
+  const unconsented = rung && !ladder.ownApprovals && lacksConsent(ctx, record, rung.change);
   if (unconsented) return { obstacle: unconsented };
   if (rung) return { origin: rung.origin, text: rung.change.text };
   return ctx.options.noModel ? { obstacle: modelWithheld(record) } : { origin: 'model' };

@@ -7,6 +7,7 @@ import type { Brief, Change, Json } from '../skill.js';
 import { count } from '../support/text.js';
 import { deadLetter } from './blockers.js';
 import type { Context } from './context.js';
+import { REPEATED } from './imported.js';
 import { block, propose } from './ladder.js';
 import { minute } from '../limits.js';
 import { lastChangeAt } from './policy.js';
@@ -55,7 +56,7 @@ export async function think(ctx: Context, roles: Roles, record: ItemRecord, roun
         return ctx.workspace.executor.inspect(request, round.signal);
       });
     const reply = await roles.work(round.brief, situation, rounds + draft - 1, inspect);
-    const result = await review(ctx, record, reply, round.signal);
+    const result = await review(ctx, record, reply, round);
     if (!isOpen(record)) return;
     if ('change' in result) {
       const used = [...lessons.keys(), ...(failed?.lessonId && lessonOf(ctx, failed) ? [failed.lessonId] : [])];
@@ -86,12 +87,12 @@ async function review(
   ctx: Context,
   { item, budget }: ItemRecord,
   reply: Reply,
-  signal: AbortSignal,
+  { brief, signal }: Round,
 ): Promise<{ change: Change } | { refused: string; reason: string }> {
   if ('degraded' in reply) return { refused: 'degraded', reason: reply.degraded };
-  const result = await ctx.workspace.queue.review(item.id, reply.json, signal);
+  const result = await ctx.workspace.queue.review(item.id, reply.json, signal, brief);
   if (!('change' in result) || !budget.tried.has(digestOf(result.change))) return result;
-  return { refused: 'repeated', reason: 'That very plan has already failed.' };
+  return REPEATED;
 }
 
 /** The family's best lessons by id, without the item's own latest, which the prompt carries anyway. */

@@ -1,29 +1,22 @@
 /** The steps that attempts, proofs and withdrawals are made of. Each one journals what it did. */
-import { duration, someOf } from '../support/words.js';
-import { messageOf, Outage, Refusal } from '../errors.js';
-import type { Blocker, EventOf, Tier } from '../journal/events.js';
+import { messageOf, Outage } from '../errors.js';
+import type { EventOf, Tier } from '../journal/events.js';
 import { failing } from '../journal/state.js';
 import type { Attempt, State } from '../journal/state.js';
 import type { Applied, Check, Grade, Grading } from '../skill.js';
 import type { Context } from './context.js';
-import { minute } from '../limits.js';
-import { ageOf, isUsedSince } from './use.js';
+import { type WayBack, presentWay, restore } from './way-back.js';
 
 /** The journal's id is in the name, so that no other journal's checkpoint is ever taken for an orphan. */
 export function checkpointPrefix(state: State): string {
   return `stigwright-${state.journal}-`;
 }
 
-/** Ends the name of a checkpoint that is only a mark to undo to, and that no restore can use. */
-const MARK = '-undo';
-
-export const isMark = (checkpoint: string): boolean => checkpoint.endsWith(MARK);
-
 export async function save(ctx: Context): Promise<string> {
   // The random part keeps the name apart from one that was being saved when the process died.
   const own = `${ctx.state.seq}-${Math.floor(ctx.random() * 36 ** 3).toString(36)}`;
-  const name = `${checkpointPrefix(ctx.state)}${own}${ctx.inService ? MARK : ''}`;
-  await ctx.timed('checkpoint', (signal) => ctx.workspace.checkpoint.save(name, signal));
+  const name = `${checkpointPrefix(ctx.state)}${own}`;
+  await ctx.timed('checkpoint', (signal) => presentWay(ctx).checkpoints(ctx.workspace).save(name, signal));
   ctx.saved.add(name);
   return name;
 }
@@ -67,10 +60,6 @@ export async function diagnose(ctx: Context): Promise<string> {
   }
 }
 
-export function describeChecks(checks: Check[]): string {
-  return checks.map(({ name, detail }) => `${name}: ${detail}`).join('; ');
-}
-
 export async function grade(ctx: Context, items: string[], touched: string[]): Promise<Grading> {
   const first = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(items, touched, signal));
   const grading = await settle(ctx, first, items);
@@ -83,9 +72,10 @@ export async function settle(ctx: Context, first: Grading, expected: string[]): 
   const unknown = (item: string): Grade => ({ item, verdict: 'inconclusive', unmet: [], basis: 'no grade' });
   const grades = new Map([...expected.map(unknown), ...first.grades].map((grade) => [grade.item, grade]));
   const unsure = [...grades.values()].filter(({ verdict }) => verdict === 'inconclusive').map(({ item }) => item);
-  if (unsure.length === 0) return first;
-  const second = await ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(unsure, [], signal));
-  return merge({ ...first, grades: [...grades.values()] }, second);
+  const regrade = (): Promise<Grading> =>
+    ctx.timed('grade', (signal) => ctx.workspace.evaluator.grade(unsure, [], signal));
+  const grading = unsure.length === 0 ? first : merge({ ...first, grades: [...grades.values()] }, await regrade());
+  return ctx.ladder.staged?.(grading) ?? grading;
 }
 
 /** The later grade of an item stands. */
@@ -109,72 +99,9 @@ export async function takeBack(
   return result;
 }
 
-/** Whether a snapshot's restore would throw away nothing but our own changes, or a person has asked for it. */
-async function mayRewind(ctx: Context, checkpoint: string): Promise<boolean> {
-  if (!ctx.workspace.revert.unwind) return true;
-  if (isMark(checkpoint) || ctx.workspace.inService) return false;
-  const inherited = !ctx.saved.has(checkpoint);
-  if (inherited && ctx.options.rewind) return true;
-  if (inherited && ageOf(ctx, checkpoint) > ctx.limits.rewind_minutes * minute) return false;
-  return !(await isUsedSince(ctx, checkpoint));
-}
-
-/** Brings the target back to a checkpoint. It rewinds only where that costs nobody anything, and else undoes. */
-export async function restore(ctx: Context, checkpoint: string | undefined): Promise<Tier> {
-  if (!checkpoint) throw new Error('The journal names no checkpoint to restore');
-  const { revert } = ctx.workspace;
-  let undoes = false;
-  let left: string[] = [];
-  try {
-    await ctx.timed('revert', async (signal) => {
-      undoes = !(await mayRewind(ctx, checkpoint));
-      if (undoes) left = (await revert.unwind?.(checkpoint, signal)) ?? [];
-      else await revert.restore(checkpoint, signal);
-    });
-  } catch (error) {
-    if (error instanceof Outage || ctx.signal.aborted) throw error;
-    throw restoreFailed(checkpoint, error);
-  }
-  if (left.length === 0) return undoes ? 'unwound' : 'checkpoint';
-  if (!isMark(checkpoint) && ctx.options.rewind !== false) {
-    throw new Refusal(
-      `A change could not be undone in full: ${someOf(left, 10)}. Restoring the checkpoint would throw away all that the target has done in the last ${duration(ageOf(ctx, checkpoint))}.`,
-      '`run --rewind` restores it all the same. `run --no-rewind` goes on with the target as it is.',
-    );
-  }
-  ctx.append({ type: 'blocked', blocker: leftBehind(ctx.state.seq, left), items: [] });
-  return 'unwound';
-}
-
-function leftBehind(seq: number, left: string[]): Blocker {
-  const key = `left:${seq}`;
-  return {
-    key,
-    kind: 'sign',
-    scope: 'run',
-    level: 'CRITICAL',
-    alarm: true,
-    state: 'WAITING_FOR_OPERATOR',
-    owner: 'operator',
-    reason: `CRITICAL Sign: a change was undone only in part, and the run made no more. Not put back: ${someOf(left, 20)}`,
-    wake: `Check those by hand, then \`lift ${key}\`; the next run goes on in any case`,
-  };
-}
-
-export function restoreFailed(checkpoint: string | undefined, error: unknown): Refusal {
-  return new Refusal(
-    `The target could not be restored to ${checkpoint}, and may hold a change that was not verified: ${messageOf(error)}`,
-    `Remove the cause and run again: the restore comes before anything else.${
-      checkpoint && !isMark(checkpoint) && error instanceof Outage
-        ? ' `run --rewind` restores the snapshot without asking the target, and throws away what it has written since.'
-        : ''
-    }`,
-  );
-}
-
 /** The sure tier: ends the open transaction at the committed checkpoint. */
-export async function restoreHead(ctx: Context): Promise<void> {
-  reverted(ctx, await restore(ctx, ctx.state.head));
+export async function restoreHead(ctx: Context, way?: WayBack): Promise<void> {
+  reverted(ctx, await restore(ctx, ctx.state.head, way));
 }
 
 /** Ends the open attempt by the cheapest tier that leaves the target as it was, and healthy. */

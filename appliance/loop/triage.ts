@@ -3,7 +3,8 @@ import type { Event, Failure } from '../journal/events.js';
 import { describe } from '../journal/fold/items.js';
 import { nothingToFix, passes, recordOf } from '../journal/state.js';
 import type { Attempt, State } from '../journal/state.js';
-import type { Grade, Grading } from '../skill.js';
+import type { Grade, Grading, Symptoms } from '../skill.js';
+import type { Context } from './context.js';
 import { idsOf, touchedBy } from './transaction.js';
 
 /** The grade decides. A change that reports an error and passes has only made noise. */
@@ -85,10 +86,10 @@ export function describeVictims(state: State, victims: Grade[]): string {
     .join(', ');
 }
 
-/** The attempts that touched something which the evidence names. A resource may have a prefix, as in `file:`. */
-export function mentioned(attempts: Attempt[], evidence: string): Attempt[] {
-  const named = (resource: string): boolean => evidence.includes(resource.replace(/^[a-z]+:(?=.{3})/, ''));
-  return attempts.filter((attempt) => touchedBy([attempt]).some(named));
+/** The attempts that touched something which the symptoms point to. */
+export function suspectsAmong({ workspace }: Context, attempts: Attempt[], symptoms: Symptoms): Attempt[] {
+  const suspect = new Set(workspace.evaluator.suspects?.(symptoms, touchedBy(attempts)));
+  return attempts.filter((attempt) => touchedBy([attempt]).some((resource) => suspect.has(resource)));
 }
 
 /** Parts a batch that failed as a whole: the suspects from the rest where there are any, or else in halves. */

@@ -3,7 +3,7 @@ import { Outage, Refusal, messageOf } from '../errors.js';
 import { resumable } from '../journal/state.js';
 import type { Attempt, ItemRecord, Run, State } from '../journal/state.js';
 import { findItem } from '../journal/views.js';
-import { undone } from './blockers.js';
+import { describeChecks, undone } from './blockers.js';
 import { Context } from './context.js';
 import { block } from './ladder.js';
 import { withLock } from './lock.js';
@@ -13,6 +13,7 @@ import { refuseIfInterrupted } from './scan.js';
 import * as tx from './transaction.js';
 import { describeVictims, regressions } from './triage.js';
 import { isUsedSince } from './use.js';
+import { isSnapshot, rewinding, undoing } from './way-back.js';
 
 export interface Rollback {
   run: number;
@@ -51,13 +52,14 @@ export function rollback(
       );
     }
     const { run, checkpoint } = point;
-    if (!(await persist(ctx, () => ctx.workspace.checkpoint.list(signal))).includes(checkpoint)) {
+    const way = isSnapshot(ctx, checkpoint) ? rewinding : undoing;
+    if (!(await persist(ctx, () => way.checkpoints(ctx.workspace).list(signal))).includes(checkpoint)) {
       throw new Refusal(
         `The checkpoint from before run ${run}, ${checkpoint}, is gone.`,
         '`undo` takes fixes back one at a time.',
       );
     }
-    const rewinds = !tx.isMark(checkpoint) && !ctx.inService && (rewind || (await isUnused(ctx, checkpoint)));
+    const rewinds = way === rewinding && (rewind || (await isUnused(ctx, checkpoint)));
     ctx.options = { rewind: rewinds };
     const rewindsMs = rewinds ? ctx.clock.now() - (ctx.state.savedAt.get(checkpoint) ?? 0) : undefined;
     await consent?.({ run, checkpoint, rewindsMs });
@@ -156,7 +158,7 @@ async function takeOut(ctx: Context, record: ItemRecord, fix: Attempt, by: strin
   }
   const kept = 'The fix was kept. `rollback` takes back the whole run.';
   const sick = await tx.health(ctx, 'after');
-  if (sick.length > 0) throw new Refusal(`${cannot}: without it, ${tx.describeChecks(sick).replace(/\.$/, '')}.`, kept);
+  if (sick.length > 0) throw new Refusal(`${cannot}: without it, ${describeChecks(sick).replace(/\.$/, '')}.`, kept);
 
   const grading = await tx.grade(ctx, [fix.item], [...new Set([...tx.touchedBy([fix]), ...result.applied.resources])]);
   const failing = regressions(state, grading, [fix]);

@@ -1,4 +1,11 @@
-/** Notices that a target is in service. From then on nothing is rewound, for as long as the run lasts. */
+/**
+ * Notices that a target is in service, and says what is then not allowed. It holds for as long as the run lasts.
+ * How such a target goes back is in ./way-back.js.
+ */
+import type { Blocker } from '../journal/events.js';
+import type { ItemRecord } from '../journal/state.js';
+import type { Change } from '../skill.js';
+import { irreversible } from './blockers.js';
 import type { Context } from './context.js';
 import { minute } from '../limits.js';
 
@@ -34,4 +41,27 @@ export async function isUsedSince(ctx: Context, checkpoint: string | undefined):
   const signs = ctx.inService ? [] : await signsWithin(ctx, ageOf(ctx, checkpoint) + SAVING_MS);
   if (signs.length > 0) await enterService(ctx, signs);
   return ctx.inService;
+}
+
+/** Whether anyone has used the target since it last held only proven changes. */
+export function isInService(ctx: Context): Promise<boolean> {
+  return isUsedSince(ctx, ctx.state.proven?.checkpoint ?? ctx.state.head);
+}
+
+/** A target in service is restarted once at most, and only on a person's word or in its window. */
+export async function whyNoRestart(ctx: Context): Promise<string | undefined> {
+  if (!(await isInService(ctx))) return undefined;
+  if (ctx.restarted) return 'The target has had its one restart';
+  const allowed = ctx.options.reboot || ctx.parts.reboots?.inWindow(ctx.clock.now());
+  return allowed ? undefined : 'The target is restarted only with --reboot, or inside reboot.window';
+}
+
+/** In service, a change that cannot be undone is made only on a person's word. */
+export function lacksConsent(
+  { workspace, options, inService }: Context,
+  record: ItemRecord,
+  change: Change,
+): Blocker | undefined {
+  const why = inService && !options.irreversible && workspace.queue.appraise?.(change).irreversible;
+  return why ? irreversible(record, why) : undefined;
 }

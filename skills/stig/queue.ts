@@ -30,7 +30,7 @@ import { explain } from './scap/oval/explain.js';
 import type { Decisions } from './fix/rules/decisions.js';
 import { upstreamFix } from './fix/fixes.js';
 import { isVerbatim } from './fix/review/faithful.js';
-import type { Clearing, Planner } from './fix/planner.js';
+import type { Briefed, Briefing, Clearing, Evidence, Planner } from './fix/planner.js';
 import { type Step, StepsBody, changeOf, quotesSecret } from './subsystems/steps.js';
 import type { Images } from './undo/images.js';
 import { BARRED, NO_REPOSITORY, type Repository } from './subsystems/packages/repository.js';
@@ -62,14 +62,16 @@ interface Parts extends Viewpoint {
   manualValues?: ManualValues;
 }
 
+interface ForReview extends Briefed {
+  /** A plan is written for the first content's check. The fixes of the counterparts that fail go before it. */
+  lent: Step[];
+  /** The fix that follows an edit that clears its way: the first that satisfied the scanner, or else the content's. */
+  known?: Step[];
+}
+
 export class StigQueue implements WorkQueue {
   /** It keeps its answers until the guest changes, since many rules have one prerequisite. */
   private view?: View;
-  /** A plan is written for the first content's check. The fixes of the counterparts that fail go before it. */
-  private readonly lent = new Map<string, Step[]>();
-
-  /** The fix that follows an edit that clears its way: the first that satisfied the scanner, or else the content's. */
-  private readonly known = new Map<string, Step[]>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -130,45 +132,37 @@ export class StigQueue implements WorkQueue {
     const stage = catalogue.items.find(({ id }) => id === item)?.stage;
     const mates = catalogue.items.filter((other) => other.stage === stage).map(({ id }) => catalogue.rule(id));
     await grader.gather(mates.filter(hasLongScript), signal);
-    const { derived } = await this.brief(item, signal);
+    const { derived, forReview } = await this.brief(item, signal);
     // The rule's own lines are likely to satisfy its counterparts too. If not, their scripts come next.
-    this.lent.delete(item);
-    const review = derived === undefined ? undefined : await this.review(item, derived);
+    const review = derived === undefined ? undefined : this.judge(rule, derived, { ...forReview, lent: [] });
     if (!review || !('change' in review)) return undefined;
     return isVerbatim(StepsBody.parse(review.change.body).steps, rule) ? review.change : undefined;
   }
 
-  async brief(item: string, signal: AbortSignal): Promise<Brief> {
+  async brief(item: string, signal: AbortSignal, drafts = 0): Promise<Briefing & { forReview: ForReview }> {
     const { catalogue, grader, planner } = this.parts;
     const rule = catalogue.rule(item);
     const evidence = await grader.evidenceFor(rule, signal);
-    const dissenters = (evidence.failing ?? []).filter((one) => one !== rule && !this.withholds(rule));
-    this.lent.set(item, lentBy(dissenters, this.parts.inventory));
-    return planner.brief(rule, evidence, signal);
+    const brief = await planner.brief(rule, evidence, signal, drafts);
+    return { ...brief, forReview: { ...brief.forReview, lent: this.lentTo(rule, evidence) } };
   }
 
-  async rebrief(item: string, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+  async rebrief(item: string, setbacks: Setback[], signal: AbortSignal, drafts = 0): Promise<Brief> {
     const { catalogue, grader, planner, inventory } = this.parts;
     const rule = catalogue.rule(item);
-    const brief = await planner.rebrief(rule, await grader.evidenceFor(rule, signal), setbacks, signal);
+    const evidence = await grader.evidenceFor(rule, signal);
+    const brief = await planner.rebrief(rule, evidence, setbacks, signal, drafts);
     await inventory.refresh('configuration', signal);
     const fixes = setbacks.filter(isReadyMade);
     const known = fixes.find(wasDefeated) ?? fixes.find(({ origin }) => origin === 'upstream');
     const upstream = known?.origin === 'upstream' && !this.withholds(rule) ? lentBy([rule], inventory) : undefined;
-    this.known.set(item, upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps ?? []);
-    return brief;
+    const steps = upstream ?? StepsBody.safeParse(known?.change?.body).data?.steps;
+    const forReview: ForReview = { ...brief.forReview, lent: this.lentTo(rule, evidence), known: steps };
+    return { ...brief, forReview };
   }
 
-  review(item: string, plan: Json): Promise<Review> {
-    const { catalogue, planner, cures } = this.parts;
-    const rule = catalogue.rule(item);
-    const clearing = planner.clearing(rule, plan);
-    if (clearing) return Promise.resolve('refused' in clearing ? clearing : this.withKnownFix(rule, clearing));
-    const review = planner.review(rule, plan);
-    if (!('change' in review)) return Promise.resolve(review);
-    const { steps } = StepsBody.parse(review.change.body);
-    const change = this.changeOf(rule, [...(this.lent.get(item) ?? []), ...steps, ...cures.of(item)]);
-    return Promise.resolve(change ? { change: { ...review.change, ...change } } : ONLY_WAIVED);
+  review(item: string, plan: Json, _signal: AbortSignal, { forReview }: Brief): Promise<Review> {
+    return Promise.resolve(this.judge(this.parts.catalogue.rule(item), plan, forReview as ForReview));
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {
@@ -189,9 +183,24 @@ export class StigQueue implements WorkQueue {
     });
   }
 
-  private withKnownFix(rule: Rule, { steps, derived, lesson }: Clearing): Review {
-    const known = this.known.get(rule.id) ?? [];
-    const fix = [...(this.lent.get(rule.id) ?? []), ...(known.length > 0 ? known : derived)];
+  private lentTo(rule: Rule, { failing = [] }: Evidence): Step[] {
+    const dissenters = failing.filter((one) => one !== rule && !this.withholds(rule));
+    return lentBy(dissenters, this.parts.inventory);
+  }
+
+  private judge(rule: Rule, plan: Json, briefed: ForReview): Review {
+    const { planner, cures } = this.parts;
+    const clearing = planner.clearing(briefed, plan);
+    if (clearing) return 'refused' in clearing ? clearing : this.withKnownFix(rule, clearing, briefed);
+    const review = planner.review(briefed, plan);
+    if (!('change' in review)) return review;
+    const { steps } = StepsBody.parse(review.change.body);
+    const change = this.changeOf(rule, [...briefed.lent, ...steps, ...cures.of(rule.id)]);
+    return change ? { change: { ...review.change, ...change } } : ONLY_WAIVED;
+  }
+
+  private withKnownFix(rule: Rule, { steps, derived, lesson }: Clearing, { lent, known = [] }: ForReview): Review {
+    const fix = [...lent, ...(known.length > 0 ? known : derived)];
     const change = this.changeOf(rule, [...steps, ...fix, ...this.parts.cures.of(rule.id)]);
     return change ? { change: { ...change, local: true, lesson } } : ONLY_WAIVED;
   }

@@ -1,9 +1,9 @@
 /** Wires the skill's parts together for one target. */
-import { dirname, join, resolve } from 'node:path';
-import { type Opening, type Workspace, Refusal, parseConfig, sha256 } from '../../appliance/sdk.js';
+import { dirname, resolve } from 'node:path';
+import { type Opening, type Workspace, Refusal, parseConfig, sha256, unjournalledNotes } from '../../appliance/sdk.js';
 import { checkpointsOf } from './undo/checkpoints.js';
 import { resourcesOf } from './undo/record.js';
-import { UNDO_LOG, UndoLog } from './undo/undo-log.js';
+import { UndoLog } from './undo/undo-log.js';
 import { Clone } from './host/clone/clone.js';
 import { lendRepositories } from './host/clone/repositories.js';
 import { Timer } from './undo/timer/timer.js';
@@ -32,12 +32,13 @@ import { Planner } from './fix/planner.js';
 import { Catalogue } from './fix/rules/catalogue.js';
 import { Decisions } from './fix/rules/decisions.js';
 import { StigQueue } from './queue.js';
-import { SITE_WRITES, SiteWrites } from './fix/rules/site-writes.js';
+import { SiteWrites } from './fix/rules/site-writes.js';
 import { checkSite, siteValueFor } from './fix/rules/site.js';
 import { loadContent, requireRule } from './scap/content/load.js';
 import type { Content } from './scap/content/types.js';
 import { Abilities } from './scap/scan/abilities.js';
 import { Scanner } from './scap/scan/scanner.js';
+import { migrate } from './migrate.js';
 import { preflight } from './setup/preflight.js';
 import { Repository } from './subsystems/packages/repository.js';
 
@@ -107,7 +108,7 @@ function cloneOf({ ssh, vm }: StigConfig, base: string): Clone {
 }
 
 export async function wire(opening: Opening): Promise<Wiring> {
-  const { configFile, flags, blobs, mode } = opening;
+  const { configFile, flags, blobs, mode, notes = unjournalledNotes(), targetNotes } = opening;
   const base = dirname(configFile);
   const config = parseConfig(stigConfig, opening.config ?? {}, configFile, 'stig');
   checkSite(config.site, configFile);
@@ -124,7 +125,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const machine = vm && mode !== 'in service' ? new Virsh(vm, base) : undefined;
   // Any other server may come to hold new data at any moment, so it must be able to heal without its snapshots.
   const disposable = machine !== undefined && (clone !== undefined || vm?.disposable === true);
-  const log = new UndoLog(join(opening.folder, UNDO_LOG), blobs);
+  const log = new UndoLog(notes, blobs);
   const timer = new Timer({ guest, log, config });
   const redactor = new Redactor(guest.secrets());
 
@@ -150,7 +151,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const images = new Images(blobs, redactor);
   const inventory = new Inventory(guest, images);
   const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
-  const repository = new Repository(guest, join(opening.folder, 'missing-packages.json'));
+  const repository = new Repository(guest, notes);
   const abilities = new Abilities();
   let system = 'Linux';
   const planner = new Planner({
@@ -176,17 +177,14 @@ export async function wire(opening: Opening): Promise<Wiring> {
     inventory,
     tracker,
     repository,
-    cures: new Cures(join(opening.folder, 'cures.json')),
+    cures: new Cures(notes, redactor),
     applicability: new Applicability(content, coverage),
     manualValues,
-    siteWrites: new SiteWrites({
-      ...{ site: config.site, images, log },
-      file: join(opening.folder, SITE_WRITES),
-      inherited: opening.targetFolder && join(opening.targetFolder, SITE_WRITES),
-    }),
+    siteWrites: new SiteWrites({ site: config.site, images, log, notes, targetNotes }),
     planner,
     blobs,
   };
+  if (opening.notes) migrate(opening.folder, { ...parts, notes });
 
   const scanner = new Scanner(guest, content, config.scan_seconds);
   const secondScanner = content.second && new Scanner(guest, content.second, config.scan_seconds);
@@ -199,11 +197,12 @@ export async function wire(opening: Opening): Promise<Wiring> {
 
   const workspace: Workspace = {
     lockKey: lockKey({ ssh, vm }),
-    inService: !machine,
+    inService: !machine && !clone,
+    rewinds: machine !== undefined,
     queue,
     executor: new StigExecutor({ ...parts, fixSeconds: config.fix_seconds }),
     evaluator,
-    checkpoint: checkpointsOf(parts),
+    ...checkpointsOf(parts),
     revert: new StigRevert(parts),
     async connect({ writes }, signal) {
       await clone?.start(guest, config.reboot_seconds, signal);

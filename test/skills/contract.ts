@@ -71,7 +71,7 @@ export function skillContract(name: string, open: () => Promise<Specimen>): void
       expect(await workspace.queue.obstacle(item, signal)).toBeUndefined();
       const brief = await workspace.queue.brief(item, signal);
       for (const text of [brief.system, brief.task]) expect(text).toMatch(/\S/);
-      expect(await workspace.queue.review(item, { nonsense: 1 }, signal)).toMatchObject({ refused: 'invalid' });
+      expect(await workspace.queue.review(item, { nonsense: 1 }, signal, brief)).toMatchObject({ refused: 'invalid' });
       const { operator, upstream } = await workspace.queue.fixes(item, signal);
       // A change is journalled, so it must work after a trip through JSON.
       change = JSON.parse(JSON.stringify((await specimen.fix?.()) ?? operator ?? upstream));

@@ -32,14 +32,20 @@ export function proposed(state: State, event: EventOf<'proposed'>): void {
   release(state, record.candidate, 'Another change took its place');
   record.callsUsed = record.calls.length;
   record.candidate = attempt;
-  if (event.origin === 'model') record.budget.ban = undefined;
+  if (event.origin === 'model') Object.assign(record.budget, { ban: undefined, drafts: record.budget.drafts + 1 });
   enqueue(state, record);
 }
 
-export function checkpointed(state: State, checkpoint: string): void {
+function makeHead(state: State, checkpoint: string): void {
   state.head = checkpoint;
-  state.savedAt.set(checkpoint, state.at);
   state.untidy = true;
+  if (state.savedAt.has(checkpoint)) return;
+  state.savedAt.set(checkpoint, state.at);
+  if (state.run?.options.inService) state.marks.add(checkpoint);
+}
+
+export function checkpointed(state: State, checkpoint: string): void {
+  makeHead(state, checkpoint);
   if (state.ledger.size === 0) state.proven = { checkpoint, grades: gradesOf(state) };
   if (!state.run || !resumable(state.run)) return;
   state.run.baseline ??= { run: state.run.id, checkpoint, grades: gradesOf(state) };
@@ -105,9 +111,7 @@ function close(state: State): void {
 
 function advance(state: State, checkpoint: string): void {
   close(state);
-  state.head = checkpoint;
-  if (!state.savedAt.has(checkpoint)) state.savedAt.set(checkpoint, state.at);
-  state.untidy = true;
+  makeHead(state, checkpoint);
   state.commits++;
 }
 

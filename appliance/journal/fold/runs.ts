@@ -158,6 +158,7 @@ export function planRefused(state: State, event: EventOf<'plan_refused'>): void 
   const record = recordOf(state, event.item);
   record.refusals.push(event);
   record.budget.refusal = event;
+  if (event.refused !== 'degraded') record.budget.drafts++;
   if (event.refused === 'banned') record.budget.ban = event.reason;
   if (!event.last) return;
   endRound(record, Infinity);

@@ -59,7 +59,8 @@ export interface Clearing {
   lesson: string;
 }
 
-interface Briefed {
+/** What a plan is judged against. */
+export interface Briefed {
   situation: Situation;
   needs: Need[];
   given: Step[];
@@ -69,6 +70,8 @@ interface Briefed {
   /** The files of the leads that were shown, where neither the rule nor its check names them. */
   foreign?: string[];
 }
+
+export type Briefing = Brief & { forReview: Briefed };
 
 /** After this many plans for a rule, what was derived for it is in doubt, and the model writes every step. */
 const ASSISTED_PLANS = 2;
@@ -80,9 +83,6 @@ const FEW_STEPS = 3;
 
 /** Everything between a failing rule and a change that may be applied. */
 export class Planner {
-  private readonly latest = new Map<string, Briefed>();
-  /** The model's plans that have been reviewed, by rule. */
-  private readonly tries = new Map<string, number>();
   private readonly secrets: Site;
   /** What has been read since the guest last changed. The rules of a family read the same files. */
   private readonly readings = new Map<string, GuestFile[]>();
@@ -95,7 +95,8 @@ export class Planner {
     this.readings.clear();
   }
 
-  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal, wide = false): Promise<Brief> {
+  /** `tries` is how many plans the model has written for the rule. */
+  async brief(rule: Rule, evidence: Evidence, signal: AbortSignal, tries = 0): Promise<Briefing> {
     const situation = await this.survey(rule, evidence, signal);
     const routes = routesOf(situation);
     const way = findWay(routes, situation);
@@ -103,10 +104,8 @@ export class Planner {
     const { briefing = 'full', derive = true } = this.options;
     const plans = derive && briefing === 'full' ? way.plans : [];
     const derived = plans.length === 1 ? { steps: plans[0] as Json } : undefined;
-    const tries = wide ? NARROW_PLANS : (this.tries.get(rule.id) ?? 0);
     const narrow =
       briefing === 'full' && tries < NARROW_PLANS ? narrowDown(way, derive && tries < ASSISTED_PLANS) : undefined;
-    this.latest.set(rule.id, { situation, needs: way.needs, given: narrow?.given ?? [], derived });
     const system = this.options.system();
     const task =
       briefing === 'full'
@@ -119,6 +118,7 @@ export class Planner {
       plan: narrow?.schema ?? planSchema(EVERY_SHAPE, 1, Math.min(room, MAX_STEPS)),
       ...(!narrow && briefing === 'full' && { inspection: INSPECTION }),
       ...(derived && { derived }),
+      forReview: { situation, needs: way.needs, given: narrow?.given ?? [], derived },
     };
   }
 
@@ -126,25 +126,30 @@ export class Planner {
    * It adds to the brief what else on the guest names the setting. Where a fix has satisfied the check, or follows from
    * it, writing another is of no use, so the model is first asked what defeats it.
    */
-  async rebrief(rule: Rule, evidence: Evidence, setbacks: Setback[], signal: AbortSignal): Promise<Brief> {
+  async rebrief(
+    rule: Rule,
+    evidence: Evidence,
+    setbacks: Setback[],
+    signal: AbortSignal,
+    tries = 0,
+  ): Promise<Briefing> {
     const defeated = setbacks.some(wasDefeated);
     // The narrow grammar admits only the check's own files, and the cause of a defeat lies outside them.
-    const brief = await this.brief(rule, evidence, signal, defeated);
+    const brief = await this.brief(rule, evidence, signal, defeated ? NARROW_PLANS : tries);
     // Nothing defeated a fix that was taken back for its harm, so every lead would be a bystander.
     if (setbacks.findLast(isReadyMade)?.harmful) return { ...brief, inspection: INSPECTION };
-    const briefed = this.latest.get(rule.id) as Briefed;
-    const { situation, needs, derived } = briefed;
+    const { situation, needs, derived } = brief.forReview;
     const { guest, hide = String } = this.options;
     const words = wordsToFind(needs, setbacks);
     const found = await findLeads(guest, words, signal, setbacks);
     // A line that had to be masked could not be found again by its words.
     const leads = found.leads.filter(({ line }) => hide(forPrompt(line, this.secrets)) === line);
-    briefed.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
+    brief.forReview.foreign = leads.map(({ path }) => path).filter((path) => !situation.files.has(path));
     const shown = describeLeads({ ...found, leads });
     if (!shown) return { ...brief, inspection: INSPECTION };
     const withLeads = (task: string): string => forPrompt(`${task}\n\n${leadsTask(shown)}`, this.secrets);
     const fixIsKnown = derived ?? defeated;
-    if (!fixIsKnown || leads.length === 0 || (this.tries.get(rule.id) ?? 0) >= NARROW_PLANS)
+    if (!fixIsKnown || leads.length === 0 || tries >= NARROW_PLANS)
       return { ...brief, task: withLeads(brief.task), inspection: INSPECTION };
 
     const read = await readFiles(guest, distinct(leads.map(({ path }) => path)), signal);
@@ -154,19 +159,20 @@ export class Planner {
     const isWorthTrying = (steps: Step[]): boolean =>
       'steps' in judgeAlone(steps, wider) && !steps.every((step) => failed.some((one) => isDeepStrictEqual(one, step)));
     const question = new Question(leads, textsOf(wider), words);
-    this.latest.set(rule.id, { situation: wider, needs, given: [], derived, question });
     return {
       system: asset(import.meta.url, 'brief/prompts/in-the-way.md').trim(),
       task: withLeads(defeatedTask(situation, needs, this.options.system())),
       plan: question.schema(isWorthTrying),
+      forReview: { situation: wider, needs, given: [], derived, question },
     };
   }
 
-  /** Where the latest brief asked what defeats the known fix: the edit, and the derived plan if there is one. */
-  clearing(rule: Rule, plan: Json): Clearing | Extract<Review, { refused: string }> | undefined {
-    const { question, situation, needs, derived } = this.latest.get(rule.id) ?? {};
-    if (!question || !situation || !needs) return undefined;
-    this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
+  /** Where the brief asked what defeats the known fix: the edit, and the derived plan if there is one. */
+  clearing(
+    { question, situation, needs, derived }: Briefed,
+    plan: Json,
+  ): Clearing | Extract<Review, { refused: string }> | undefined {
+    if (!question) return undefined;
     const texts = textsOf(situation);
     const steps = question.stepsOf(plan);
     const edit =
@@ -180,21 +186,17 @@ export class Planner {
     };
   }
 
-  review(rule: Rule, plan: Json): Review {
-    if (plan !== this.latest.get(rule.id)?.derived) this.tries.set(rule.id, (this.tries.get(rule.id) ?? 0) + 1);
-    const judgement = this.foresee(rule, plan);
+  review(briefed: Briefed, plan: Json): Review {
+    const judgement = this.foresee(briefed, plan);
     if ('refused' in judgement) return judgement;
-    const { situation, foreign = [] } = this.latest.get(rule.id) ?? {};
-    const change = changeOf(situation ? throughTools(judgement.steps, textsOf(situation)) : judgement.steps);
+    const { situation, foreign = [] } = briefed;
+    const change = changeOf(throughTools(judgement.steps, textsOf(situation)));
     return { change: foreign.some((path) => change.text.includes(path)) ? { ...change, local: true } : change };
   }
 
   /** A review's reasoning, with the verdict that rehearsal expects of a plan that it lets through. */
-  foresee(rule: Rule, plan: Json): Judgement {
-    const latest = this.latest.get(rule.id);
-    const unbriefed = { rule: { ...rule, checks: [] }, results: [], tests: [], notInEffect: [], files: new Map() };
-    const situation = latest?.situation ?? { ...unbriefed, site: this.siteOf(rule) };
-    const judgement = judge(withGiven(plan, latest?.given ?? []), situation, latest?.needs ?? []);
+  foresee({ situation, needs, given }: Briefed, plan: Json): Judgement {
+    const judgement = judge(withGiven(plan, given), situation, needs);
     return 'refused' in judgement
       ? { ...judgement, reason: clip(forPrompt(judgement.reason, this.secrets), 700) }
       : judgement;

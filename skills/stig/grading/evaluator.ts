@@ -1,4 +1,4 @@
-import { type Check, type Evaluator, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
+import { type Check, type Evaluator, type Grading, type Symptoms, Outage, Refusal } from '../../../appliance/sdk.js';
 import type { Images } from '../undo/images.js';
 import type { Inventory } from '../undo/inventory.js';
 import type { UndoLog } from '../undo/undo-log.js';
@@ -66,6 +66,16 @@ export class StigEvaluator implements Evaluator {
       machine && `The console:\n${(await machine.console(signal)).slice(-6000)}`,
     ];
     return parts.filter(Boolean).join('\n\n');
+  }
+
+  suspects({ checks, victims, diagnostics = '' }: Symptoms, resources: string[]): string[] {
+    // Validators, logs and the site's own checks name a file or a unit only in what they print.
+    const printed = [...checks.map(({ name, detail }) => `${name}: ${detail}`), diagnostics].join('\n');
+    return resources.filter(
+      (resource) =>
+        printed.includes(resource.replace(/^[a-z]+:(?=.{3})/, '')) ||
+        victims.some((item) => this.parts.grader.restsOn(item, resource)),
+    );
   }
 
   async restart(signal: AbortSignal): Promise<Check> {

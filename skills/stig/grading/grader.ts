@@ -56,6 +56,8 @@ function refuseUseless(content: Content, { verdicts }: Results): void {
 export class Grader {
   private readonly watch: Watch;
   private readonly findings: Findings;
+  /** By rule, the files in which its probes last found a gap. It outlasts the revert, after which the blame is sought. */
+  private readonly gapsIn = new Map<string, string[]>();
   private readonly writtenSinceBoot = new Set<string>();
 
   constructor(private readonly parts: Parts) {
@@ -79,7 +81,7 @@ export class Grader {
   async survey(signal: AbortSignal): Promise<Grading> {
     const { scanner, content, catalogue, blobs, redactor } = this.parts;
     const scan = await scanner.full(signal);
-    if ('failure' in scan) throw new Outage('scanner', redactor.text(`The full scan failed: ${scan.failure}`));
+    if ('failure' in scan) throw new Outage('scanner', `The full scan failed: ${scan.failure}`);
     refuseUseless(content, scan.results);
     const arf = blobs.put(gzipSync(redactor.xml(scan.arf.toString())));
     const grades = await this.judgeAll(content.rules, scan, signal);
@@ -117,13 +119,24 @@ export class Grader {
     return this.findings.of(rule) ?? { results: [], notInEffect: [] };
   }
 
+  /** Whether the rule's checks read the resource, or a probe found there what keeps the rule from being in effect. */
+  restsOn(item: string, resource: string): boolean {
+    const { catalogue } = this.parts;
+    if (!catalogue.has(item)) return false;
+    const rule = catalogue.rule(item);
+    return (
+      withCounterparts(rule).some((one) => this.watch.readsAny(one, [resource])) ||
+      (this.gapsIn.get(item)?.includes(resource) ?? false)
+    );
+  }
+
   private affected(touched: string[]): Rule[] {
     const spoilt = new Set(this.watch.affected(touched));
     return this.parts.content.rules.filter((rule) => withCounterparts(rule).some((one) => spoilt.has(one)));
   }
 
   private async judgeAll(rules: Rule[], scan: Scan, signal: AbortSignal): Promise<Grade[]> {
-    const { inventory, secondScanner, redactor, cures } = this.parts;
+    const { inventory, secondScanner, cures } = this.parts;
     const others = [...new Set(rules.flatMap(({ counterparts = [] }) => counterparts.map(({ id }) => id)))];
     const secondScan = (others.length > 0 && (await secondScanner?.slice(others, signal))) || scan;
     await inventory.refresh('system', signal);
@@ -136,6 +149,8 @@ export class Grader {
         opinions.push({ rule: other, ...(await this.judgeOne(other, rule, secondScan, view)) });
       const grade = agreed(own.grade, opinions);
       const notInEffect = [own, ...opinions].flatMap((one) => one.notInEffect);
+      const paths = notInEffect.flatMap(({ paths = [] }) => paths.map((path) => `file:${path}`));
+      if (paths.length > 0) this.gapsIn.set(rule.id, paths);
       cures.add(
         rule.id,
         notInEffect.flatMap(({ cure = [] }) => cure),
@@ -152,7 +167,7 @@ export class Grader {
       } else {
         this.findings.drop(rule);
       }
-      grades.push({ ...grade, unmet: grade.unmet.map(redactor.text) });
+      grades.push(grade);
     }
     return this.parts.applicability.regrade(rules, grades, inventory);
   }
@@ -164,7 +179,7 @@ export class Grader {
     const result = scan.results.verdicts.get(rule.id);
     // Where the test that the scanner lacks decides whether the rule applies, it says that the rule does not.
     const undecided =
-      result === 'notapplicable' ? rule.conditions : /unknown|error/.test(result ?? '') ? rule.checks : [];
+      result === 'notapplicable' ? rule.conditions : result === 'unknown' || result === 'error' ? rule.checks : [];
     const lack = abilities.lackFor(undecided);
     const objections: Objections = (tests, demand) => [
       ...siteWrites.leftOver(decisions.siteFor(item), tests, view.files),

@@ -4,11 +4,11 @@ import type { Redactor } from './redactor.js';
 
 /** Fields that hold ids, digests or what is to be carried out. A short password could be a word in any of them. */
 const EXACT =
-  /^(?:items?|id|key|state|status|verdict|proof|refused|fingerprint|artifacts|undo|resources?|blockedBy|versions|change|operator|upstream|body|derived|text|command|finding|system|inspection|environment|facts|label)$/;
+  /^(?:items?|id|key|state|status|verdict|proof|refused|fingerprint|artifacts|undo|resources?|blockedBy|versions|change|operator|upstream|body|derived|forReview|text|command|finding|system|inspection|environment|facts|label)$/;
 /** A plan's grammar may offer the guest's lines, and a check be named by its command, among words that must stay. */
 const BY_SHAPE_ONLY = /^(?:plan|name)$/;
 /** These answer with ids, or with a change. */
-const EXACT_ANSWERS = /^(?:list|boot|misfits|shortcut|adapted|resolve)$/;
+const EXACT_ANSWERS = /^(?:list|boot|misfits|suspects|shortcut|adapted|resolve)$/;
 
 function cleaned(value: unknown, clean: (text: string) => string): unknown {
   if (typeof value === 'string') return clean(value);
@@ -50,12 +50,13 @@ function guarded<Part extends object>(part: Part, clean: (text: string) => strin
 
 /** Every answer and every error of the workspace is redacted, those of methods that are added later too. */
 export function withoutSecrets(workspace: Workspace, { text }: Redactor): Workspace {
-  const { queue, executor, evaluator, checkpoint, revert } = workspace;
+  const { queue, executor, evaluator, checkpoint, marks, revert } = workspace;
   return Object.assign(guarded(workspace, text), {
     queue: guarded(queue, text),
     executor: guarded(executor, text),
     evaluator: guarded(evaluator, text),
     checkpoint: guarded(checkpoint, text),
+    marks: marks && guarded(marks, text),
     revert: guarded(revert, text),
   });
 }

@@ -55,6 +55,17 @@ test('one that is banned never runs, and one that does not work is taken back', 
   expect(wrong.memory.fixFor('simulation', wrong.item('a').item).body).toEqual(good('a').body);
 });
 
+test('one that failed is not tried again where the journal does not say which import it came from', async () => {
+  const w = world([{ id: 'a' }]);
+  carry(w, withPlan(await exported(), change({ other: 'x' })));
+  const append = w.journal.append.bind(w.journal);
+  w.journal.append = (...events) =>
+    append(...events.map((one) => (one.type === 'proposed' ? { ...one, source: undefined } : one)));
+  await w.run({ noModel: true });
+  await w.run({ noModel: true });
+  expect([story(w, 'a'), w.events('plan_refused').length]).toEqual([['imported evaluator_gap'], 1]);
+});
+
 test('it wakes a dead letter, and waits for approval as a plan of the model does', async () => {
   const w = world([{ id: 'a', plans: [change({ a: 'wrong' })] }], { rounds: 1 });
   await w.run();

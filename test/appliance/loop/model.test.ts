@@ -44,6 +44,17 @@ describe('rounds', () => {
     expect(told).toMatchObject([{ harmful }]);
   });
 
+  test('each plan is reviewed with its own brief, which is told how many plans came before', async () => {
+    const w = world([{ id: 'a', plans: [...wrong(1), good('a')] }]);
+    const [parts, seen] = [w.parts(), []];
+    const { queue } = parts.workspace;
+    const { brief, review } = queue;
+    queue.brief = async (id, signal, drafts) => ({ ...(await brief(id, signal)), forReview: drafts });
+    queue.review = (id, plan, _, { forReview }) => (seen.push(forReview), review(id, plan));
+    await Object.assign(w, { parts: () => parts }).run();
+    expect(seen).toEqual([0, 1]);
+  });
+
   test.each([0, 1])('no more than %i lessons are drawn from one item where that is the limit', async (reflections) => {
     const w = world([{ id: 'a', plans: [...wrong(2), good('a')] }], { reflections });
     expect((await w.run()).items).toMatchObject([{ state: 'FIXED', attempts: 3 }]);

@@ -1,9 +1,10 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { digestText } from '../../../appliance/cli/digest.js';
 import { statusOf } from '../../../appliance/cli/status.js';
 import { Outage } from '../../../appliance/errors.js';
 import { scan } from '../../../appliance/loop/scan.js';
 import { rollback } from '../../../appliance/loop/undo.js';
+import { BusyServer } from './bystanders.js';
 import { never } from './helpers.js';
 import { Server } from './server.js';
 import { fixable, good } from './world.js';
@@ -46,6 +47,22 @@ describe('a resumed run', () => {
     await s.run({ rewind });
     expect([s.count('restore'), s.journal.state.open]).toEqual([restores, undefined]);
     expect([...s.journal.state.blockers.values()].some(({ alarm }) => alarm)).toBe(!rewind);
+  });
+});
+
+describe('a search for a culprit', () => {
+  it.each([
+    ['during a probe', (s, name) => name === 'apply' && s.count('restore') === 2],
+    ['between two probes', (s, name) => name === 'restart' && s.count('restore') === 2],
+  ])('ends with no further restart, and with the other fixes in place, when use begins %s', async (_, isTime) => {
+    const spoiler = { id: 'spoiler', upstream: good('spoiler', { 'at-boot': 'victim' }) };
+    const s = new BusyServer([...fixable(4), spoiler, { id: 'victim', passing: true }], {}, 1);
+    onTestFinished(() => s.close());
+    s.inService = false;
+    s.fault = (name, side) => side === 'after' && isTime(s, name) && s.bystand(() => 0.9);
+    expect(await s.run({ noModel: true })).toMatchObject({ outcome: 'complete' });
+    expect(s.target.values).toMatchObject({ row0: 'theirs 0', item0: 'ok', item1: 'ok', item2: 'ok', item3: 'ok' });
+    expect([...s.journal.state.blockers.values()].filter(({ alarm }) => alarm)).toEqual([]);
   });
 });
 

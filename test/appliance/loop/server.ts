@@ -13,9 +13,9 @@ export class Server extends World {
   signs = [];
   boots = 0;
 
-  constructor(specs, limits = {}) {
-    super(specs, limits);
-    onTestFinished(() => this.close());
+  constructor(specs, limits = {}, seed = 1, closeWhen = onTestFinished) {
+    super(specs, limits, seed);
+    closeWhen(() => this.close());
   }
 
   /** A change is taken out of `patched` from under later ones, as lines are out of a file. */
@@ -43,6 +43,7 @@ export class Server extends World {
     return {
       ...base,
       inService: this.inService,
+      rewinds: this.rewinds,
       queue: {
         ...base.queue,
         appraise: ({ body }, applied) => ({
@@ -72,10 +73,11 @@ export class Server extends World {
 
   /** Rehearses on a copy with these items, and journals the change set here. */
   async rehearse(specs = [...this.specs.values()], options = {}) {
-    const clone = Object.assign(new Server(specs), { inService: false });
+    const clone = Object.assign(new Server(specs, {}, 1, () => {}), { inService: false });
     await clone.run(options);
     const id = (this.journal.state.changeSet?.id ?? 0) + 1;
     this.journal.append({ type: 'rehearsed', set: collect(id, clone.journal.state, clone.workspace().queue) });
+    clone.close();
     return this.journal.state.changeSet;
   }
 

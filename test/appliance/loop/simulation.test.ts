@@ -9,9 +9,26 @@ test('crashes, outages, signals and a full disk break no invariant', async () =>
   expect(faults).toBeGreaterThan(seeds.length);
 });
 
-const everySeed = async (sabotage) => {
-  for (let seed = 1; seed <= 300; seed++) await simulate(seed, sabotage);
+test.each(['run in service', 'apply', 'a clone without snapshots'])(
+  'nor do they, or bystanders, in %s',
+  async (setting) => {
+    let faults = 0;
+    for (const seed of seeds.slice(0, 10)) faults += await simulate(seed, undefined, setting);
+    expect(faults).toBeGreaterThan(0);
+  },
+);
+
+const everySeed = async (sabotage, setting) => {
+  for (let seed = 1; seed <= 300; seed++) await simulate(seed, sabotage, setting);
 };
+
+test.each([
+  ['a loop that is blind to use', /restarted unasked|is kept/, ({ evaluator }) => delete evaluator.use],
+  ['an undo that is a rewind', /nothing is rewound|no snapshot/, ({ revert }) => (revert.unwind = revert.restore)],
+  ['a proof with no restart', /no FIXED is false/, ({ evaluator }) => delete evaluator.restart],
+])('the simulation notices %s', async (_, complaint, spoil) => {
+  await expect(everySeed(({ workspace }) => spoil(workspace), 'run in service')).rejects.toThrow(complaint);
+});
 
 test('the simulation notices a commit that is recorded before its checkpoint is saved', async () => {
   const saveLate = ({ workspace: { checkpoint } }, world) => {

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { Outage } from '../../../appliance/errors.js';
 import { run } from '../../../appliance/loop/run.js';
+import { Script } from '../../../appliance/loop/rehearsed.js';
+import { BusyServer } from './bystanders.js';
 import { change, good, seeded, World } from './world.js';
 
 class Crash extends Error {}
@@ -100,11 +102,74 @@ function assertEnding(world) {
   assert.ok(world.snapshots.has('somebody-elses'));
 }
 
+function assertServed(world) {
+  const { state } = world.journal;
+  const { values } = world.target;
+  world.assertNothingLost();
+  assert.equal(state.open, undefined, 'no change is left half done');
+  assert.deepEqual([values.service, values.backup, values.power], [undefined, undefined, undefined], 'it serves');
+  assert.deepEqual(
+    [...state.blockers.keys()].filter((key) => key.startsWith('left:')),
+    [],
+    'every undo was whole',
+  );
+  assert.deepEqual(
+    Object.keys(values).filter((key) => key.startsWith('junk')),
+    [],
+    'failed changes left nothing',
+  );
+  // What could not be taken out from under the others stays, with a warning.
+  if (![...state.run.warnings.keys()].some((name) => name.startsWith('proof of'))) assertAgreement(world, world.target);
+  const needed = [state.head, state.proven?.checkpoint, state.rollback?.checkpoint, state.run.baseline?.checkpoint];
+  assert.deepEqual(
+    [...world.marks.keys()].filter((name) => !needed.includes(name)),
+    [],
+    'no orphan is left',
+  );
+}
+
+/** Each gives the target, the options and further parts of its runs, and what must hold after each life and at the end. */
+export const SETTINGS = {
+  idle: (specs, limits, seed) => ({
+    world: new World(specs, limits, seed),
+    afterLife: assertAgreement,
+    atEnd: assertEnding,
+  }),
+  /** It may be restarted at will, and can only undo. */
+  'a clone without snapshots': (specs, limits, seed) => ({
+    world: Object.assign(new BusyServer(specs, limits, seed), { inService: false, rewinds: false, mayReboot: true }),
+    atEnd: (world) => (assertServed(world), assertEnding(world)),
+  }),
+  /** It has snapshots, and its people come at any moment, or it has none and is in service from the start. */
+  'run in service': (specs, limits, seed, random) => {
+    const [inService, mayReboot] = [random() < 0.25, random() < 0.6];
+    return {
+      world: Object.assign(new BusyServer(specs, limits, seed), { inService, mayReboot }),
+      options: { reboot: mayReboot },
+      quietSteps: random() * 700,
+      atEnd: assertServed,
+    };
+  },
+  apply: async (specs, limits, seed, random) => {
+    const world = Object.assign(new BusyServer(specs, limits, seed), { mayReboot: random() < 0.6 });
+    const script = new Script(await world.rehearse(), 'none');
+    const options = { changeSet: { id: 1, from: 'here' }, noModel: true, reboot: world.mayReboot };
+    return { world, options, more: { script }, quietSteps: 0, atEnd: assertServed };
+  },
+};
+
 /** `sabotage` may wrap the parts, to show that the invariants notice. Returns how many faults struck. */
-export async function simulate(seed, sabotage = () => {}) {
+export async function simulate(seed, sabotage = () => {}, setting = 'idle') {
   const random = seeded(seed);
   const { specs, limits } = night(random);
-  const world = new World(specs, limits, seed);
+  const {
+    world,
+    options = {},
+    more,
+    quietSteps = Infinity,
+    afterLife,
+    atEnd,
+  } = await SETTINGS[setting](specs, limits, seed, random);
   world.cheapUndo = random() < 0.7;
   world.canTakeBack = random() < 0.7;
   world.sequences = random() < 0.5 ? 1 : 2;
@@ -122,6 +187,7 @@ export async function simulate(seed, sabotage = () => {}) {
       let until = fuse();
       world.fault = (name) => {
         if (dead || ++steps > 50_000) throw new Crash();
+        if (steps > quietSteps && random() < 0.05) world.bystand(random);
         if (full && name === 'append') throw new Error('database or disk is full');
         if (left === 0 || --until > 0) return;
         left--;
@@ -141,22 +207,24 @@ export async function simulate(seed, sabotage = () => {}) {
         update(decide);
         world.fault('appended');
       };
-      const parts = world.parts();
+      journal.listen((_, state) => world.judgeClaims?.(state));
+      const parts = { ...world.parts(), ...more };
       sabotage(parts, world);
-      const result = await run(parts, {}, stop.signal).catch((error) => {
-        if (!dead && !full && !(error instanceof Outage)) throw error;
+      const result = await run(parts, options, stop.signal).catch((error) => {
+        if (error instanceof assert.AssertionError || (!dead && !full && !(error instanceof Outage))) throw error;
       });
       const undisturbed = !dead && !full;
       world.reopenJournal();
-      assertAgreement(world);
+      afterLife?.(world);
       assert.ok(world.snapshots.size <= 7, 'checkpoints are bounded');
       if (result?.outcome === 'stopped' && undisturbed) assert.equal(world.journal.state.open, undefined);
-      if (result?.outcome === 'complete' && undisturbed && !stop.signal.aborted) break;
+      const isOver = result?.outcome === 'complete' || (result?.outcome === 'gated' && quietSteps < Infinity);
+      if (isOver && undisturbed && !stop.signal.aborted) break;
     }
-    assertEnding(world);
+    atEnd(world);
     return faults - left;
   } catch (error) {
-    error.message = `Seed ${seed}: ${error.message}`;
+    error.message = `Seed ${seed}, ${setting}: ${error.message}`;
     throw error;
   } finally {
     world.close();

@@ -145,7 +145,7 @@ export class World {
   effect(name, work, needsPower = true) {
     return async (...args) => {
       await null;
-      args.at(-1).throwIfAborted();
+      args.findLast((arg) => arg instanceof AbortSignal).throwIfAborted();
       this.fault(name, 'before');
       if (needsPower && this.target.values.power === 'off') throw new Outage('link', 'No answer');
       this.log.push(name);
@@ -238,6 +238,10 @@ export class World {
           check('expiry', value('password') === 'ageing', 'warning'),
           ...(value('backup') === 'locked' || this.target.booted.backup === 'locked-at-boot' ? [BACKUP] : []),
         ]),
+        suspects: ({ checks, victims }, resources) =>
+          resources.filter(
+            (key) => victims.includes(key) || (key === 'backup' && checks.some(({ name }) => name === BACKUP.name)),
+          ),
         diagnose: effect('diagnose', () => 'the console log'),
         restart: effect('restart', () => {
           if (value('at-boot')) delete this.target.values[value('at-boot')];

@@ -2,8 +2,8 @@
  * Which values in the guest's files our own fixes wrote for a site value. Once the site value is another, those must
  * go, while whatever the site wrote itself stays.
  */
-import { z } from 'zod';
-import { sha256 } from '../../../../appliance/sdk.js';
+import { scryptSync } from 'node:crypto';
+import { type Notes, sha256 } from '../../../../appliance/sdk.js';
 import type { Images } from '../../undo/images.js';
 import type { FileDelta } from '../../undo/record.js';
 import type { FileState } from '../../host/ssh/file-state.js';
@@ -14,25 +14,23 @@ import type { Step } from '../../subsystems/steps.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Files, type Gap, linesIn, subjectOf } from '../../subsystems/evidence.js';
 import type { SiteLine, SiteValue } from '../../subsystems/subsystem.js';
-import { Remembered } from './remembered.js';
 import { SITE_VALUES, jobCommand } from './site.js';
 
-/** Its name in the skill's folder. */
-export const SITE_WRITES = 'site-writes.json';
-
-/** Digests, since a site value may be a secret. */
-const stored = z.object({ version: z.literal(1), written: z.array(z.string()) });
+/** The topic of the notes, whose keys are digests of the values. */
+const SITE_WRITES = 'site writes';
+/** The key which says that the changes from before these notes were kept have been searched. */
+const SEARCHED = 'searched';
 
 interface Parts {
   site: Site;
   images: Pick<Images, 'get'>;
   log: Pick<UndoLog, 'marks' | 'since'>;
-  file: string;
-  /** For a clone: the file of the server that it is a clone of. */
-  inherited?: string;
+  notes: Notes;
+  /** For a clone: the notes of the server that it is a clone of. */
+  targetNotes?: Pick<Notes, 'read'>;
 }
 
-const keyOf = (name: string, value: string): string => sha256(`${name}\n${value}`);
+const digestOf = (name: string, value: string): string => sha256(`${name}\n${value}`);
 const membersOf = ({ name, several }: SiteValue, site: Site): string[] =>
   (several ? site[name]?.split(',') : [site[name]?.trim() ?? '']) ?? [];
 const definitionsOf = (site: Site): SiteValue[] => [
@@ -41,19 +39,24 @@ const definitionsOf = (site: Site): SiteValue[] => [
 ];
 
 export class SiteWrites {
-  private loaded?: Set<string>;
+  private readonly keys = new Map<string, string>();
 
   constructor(private readonly parts: Parts) {}
 
   notice(_touched?: string[], reversal = false, files: FileDelta[] = []): void {
     if (reversal) return;
     const { site } = this.parts;
-    const keys = definitionsOf(site).flatMap((known) =>
+    const digests = definitionsOf(site).flatMap((known) =>
       this.added(known, files)
         .filter((value) => membersOf(known, site).includes(value))
-        .map((value) => keyOf(known.name, value)),
+        .map((value) => digestOf(known.name, value)),
     );
-    if (keys.some((key) => !this.written.has(key))) this.save([...this.written, ...keys]);
+    if (!digests.every((digest) => this.wasWritten(digest))) this.remember(digests);
+  }
+
+  remember(digests: string[]): void {
+    const keys = [SEARCHED, ...digests.map((digest) => this.keyOf(digest))];
+    this.parts.notes.write(SITE_WRITES, Object.fromEntries(keys.map((key) => [key, true])));
   }
 
   /** What is still there of earlier values. `site` holds the site values of the rule that these tests are of. */
@@ -66,10 +69,10 @@ export class SiteWrites {
 
   private stale(known: SiteValue, shape: SiteLine, files: Files): Gap[] {
     const { name, several } = known;
-    const [wanted, written] = [membersOf(known, this.parts.site), this.written];
+    const wanted = membersOf(known, this.parts.site);
     const set = linesIn(files, shape.files).map((one) => ({ ...one, value: shape.value.exec(one.line)?.[1] ?? '' }));
     return set
-      .filter(({ value }) => !wanted.includes(value) && written.has(keyOf(name, value)))
+      .filter(({ value }) => !wanted.includes(value) && this.wasWritten(digestOf(name, value)))
       .map(({ path, line, value }) => {
         const renewed = line.replace(shape.value, (whole) => {
           const at = whole.lastIndexOf(value);
@@ -106,20 +109,19 @@ export class SiteWrites {
     return text === undefined ? undefined : linesOf(text).flatMap((line) => value.exec(line)?.[1] ?? []);
   }
 
-  /** It is read when first needed, by which time this process holds the target's lock. */
-  private get written(): Set<string> {
-    if (this.loaded) return this.loaded;
-    const { file, inherited = file, log } = this.parts;
-    const known = new Remembered(file, stored).read() ?? new Remembered(inherited, stored).read();
-    if (known) return (this.loaded = new Set(known.written));
-    // A target that was hardened before this file was kept has only the record of its changes.
-    const files = log.marks().flatMap((mark) => log.since(mark)?.flatMap((record) => record.files) ?? []);
-    return this.save(SITE_VALUES.flatMap((one) => this.added(one, files).map((value) => keyOf(one.name, value))));
+  private wasWritten(digest: string): boolean {
+    const { notes, targetNotes, log } = this.parts;
+    if (!notes.read(SITE_WRITES).has(SEARCHED)) {
+      const files = log.marks().flatMap((mark) => log.since(mark)?.flatMap((record) => record.files) ?? []);
+      this.remember(SITE_VALUES.flatMap((one) => this.added(one, files).map((value) => digestOf(one.name, value))));
+    }
+    return [notes, targetNotes].some((one) => one?.read(SITE_WRITES).has(this.keyOf(digest)));
   }
 
-  private save(keys: string[]): Set<string> {
-    this.loaded = new Set(keys);
-    new Remembered(this.parts.file, stored).write({ version: 1, written: [...this.loaded] });
-    return this.loaded;
+  /** A site value may be a secret, and a quick digest would let whoever reads the journal test guesses at it. */
+  private keyOf(digest: string): string {
+    const key = this.keys.get(digest) ?? scryptSync(digest, SITE_WRITES, 32).toString('hex');
+    this.keys.set(digest, key);
+    return key;
   }
 }

@@ -1,8 +1,6 @@
-import { z } from 'zod';
-import type { Obstacle } from '../../../../appliance/sdk.js';
+import type { Notes, Obstacle } from '../../../../appliance/sdk.js';
 import { script } from '../../host/ssh/scripts.js';
 import type { Guest } from '../../host/ssh/types.js';
-import { Remembered } from '../../fix/rules/remembered.js';
 import type { Files } from '../evidence.js';
 import { words } from '../lines.js';
 
@@ -11,7 +9,8 @@ const UNAVAILABLE =
   /Unable to locate package|has no installation candidate|Failed to fetch|Unable to fetch some archives|Failed to download metadata|Unable to find a match|no enabled repositories|Cannot download|Error downloading packages/i;
 const NAMED =
   /(?:locate package |Package '|No match for argument: )([\w][\w.+-]*)|Failed to fetch \S*\/([a-z\d][\w.+-]*?)_/g;
-const stored = z.object({ version: z.literal(1), packages: z.array(z.string()) });
+/** The topic of the notes whose keys are the packages that fixes could not get. */
+export const MISSING_PACKAGES = 'missing packages';
 
 export const NO_REPOSITORY: Obstacle = {
   key: 'package-repository',
@@ -38,39 +37,30 @@ function isPinned(name: string, files: Pick<Files, 'paths' | 'text'>): boolean {
 
 /** Tells a fix that lacked a package from one that is wrong, and notices when the package can be had. */
 export class Repository {
-  /** What was missing, from one run to the next. */
-  private readonly file: Remembered<z.output<typeof stored>>;
-
   constructor(
     private readonly guest: Guest,
-    file: string,
-  ) {
-    this.file = new Remembered(file, stored);
-  }
+    private readonly notes: Notes,
+  ) {}
 
   obstacleIn(output: string, tested: string[], files?: Pick<Files, 'paths' | 'text'>): Obstacle | undefined {
     if (!UNAVAILABLE.test(output)) return undefined;
     const named = [...output.matchAll(NAMED)].flatMap((match) => match[1] ?? match[2] ?? []);
-    this.remember([...this.missing(), ...(named.length > 0 ? named : tested)]);
+    this.remember(named.length > 0 ? named : tested, true);
     const barred = output.includes('exclude filtering') || named.some((name) => files && isPinned(name, files));
     return barred ? BARRED : NO_REPOSITORY;
   }
 
   async available(signal: AbortSignal): Promise<boolean> {
-    const args = this.missing();
+    const args = [...this.notes.read(MISSING_PACKAGES).keys()];
     // With no name to try, only the fix itself can tell.
     if (args.length === 0) return true;
     const { code } = await this.guest.run({ script: DOWNLOAD, args, seconds: 300 }, signal);
     // Whatever is still missing is remembered again when its fix is retried.
-    if (code === 0) this.remember([]);
+    if (code === 0) this.remember(args, null);
     return code === 0;
   }
 
-  private missing(): string[] {
-    return this.file.read()?.packages ?? [];
-  }
-
-  private remember(packages: string[]): void {
-    this.file.write({ version: 1, packages: [...new Set(packages)] });
+  private remember(packages: string[], missing: true | null): void {
+    this.notes.write(MISSING_PACKAGES, Object.fromEntries(packages.map((name) => [name, missing])));
   }
 }

@@ -30,9 +30,10 @@ async function rebriefed(files, { faulty = '', ...options } = {}) {
   const planner = new Planner({ guest, siteValues: () => ({}), system: () => 'Linux', ...options });
   const evidence = { results: results(false, { t: false }, { 't.o': [] }), notInEffect: [] };
   const again = (...more) => planner.rebrief(rule, evidence, [late, ...more], signal);
-  const answer = (line, rewritten) => planner.clearing(rule, { line_against_the_rule: line, rewrite_it_as: rewritten });
-  const review = (...steps) => planner.review(rule, { steps });
-  return { brief: await again(), again, answer, review, planner, rule, evidence };
+  const brief = await again();
+  const answer = (line, rewritten) =>
+    planner.clearing(brief.forReview, { line_against_the_rule: line, rewrite_it_as: rewritten });
+  return { brief, again, answer, planner, rule, evidence };
 }
 
 describe('the search for what else names a setting', () => {
@@ -140,8 +141,8 @@ describe('where a known fix was defeated, the model', () => {
       inventory: { refresh: async () => {}, text: () => undefined, paths: () => [] },
       redactor: { text: (plain) => plain },
     });
-    await queue.rebrief('r', setbacks, signal);
-    const { change } = await queue.review('r', { line_against_the_rule: RESET });
+    const brief = await queue.rebrief('r', setbacks, signal);
+    const { change } = await queue.review('r', { line_against_the_rule: RESET }, signal, brief);
     expect(change).toMatchObject({ local: true, body: { steps: [{ step: 'remove_line', line: RESET }, fix] } });
   });
 
@@ -167,14 +168,17 @@ describe('where a known fix was defeated, the model', () => {
 
   it('may take only the setting out of a line that does other work', async () => {
     const line = 'configure retries=9 size=2';
-    const { brief, answer, planner, rule } = await rebriefed({ [SCRIPT]: `#!/bin/sh\n${line}` });
+    const { brief, answer, planner } = await rebriefed({ [SCRIPT]: `#!/bin/sh\n${line}` });
     expect(brief.plan.oneOf.map(({ properties }) => properties)).toMatchObject([
       { action: { const: 'delete a part of it' }, part_against_the_rule: { const: 'retries=9' } },
       { action: { const: 'correct it' } },
     ]);
     for (const refused of [answer(line), answer(line, 'configure retries=3')])
       expect(refused).toMatchObject({ refused: 'invalid', reason: expect.stringMatching(/would lose: size=2$/) });
-    const { steps } = planner.clearing(rule, { line_against_the_rule: line, part_against_the_rule: 'retries=9' });
+    const { steps } = planner.clearing(brief.forReview, {
+      line_against_the_rule: line,
+      part_against_the_rule: 'retries=9',
+    });
     expect(steps).toEqual([{ step: 'set_line', path: SCRIPT, replace: line, line: 'configure size=2' }]);
   });
 
@@ -263,10 +267,11 @@ describe('where a known fix was defeated, the model', () => {
   });
 
   it('may write any plan and look around after three answers', async () => {
-    const { answer, again, review } = await rebriefed(files);
-    for (let tries = 0; tries < 3; tries++) answer(RESET);
-    expect(await again()).toMatchObject({ task: expect.stringContaining(RESET), inspection: expect.anything() });
-    expect(answer(RESET)).toBeUndefined();
+    const { planner, rule, evidence } = await rebriefed(files);
+    const brief = await planner.rebrief(rule, evidence, [late], signal, 3);
+    const review = (...steps) => planner.review(brief.forReview, { steps });
+    expect(brief).toMatchObject({ task: expect.stringContaining(RESET), inspection: expect.anything() });
+    expect(planner.clearing(brief.forReview, { line_against_the_rule: RESET })).toBeUndefined();
     const fix = { step: 'set_line', path: CONF, line: 'retries=3' };
     const plans = [review(fix), review({ step: 'remove_line', path: SCRIPT, line: RESET }, fix)];
     expect(plans.map(({ change }) => change.local)).toEqual([undefined, true]);

@@ -30,9 +30,10 @@ async function briefed(
   const rule = { id: 'r', title: 'A rule', description, fixText: '', values: {}, checks: [check] };
   const guest = tableGuest(files, { links });
   const planner = new Planner({ guest, siteValues: () => site, system: () => 'Linux', ...options });
-  const again = () => planner.brief(rule, { results, notInEffect }, signal);
-  const review = (...steps) => planner.review(rule, { steps }, signal);
-  return { brief: await again(), again, review, planner, rule };
+  const again = (tries = 0) => planner.brief(rule, { results, notInEffect }, signal, tries);
+  const brief = await again();
+  const review = (...steps) => planner.review(brief.forReview, { steps });
+  return { brief, again, review, planner, rule };
 }
 
 describe('a setting in a section, which drop-ins may hold too', () => {
@@ -176,6 +177,18 @@ describe('a brief', () => {
     expect((await again()).task).toContain('retries=y');
   });
 
+  it('is what its plans are judged against, whichever brief came after it', async () => {
+    const files = { [CONF]: 'other = 1\n' };
+    const { again, planner, review } = await briefed(retries, '', { files });
+    files[CONF] = 'other=1\n';
+    planner.notice();
+    const later = planner.review((await again()).forReview, { steps: [setLine('retries=2')] });
+    expect([review(setLine('retries=2')), later].map(({ change }) => change.body.steps[0].line)).toEqual([
+      'retries = 2',
+      'retries=2',
+    ]);
+  });
+
   it('says what line is wanted, and lets the model write only that', async () => {
     const { brief } = await briefed(retries, 'Limit the retries.', { files: { [CONF]: 'other=1\nretries=x\n' } });
     expect(brief.task).toContain('needs a line like `retries=3`, with a value of at most 3. It now has `retries=x`');
@@ -188,17 +201,15 @@ describe('a brief', () => {
   });
 
   it('opens the whole grammar once the narrow one has led nowhere', async () => {
-    const { again, review } = await briefed(retries, '');
-    for (const value of [4, 5, 6]) await review(setLine(`retries=${value}`));
-    const { plan, inspection } = await again();
+    const { again } = await briefed(retries, '');
+    const { plan, inspection } = await again(3);
     expect(JSON.stringify(plan)).toContain('"shell"');
     expect(inspection).toBeDefined();
   });
 
   it('gives early plans little room for needless steps, and later ones more', async () => {
-    const { brief, again, review } = await briefed(retries, '', { briefing: 'rule text' });
-    for (const value of [4, 5, 6]) await review(setLine(`retries=${value}`));
-    expect([brief, await again()].map(({ plan }) => plan.properties.steps.maxItems)).toEqual([3, 12]);
+    const { brief, again } = await briefed(retries, '', { briefing: 'rule text' });
+    expect([brief, await again(3)].map(({ plan }) => plan.properties.steps.maxItems)).toEqual([3, 12]);
   });
 
   it('withholds the findings and the derived plan when the benchmark asks', async () => {
@@ -232,7 +243,9 @@ describe('derivation', () => {
     const rule = missing(CONF, '^admin scheme\\.strong\\..+$');
     const { brief, review } = await briefed(rule, 'admin scheme.strong.LongString', { site });
     expect(brief.derived).toEqual({ steps: [setLine('admin {{site.hash}}')] });
-    expect(JSON.stringify([brief, await review(...brief.derived.steps)])).not.toContain('0123456789');
+    expect(JSON.stringify([{ ...brief, forReview: undefined }, await review(...brief.derived.steps)])).not.toContain(
+      '0123456789',
+    );
     expect((await review(setLine('admin scheme.strong.LongString'))).reason).toContain('{{site.hash}}');
   });
 

@@ -1,7 +1,5 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { unjournalledNotes } from '../../../../appliance/sdk.js';
 import { appraiseRecord, appraiseWords } from '../../../../skills/stig/undo/appraise.js';
 import { UndoLog } from '../../../../skills/stig/undo/undo-log.js';
 import { memoryBlobs } from '../../contract.js';
@@ -10,15 +8,13 @@ const state = (digest) => ({ type: 'f', mode: '0644', owner: '0:0', link: '', di
 const edit = (path, from, to) => ({ version: 1, files: [{ path, before: state(from), after: state(to) }], others: [] });
 
 function world() {
-  const folder = mkdtempSync(join(tmpdir(), 'undo-log-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const [file, blobs] = [join(folder, 'new', 'log.json'), memoryBlobs()];
-  const open = (boot = 'first') => Object.assign(new UndoLog(file, blobs), { boot });
+  const [notes, blobs] = [unjournalledNotes(), memoryBlobs()];
+  const open = (boot = 'first') => Object.assign(new UndoLog(notes, blobs), { boot });
   const change = (log, record) => {
     log.before();
     log.after([{ undo: blobs.put(Buffer.from(JSON.stringify(record))), resources: ['file:x'] }]);
   };
-  return { file, open, change };
+  return { notes, open, change };
 }
 
 describe('the undo log', () => {
@@ -59,11 +55,16 @@ describe('the undo log', () => {
     expect(second.ancestry('/etc/a', '3')).toEqual(['3', '2']);
   });
 
-  it.each(['', '{"version":1', '{"version":2}'])('is not taken for empty when it holds %j', (text) => {
-    const { file, open } = world();
-    open().mark('m');
-    writeFileSync(file, text);
-    expect(() => open().marks()).toThrow(/log.json cannot be read/);
+  it('writes no more for a late change or mark than for an early one', () => {
+    const { notes, open, change } = world();
+    const write = vi.spyOn(notes, 'write');
+    const log = open();
+    for (let at = 0; at < 200; at++) {
+      change(log, edit('/etc/a', `${at}`, `${at + 1}`));
+      log.mark(`m${at}`);
+    }
+    expect(Math.max(...write.mock.calls.map(([, values]) => JSON.stringify(values).length))).toBeLessThan(250);
+    expect(open().since('m0')).toHaveLength(199);
   });
 });
 

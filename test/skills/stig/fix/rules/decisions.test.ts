@@ -2,6 +2,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { unjournalledNotes } from '../../../../../appliance/sdk.js';
 import { Redactor } from '../../../../../skills/stig/secrets/redactor.js';
 import { fixesIn, operatorFix, readScript } from '../../../../../skills/stig/fix/fixes.js';
 import { Decisions } from '../../../../../skills/stig/fix/rules/decisions.js';
@@ -154,19 +155,19 @@ describe("an operator's fix", () => {
 
 describe('a missing package', () => {
   it('that has no name lets the fix be tried again', async () => {
-    const repository = new Repository({}, join(saved('other', ''), '../missing.json'));
+    const repository = new Repository({}, unjournalledNotes());
     expect(repository.obstacleIn('Error: There are no enabled repositories', [])).toBe(NO_REPOSITORY);
     expect(await repository.available(new AbortController().signal)).toBe(true);
   });
 
   it('is remembered from one run to the next, to be asked for again', async () => {
-    const file = join(saved('other', ''), '../missing.json');
+    const notes = unjournalledNotes();
     const asked = [];
     const guest = { run: async ({ args }) => ({ code: asked.push(args) }) };
-    expect(new Repository(guest, file).obstacleIn('sed: no such file', ['p'])).toBeUndefined();
-    expect(new Repository(guest, file).obstacleIn('E: Unable to locate package vlock', [])).toBe(NO_REPOSITORY);
-    expect(new Repository(guest, file).obstacleIn('Error: Failed to download metadata', ['aide'])).toBe(NO_REPOSITORY);
-    expect(await new Repository(guest, file).available(new AbortController().signal)).toBe(false);
+    expect(new Repository(guest, notes).obstacleIn('sed: no such file', ['p'])).toBeUndefined();
+    expect(new Repository(guest, notes).obstacleIn('E: Unable to locate package vlock', [])).toBe(NO_REPOSITORY);
+    expect(new Repository(guest, notes).obstacleIn('Error: Failed to download metadata', ['aide'])).toBe(NO_REPOSITORY);
+    expect(await new Repository(guest, notes).available(new AbortController().signal)).toBe(false);
     expect(asked).toEqual([['vlock', 'aide']]);
   });
 });

@@ -1,32 +1,27 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, describe, expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { sha256, unjournalledNotes } from '../../../../../appliance/sdk.js';
 import { editText } from '../../../../../skills/stig/fix/steps/edit.js';
 import { fillStep } from '../../../../../skills/stig/subsystems/site.js';
 import { SiteWrites } from '../../../../../skills/stig/fix/rules/site-writes.js';
 import { filesOf, passed } from '../../subsystems/view.js';
 
 const CHRONY = '/etc/chrony/chrony.conf';
-const root = mkdtempSync(join(tmpdir(), 'site-writes-'));
-afterAll(() => rmSync(root, { recursive: true }));
-const newFile = () => join(mkdtempSync(join(root, 'target-')), 'site-writes.json');
 
 /** Here a version's digest is its text. */
 const images = { get: (digest) => Buffer.from(digest) };
 const edit = (path: string, before: string, after: string) =>
   [{ path, before: { digest: before }, after: { digest: after } }] as never;
-const open = (site, file: string, more = {}) =>
-  new SiteWrites({ site, images, log: { marks: () => [], since: () => [] }, file, ...more });
+const open = (site, notes, more = {}) =>
+  new SiteWrites({ site, images, log: { marks: () => [], since: () => [] }, notes, ...more });
 const left = (writes: SiteWrites, site, path: string, text: string) =>
   writes.leftOver(site, [passed(path, '')] as never, filesOf({ [path]: text }));
 
 /** One run writes `after`, and a later one has another site value. */
 function changed(name: string, [earlier, now]: string[], path: string, before: string, after: string) {
-  const file = newFile();
-  open({ [name]: earlier }, file).notice([], false, edit(path, before, after));
+  const notes = unjournalledNotes();
+  open({ [name]: earlier }, notes).notice([], false, edit(path, before, after));
   const site = { [name]: now };
-  return { file, site, gaps: left(open(site, file), site, path, after) };
+  return { notes, site, gaps: left(open(site, notes), site, path, after) };
 }
 
 describe('what a fix wrote for an earlier site value', () => {
@@ -63,20 +58,22 @@ describe('what a fix wrote for an earlier site value', () => {
   });
 
   it('is found though a later fix has edited its line, and on a clone', () => {
-    const { file, site } = changed('time_server', ['old', 'fresh'], CHRONY, '', 'server old maxpoll 10\n');
-    expect(left(open(site, newFile(), { inherited: file }), site, CHRONY, 'server old maxpoll 16\n')).toHaveLength(1);
+    const { notes, site } = changed('time_server', ['old', 'fresh'], CHRONY, '', 'server old maxpoll 10\n');
+    expect(
+      left(open(site, unjournalledNotes(), { targetNotes: notes }), site, CHRONY, 'server old maxpoll 16\n'),
+    ).toHaveLength(1);
   });
 
   it('is found in the changes that an earlier release recorded', () => {
     const text = 'server own\nserver old\n';
     const log = { marks: () => ['first'], since: () => [{ files: edit(CHRONY, 'server own\n', text) }] };
     const site = { time_server: 'fresh' };
-    expect(left(open(site, newFile(), { log }), site, CHRONY, text)).toMatchObject([{ line: 'server old' }]);
+    expect(left(open(site, unjournalledNotes(), { log }), site, CHRONY, text)).toMatchObject([{ line: 'server old' }]);
   });
 
   it('is never quoted or stored where it is a password', () => {
     const hashes = ['grub.pbkdf2.sha512.1.AA.0DDBA11', 'grub.pbkdf2.sha512.1.BB.CC'];
-    const { gaps, file } = changed(
+    const { gaps, notes } = changed(
       'boot_password_hash',
       hashes,
       '/etc/grub.d/40_custom',
@@ -84,6 +81,7 @@ describe('what a fix wrote for an earlier site value', () => {
       `password_pbkdf2 root ${hashes[0]}\n`,
     );
     expect(gaps).toHaveLength(1);
-    expect(JSON.stringify(gaps) + readFileSync(file, 'utf8')).not.toContain('0DDBA11');
+    const said = JSON.stringify([gaps, ...notes.read('site writes')]);
+    for (const clue of ['0DDBA11', sha256(`boot_password_hash\n${hashes[0]}`)]) expect(said).not.toContain(clue);
   });
 });
