@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Json, Notes } from '../../../appliance/sdk.js';
+import type { Notes } from '../../../appliance/sdk.js';
 import { distinct } from '../fix/grammar.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { Step, quotesSecret } from '../subsystems/steps.js';
@@ -30,7 +30,7 @@ export class Cures {
     if (all.length === known.length) return;
     this.found.set(rule, all);
     const isHarmless = (value: unknown): boolean => this.redactor.text(String(value)) === String(value);
-    this.notes.write(CURES, { [rule]: all.filter((step) => Object.values(step).every(isHarmless)) as Json });
+    this.notes.write(CURES, { [rule]: all.filter((step) => Object.values(step).every(isHarmless)) });
   }
 
   forget(rule: string): void {
