@@ -1,7 +1,7 @@
 /** Several hosts: canaries first and one by one, then a few at a time, and none after the first harm. */
 import type { Event } from '../journal/events.js';
 import { type State, failing } from '../journal/state.js';
-import { describeChecks } from '../loop/transaction.js';
+import { describeChecks } from '../loop/blockers.js';
 
 export interface Pace {
   canaries: number;

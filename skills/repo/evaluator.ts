@@ -99,6 +99,9 @@ export function createEvaluator(config: RepoConfig, tree: Worktree, checker: Che
       return checks;
     },
 
+    suspects: ({ checks, diagnostics = '' }, files) =>
+      files.filter((file) => [diagnostics, ...checks.map(({ detail }) => detail)].some((text) => text.includes(file))),
+
     async diagnose(signal) {
       return (await checker.current(signal)).output.slice(-TAIL);
     },

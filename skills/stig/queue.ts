@@ -22,6 +22,7 @@ import { adapt, lentBy } from './fix/adapt.js';
 import { distinct } from './fix/grammar.js';
 import { proseOf } from './fix/rule-text.js';
 import { type View, NoAnswer } from './subsystems/evidence.js';
+import type { Lacks } from './subsystems/lacks.js';
 import { everyOf } from './subsystems/index.js';
 import { type Catalogue, testsOf, withCounterparts } from './fix/rules/catalogue.js';
 import type { Rule } from './scap/content/types.js';
@@ -48,6 +49,7 @@ const ONLY_WAIVED: Review = { refused: 'futile', reason: 'It changes only what i
 interface Parts extends Viewpoint {
   inventory: Inventory;
   abilities: Abilities;
+  lacks: Lacks;
   catalogue: Catalogue;
   decisions: Decisions;
   operatorFixes: Map<string, Change>;
@@ -85,7 +87,7 @@ export class StigQueue implements WorkQueue {
     const waiver = decisions.waiver(rule, new Date());
     // An operator who writes the fix has made the decision.
     if (waiver || operatorFixes.has(item)) return waiver;
-    const decided = decisions.awaited(rule) ?? this.unverifiable(rule) ?? this.parts.manualValues?.conflict(rule);
+    const decided = this.parts.lacks.obstacleTo(testsOf(rule.checks)) ?? decisions.awaited(rule) ?? this.unverifiable(rule) ?? this.parts.manualValues?.conflict(rule);
     return (
       decided ??
       (await this.withoutComponent(rule, signal)) ??

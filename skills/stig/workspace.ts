@@ -4,7 +4,7 @@ import { type Opening, type Workspace, Refusal, parseConfig, sha256, unjournalle
 import { checkpointsOf } from './undo/checkpoints.js';
 import { resourcesOf } from './undo/record.js';
 import { UndoLog } from './undo/undo-log.js';
-import { Clone } from './host/clone/clone.js';
+import { cloneOf } from './host/clone/index.js';
 import { lendRepositories } from './host/clone/repositories.js';
 import { Timer } from './undo/timer/timer.js';
 import { Describer } from './undo/describe.js';
@@ -40,6 +40,7 @@ import { Abilities } from './scap/scan/abilities.js';
 import { Scanner } from './scap/scan/scanner.js';
 import { migrate } from './migrate.js';
 import { preflight } from './setup/preflight.js';
+import { Lacks } from './subsystems/lacks.js';
 import { Repository } from './subsystems/packages/repository.js';
 
 export function contentFor(
@@ -99,14 +100,6 @@ export async function openWorkspace(opening: Opening): Promise<Workspace> {
   return (await wire(opening)).workspace;
 }
 
-function cloneOf({ ssh, vm }: StigConfig, base: string): Clone {
-  if (vm) return new Clone({ ssh, vm }, base);
-  throw new Refusal(
-    'A rehearsal needs a clone, and the config names no libvirt domain in [stig.vm].',
-    'Rehearse on a libvirt VM that is like this server, and use `apply --from`. Or use `run`, which needs no hypervisor.',
-  );
-}
-
 export async function wire(opening: Opening): Promise<Wiring> {
   const { configFile, flags, blobs, mode, notes = unjournalledNotes(), targetNotes } = opening;
   const base = dirname(configFile);
@@ -121,7 +114,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const clone = mode === 'rehearsal' ? cloneOf(config, base) : undefined;
   const { ssh, vm } = clone ?? config;
   const guest = new SshGuest(ssh, base);
-  if (clone && vm?.repositories) guest.onConnect = lendRepositories(vm.repositories);
+  if (clone?.repositories) guest.onConnect = lendRepositories(clone.repositories);
   const machine = vm && mode !== 'in service' ? new Virsh(vm, base) : undefined;
   // Any other server may come to hold new data at any moment, so it must be able to heal without its snapshots.
   const disposable = machine !== undefined && (clone !== undefined || vm?.disposable === true);
@@ -171,6 +164,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
     timer,
     redactor,
     abilities,
+    lacks: new Lacks(),
     catalogue,
     decisions,
     images,
@@ -193,7 +187,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const queue = new StigQueue({ ...parts, grader, operatorFixes });
   tracker.listeners.push(grader, health, planner, queue, parts.siteWrites);
   tracker.brackets.push(...(disposable ? [log] : [timer, log]));
-  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage });
+  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage, isClone: clone !== undefined });
 
   const workspace: Workspace = {
     lockKey: lockKey({ ssh, vm }),
@@ -207,6 +201,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
     async connect({ writes }, signal) {
       await clone?.start(guest, config.reboot_seconds, signal);
       const subject = await preflight(parts, writes, signal);
+      await parts.lacks.learn(guest, signal);
       if (writes && !disposable) await timer.install(signal);
       await evaluator.boot(signal);
       // A setting that an earlier process wrote may still wait for a reboot.

@@ -29,6 +29,8 @@ interface Parts {
   grader: Grader;
   coverage?: Coverage;
   disposable?: boolean;
+  /** Whatever happens on a clone, it serves nobody. */
+  isClone?: boolean;
   health: Health;
   tracker: Tracker;
   redactor: Redactor;
@@ -95,7 +97,7 @@ export class StigEvaluator implements Evaluator {
   }
 
   async use(signal: AbortSignal, ms: number): Promise<string[]> {
-    return this.parts.disposable ? [] : lookForUse(this.parts, ms / 1000, signal);
+    return this.parts.disposable || this.parts.isClone ? [] : lookForUse(this.parts, ms / 1000, signal);
   }
 
   private async askGuest(signal: AbortSignal): Promise<string> {

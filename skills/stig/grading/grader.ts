@@ -1,9 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { type Blobs, type Grade, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
-import { type Catalogue, withCounterparts } from '../fix/rules/catalogue.js';
+import { type Catalogue, testsOf, withCounterparts } from '../fix/rules/catalogue.js';
 import type { Inventory } from '../undo/inventory.js';
 import type { FileDelta } from '../undo/record.js';
 import type { Content, Results, Rule } from '../scap/content/types.js';
+import type { Lacks } from '../subsystems/lacks.js';
 import type { View } from '../subsystems/evidence.js';
 import type { Cures } from './cures.js';
 import type { Decisions } from '../fix/rules/decisions.js';
@@ -25,6 +26,7 @@ interface Parts extends Viewpoint {
   /** For the counterparts. */
   secondScanner?: Scanner;
   abilities: Abilities;
+  lacks: Lacks;
   content: Content;
   catalogue: Catalogue;
   inventory: Inventory;
@@ -188,6 +190,9 @@ export class Grader {
     const judgement = lack
       ? notChecked(rule, lack)
       : await judge(rule, scan.results, view, decisions.exception(item), objections);
+    // A probe of something that the system cannot have will never answer, however often it is asked.
+    const obstacle = judgement.grade.verdict === 'inconclusive' && result === 'pass' && this.parts.lacks.obstacleTo(testsOf(rule.checks));
+    if (obstacle) return notChecked(rule, obstacle.reason);
     this.watch.learn(rule, judgement, scan.results.oval);
     const awaitsReboot = judgement.onlyRuntime && this.watch.readsAny(rule, [...this.writtenSinceBoot]);
     return awaitsReboot ? { ...judgement, grade: { ...judgement.grade, verdict: 'pending' } } : judgement;

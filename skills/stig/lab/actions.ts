@@ -2,7 +2,6 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Host, type Target, Journal, Refusal, abandon, print, withLock } from '../../../appliance/sdk.js';
-import { UNDO_LOG } from '../undo/undo-log.js';
 import { lockKey } from '../host/ssh/config.js';
 import { nameIn, readLabTables, writeConfig } from './config.js';
 import { LabContainer } from './container/container.js';
@@ -117,7 +116,7 @@ export async function reset(host: Host): Promise<void> {
         journal.close();
       }
     }
-    rmSync(join(target.folder, UNDO_LOG), { force: true });
+    rmSync(target.folder, { recursive: true, force: true });
     await lab.reset();
   });
   print(`${lab.name} is pristine again.`);
