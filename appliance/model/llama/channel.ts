@@ -2,10 +2,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { packagePath } from '../../support/assets.js';
-import { Declined, Outage, Refusal } from '../../errors.js';
-import { untilAborted } from '../../support/abort.js';
+import { Outage } from '../../errors.js';
+import { type Answer, Caller, type Question } from '../calls.js';
 import { MOST_SEQUENCES } from './fit.js';
-import type { Answer, Calls } from './protocol.js';
+import type { Calls } from './protocol.js';
 
 /** A process that leaves a cancellation unanswered for this long hangs, and is replaced. */
 const HANG_MS = 60_000;
@@ -14,10 +14,9 @@ const KEPT_LOG_CHARACTERS = 600;
 export class Channel {
   readonly ended: Promise<void>;
   private readonly child: ChildProcess;
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
+  private readonly caller = new Caller<Calls>((question) => this.send(question));
   /** For each cancelled call that the child has not answered. */
   private readonly hangTimers = new Map<number, NodeJS.Timeout>();
-  private nextId = 0;
   private log = '';
   private death: string | undefined;
 
@@ -37,7 +36,7 @@ export class Channel {
       this.child.on('close', (code, signal) => resolve(signal ?? `exit code ${code}`));
     }).then((how) => {
       this.death = `the model's process ended (${how}) ${this.log}`.trim();
-      for (const id of this.waiting.keys()) this.settle({ id, failure: this.death });
+      for (const id of this.caller.waiting.keys()) this.settle({ id, failure: this.death });
     });
   }
 
@@ -52,24 +51,19 @@ export class Channel {
 
   async call<Name extends keyof Calls>(
     name: Name,
-    input: Calls[Name]['input'],
+    input: Parameters<Calls[Name]>[0],
     signal: AbortSignal,
-  ): Promise<Calls[Name]['output']> {
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
     signal.throwIfAborted();
     if (this.death !== undefined) throw new Outage('model', this.death);
-    const id = this.nextId++;
-    const answered = new Promise<Answer>((resolve) => this.waiting.set(id, resolve));
     this.holdOpen(true);
-    this.send({ id, name, input });
-    const answer = await untilAborted(answered, signal).catch((error: unknown) => {
-      this.cancel(id);
+    try {
+      return await this.caller.call(name, input, signal);
+    } catch (error) {
+      // After a failure inside llama.cpp its state is unknown.
+      if (error instanceof Outage && error !== signal.reason) await this.kill();
       throw error;
-    });
-    if ('output' in answer) return answer.output as Calls[Name]['output'];
-    if (answer.cure !== undefined) throw new (answer.declined ? Declined : Refusal)(answer.failure, answer.cure);
-    // After a failure inside llama.cpp its state is unknown.
-    await this.kill();
-    throw new Outage('model', answer.failure);
+    }
   }
 
   async kill(): Promise<void> {
@@ -78,21 +72,17 @@ export class Channel {
     await this.ended;
   }
 
-  private send(message: object): void {
-    this.child.send(message, (error) => error && this.child.kill('SIGKILL'));
-  }
-
-  private cancel(id: number): void {
-    this.send({ id, name: 'cancel' });
-    if (this.waiting.has(id)) this.hangTimers.set(id, setTimeout(() => this.child.kill('SIGKILL'), HANG_MS).unref());
+  private send(question: Question): void {
+    const kill = (): boolean => this.child.kill('SIGKILL');
+    this.child.send(question, (error) => error && kill());
+    if (question.type === 'cancel') this.hangTimers.set(question.id, setTimeout(kill, HANG_MS).unref());
   }
 
   private settle(answer: Answer): void {
-    this.waiting.get(answer.id)?.(answer);
-    this.waiting.delete(answer.id);
+    this.caller.hear(answer);
     clearTimeout(this.hangTimers.get(answer.id));
     this.hangTimers.delete(answer.id);
-    if (this.waiting.size === 0 && this.alive) this.holdOpen(false);
+    if (this.caller.waiting.size === 0 && this.alive) this.holdOpen(false);
   }
 
   /** An idle model does not keep the appliance from exiting. */

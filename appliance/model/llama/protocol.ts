@@ -13,16 +13,8 @@ export interface Loading extends Pick<ModelConfig, 'gpu' | 'threads' | 'context_
 
 export type Loaded = Pick<ModelInfo, 'device' | 'contextTokens' | 'sequences' | 'memory' | 'warning'>;
 
-export interface Calls {
-  load: { input: Loading; output: Loaded };
-  count: { input: string; output: number };
-  complete: { input: Request; output: Completion };
-}
-
-export type Call = { [Name in keyof Calls]: { id: number; name: Name; input: Calls[Name]['input'] } }[keyof Calls];
-
-export type ToChild = Call | { id: number; name: 'cancel' };
-
-/** Every call gets one answer, a cancelled one too. A failure with a cure is a refusal. */
-export type Answer =
-  { id: number; output: unknown } | { id: number; failure: string; cure?: string; declined?: boolean };
+export type Calls = {
+  load: (loading: Loading) => Promise<Loaded>;
+  count: (text: string) => number;
+  complete: (request: Request, signal: AbortSignal) => Promise<Completion>;
+};

@@ -1,7 +1,6 @@
-import { Declined, Outage, Refusal } from '../../errors.js';
-import { untilAborted } from '../../support/abort.js';
+import { Caller } from '../../model/calls.js';
 import type { Completion, Model, ModelInfo, Request } from '../../model/model.js';
-import type { Answer, FromRun, ModelCall } from './protocol.js';
+import type { FromRun, ModelCalls } from './protocol.js';
 
 /** Where the service has gone, the run is already being stopped, so a message that is lost does no harm. */
 export function tellService(message: FromRun): Promise<void> {
@@ -10,45 +9,26 @@ export function tellService(message: FromRun): Promise<void> {
 
 /** The service's one model, as the process of a run sees it. */
 export class BorrowedModel implements Model {
-  private readonly waiting = new Map<number, (answer: Answer) => void>();
-  private readonly hear = (answer: Answer): void => this.waiting.get(answer.id)?.(answer);
-  private nextId = 0;
+  private readonly caller = new Caller<ModelCalls>((question) => void tellService(question));
 
   constructor() {
-    process.on('message', this.hear);
+    process.on('message', this.caller.hear);
   }
 
   info(signal: AbortSignal): Promise<ModelInfo> {
-    return this.call({ method: 'info' }, signal);
+    return this.caller.call('info', undefined, signal);
   }
 
   countTokens(text: string, signal: AbortSignal): Promise<number> {
-    return this.call({ method: 'countTokens', text }, signal);
+    return this.caller.call('countTokens', text, signal);
   }
 
   complete(request: Request, signal: AbortSignal): Promise<Completion> {
-    return this.call({ method: 'complete', request }, signal);
+    return this.caller.call('complete', request, signal);
   }
 
   close(): Promise<void> {
-    process.off('message', this.hear);
+    process.off('message', this.caller.hear);
     return Promise.resolve();
-  }
-
-  private async call<Output>(call: ModelCall, signal: AbortSignal): Promise<Output> {
-    signal.throwIfAborted();
-    const id = this.nextId++;
-    const answered = new Promise<Answer>((resolve) => this.waiting.set(id, resolve));
-    void tellService({ type: 'call', id, ...call });
-    try {
-      const answer = await untilAborted(answered, signal);
-      if ('output' in answer) return answer.output as Output;
-      const { failure, cure, retryMs, declined } = answer;
-      if (cure === undefined) throw new Outage('model', failure, retryMs);
-      throw declined ? new Declined(failure, cure, declined.always) : new Refusal(failure, cure);
-    } finally {
-      this.waiting.delete(id);
-      if (signal.aborted) void tellService({ type: 'cancel', id });
-    }
   }
 }

@@ -1,6 +1,7 @@
 /** The messages between the service and the process of one run or report. */
 import type { RunOptions } from '../../journal/events.js';
-import type { Request } from '../../model/model.js';
+import type { Question } from '../../model/calls.js';
+import type { Model, ModelInfo } from '../../model/model.js';
 
 export interface Address {
   configFile: string;
@@ -26,13 +27,8 @@ export interface Report {
 
 export type ReportAnswer = Report | { failure: string; cure?: string };
 
-export type ModelCall =
-  { method: 'info' } | { method: 'countTokens'; text: string } | { method: 'complete'; request: Request };
+export type ModelCalls = Pick<Model, 'countTokens' | 'complete'> & {
+  info: (nothing: undefined, signal: AbortSignal) => Promise<ModelInfo>;
+};
 
-export type FromRun =
-  ({ type: 'call'; id: number } & ModelCall) | { type: 'cancel'; id: number } | { type: 'failed'; message: string };
-
-/** A failure with a cure is a refusal, and any other an outage. */
-export type Answer =
-  | { id: number; output: unknown }
-  | { id: number; failure: string; cure?: string; retryMs?: number; declined?: { always: boolean } };
+export type FromRun = Question | { type: 'failed'; message: string };
