@@ -1,8 +1,9 @@
 /** The small files beside a journal that are made from it, and that any reader can make again. */
-import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isOurs } from '../journal/cache.js';
 import { journalIn } from '../journal/lost.js';
+import { replaceFile } from '../support/files.js';
 
 /** An empty file counts as none, since a reader leaves an empty log beside a database. */
 export function stampOf(file: string): string {
@@ -23,14 +24,11 @@ export function readBeside<Value>(file: string): Value | undefined {
 
 /** False where it cannot be stored. The next reader then makes its own. */
 export function storeBeside(file: string, value: object): boolean {
-  const draft = `${file}.${process.pid}.new`;
   try {
     if (!isOurs(dirname(file))) return false;
-    writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
-    renameSync(draft, file);
+    replaceFile(file, JSON.stringify(value));
     return true;
   } catch {
-    if (stampOf(draft)) rmSync(draft);
     return false;
   }
 }

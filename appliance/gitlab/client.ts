@@ -1,7 +1,7 @@
 /** GitLab's REST API, version 4. It talks to the configured address and no other. */
 import { z } from 'zod';
-import { Outage, Refusal, messageOf } from '../errors.js';
-import { retryAfter } from '../service/remote.js';
+import { Outage, Refusal } from '../errors.js';
+import { causeOf, retryAfter } from '../service/remote.js';
 import { oneLine } from '../support/text.js';
 
 const PATIENCE_MS = 30_000;
@@ -62,7 +62,7 @@ export class Gitlab {
       });
       text = await response.text();
     } catch (error) {
-      throw new Outage('GitLab', `${asked}: ${messageOf(error instanceof Error && error.cause ? error.cause : error)}`);
+      throw new Outage('GitLab', `${asked}: ${causeOf(error)}`);
     }
     const { ok, status, headers } = response;
     const said = `${asked}: HTTP ${status} ${oneLine(text.replaceAll(this.token, '[token]'), 200)}`;

@@ -1,7 +1,12 @@
 /** What the clients of other people's HTTP services share. */
 import { readFileSync } from 'node:fs';
-import { Refusal } from '../errors.js';
+import { Refusal, messageOf } from '../errors.js';
 import { credentialOr } from '../support/credential.js';
+import { decodeText } from '../support/text.js';
+
+/** `fetch` itself says only that it failed. */
+export const causeOf = (error: unknown): string =>
+  messageOf(error instanceof Error && error.cause ? error.cause : error);
 
 /** In milliseconds. `Retry-After` holds seconds or a time. */
 export function retryAfter(headers: Headers): number {
@@ -13,19 +18,13 @@ export function retryAfter(headers: Headers): number {
 /** The key or token in the file that this `setting` of this `table` names. */
 export function readKey(file: string, setting: string, table: string): string {
   const cure = `Put the key, and nothing else, in the file that ${setting} under [${table}] names.`;
-  let bytes: Buffer;
+  let key: string;
   try {
-    bytes = readFileSync(credentialOr(file));
+    key = decodeText(readFileSync(credentialOr(file))).trim();
   } catch (error) {
     // The name is not quoted: it may be the key itself, pasted in the wrong place.
     throw new Refusal(`The ${setting} cannot be read (${(error as NodeJS.ErrnoException).code}).`, cure);
   }
-  // A key is ASCII, so dropping byte-order marks and zero bytes reads UTF-16 too.
-  const key = bytes
-    .toString('latin1')
-    .replace(/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '')
-    .replaceAll('\0', '')
-    .trim();
   if (!/^[!-~]+$/.test(key)) throw new Refusal(`${file} does not hold one key on one line.`, cure);
   return key;
 }

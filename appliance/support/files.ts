@@ -1,4 +1,7 @@
-/** The one way in which a file is written for a user: whole or not at all, and private unless its owner said otherwise. */
+/**
+ * The one way in which a file is written: whole or not at all, and private unless its owner said otherwise.
+ * write-file-atomic and atomically overlook a short write, so on a disk that fills they put half a file in place.
+ */
 import { randomUUID } from 'node:crypto';
 import {
   type Stats,

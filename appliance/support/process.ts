@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { z } from 'zod';
 
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
@@ -29,59 +28,51 @@ export interface Invocation {
   input?: string;
 }
 
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader !== undefined) process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It ended by itself in the meantime.
+  }
+}
+
 /** Runs a program in a process group of its own, so that stopping it stops its children too. */
-export function execute(
-  argv: string[],
-  { cwd, env, seconds, input }: Invocation,
+export async function execute(
+  [program = '', ...args]: string[],
+  { cwd, env, seconds, input = '' }: Invocation,
   signal: AbortSignal,
 ): Promise<Finished> {
+  // It is slow to load, and most commands run no program.
+  const { execa } = await import('execa');
   signal.throwIfAborted();
-  const [program = '', ...args] = argv;
-  const child = spawn(program, args, { cwd, env, detached: true });
-  // A program need not read its input.
-  child.stdin.on('error', () => undefined).end(input);
-  const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-  let size = 0;
-  let trouble: string | undefined;
-
-  function stop(cause: string): void {
-    trouble ??= cause;
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It ended by itself in the meantime.
-    }
-    stopReading();
-  }
-
-  function stopReading(): void {
-    child.stdout.destroy();
-    child.stderr.destroy();
-  }
-
-  for (const name of ['stdout', 'stderr'] as const) {
-    child[name].on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > MAX_OUTPUT_BYTES) stop('it printed more than 32 MiB');
-      else chunks[name].push(chunk);
-    });
-  }
-  const timer = setTimeout(() => stop(`it did not end within ${seconds} seconds`), seconds * 1000);
-  const abort = (): void => stop('it was interrupted');
-  signal.addEventListener('abort', abort);
-  child.on('error', (error) => (trouble = error.message));
-  // A daemon that it started may hold the pipes open for ever.
-  child.on('exit', () => setTimeout(() => setImmediate(stopReading), 1000).unref());
-
-  return new Promise((resolve, reject) => {
-    child.on('close', (code, killedBy) => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-      if (signal.aborted) return reject(signal.reason as Error);
-      const stdout = Buffer.concat(chunks.stdout).toString();
-      const stderr = Buffer.concat(chunks.stderr).toString();
-      if (trouble === undefined && code !== null) return resolve({ code, stdout, stderr });
-      resolve({ stdout, stderr: `${stderr}\n${program}: ${trouble ?? `it was ended by ${killedBy}`}` });
-    });
+  const child = execa(program, args, {
+    cwd,
+    env,
+    input,
+    extendEnv: false,
+    detached: true,
+    reject: false,
+    stripFinalNewline: false,
+    maxBuffer: MAX_OUTPUT_BYTES,
+    timeout: seconds * 1000,
+    cancelSignal: signal,
+    killSignal: 'SIGKILL',
   });
+  const pipes = [child.stdout, child.stderr];
+  // execa only closes a pipe that is flooded, and stops only the program itself.
+  for (const pipe of pipes) pipe.on('close', () => pipe.readableEnded || child.kill());
+  child.on('exit', () => {
+    if (child.killed) killGroup(child.pid);
+    // A daemon that it started may hold the pipes open for ever.
+    setTimeout(() => setImmediate(() => pipes.forEach((pipe) => pipe.destroy())), 1000).unref();
+  });
+  const { exitCode, stdout = '', stderr = '', timedOut, isMaxBuffer, signal: killedBy, originalMessage } = await child;
+  if (signal.aborted || timedOut || isMaxBuffer) killGroup(child.pid);
+  signal.throwIfAborted();
+  const cut = (cause: string): Finished => ({ stdout, stderr: `${stderr}\n${program}: ${cause}` });
+  if (isMaxBuffer) return cut('it printed more than 32 MiB');
+  if (timedOut) return cut(`it did not end within ${seconds} seconds`);
+  return exitCode === undefined
+    ? cut(originalMessage || `it was ended by ${killedBy}`)
+    : { code: exitCode, stdout, stderr };
 }

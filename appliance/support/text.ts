@@ -1,3 +1,5 @@
+import { distance } from 'fastest-levenshtein';
+
 /** Control characters, and those that reorder text, which could make a screen or a log say something else. */
 // eslint-disable-next-line no-control-regex
 const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
@@ -18,24 +20,11 @@ export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
 }
 
-function editDistance(from: string, to: string): number {
-  let above = Array.from({ length: to.length + 1 }, (_, column) => column);
-  for (let row = 1; row <= from.length; row++) {
-    const cells = [row];
-    for (let column = 1; column <= to.length; column++) {
-      const replace = (above[column - 1] ?? 0) + (from[row - 1] === to[column - 1] ? 0 : 1);
-      cells.push(Math.min(replace, (above[column] ?? 0) + 1, (cells[column - 1] ?? 0) + 1));
-    }
-    above = cells;
-  }
-  return above[to.length] ?? 0;
-}
-
 /** The candidate that was most likely meant, if any is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const bare = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
   const [best] = [...candidates]
-    .map((candidate) => ({ candidate, distance: editDistance(bare(word), bare(candidate)) }))
+    .map((candidate) => ({ candidate, distance: distance(bare(word), bare(candidate)) }))
     .sort((a, b) => a.distance - b.distance);
   return best && best.distance <= Math.max(2, word.length / 3) ? best.candidate : undefined;
 }

@@ -1,8 +1,8 @@
 /** Runs the check command, once for each state of the tree, and remembers every finding it has seen. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Refusal, execute, redact } from '../../appliance/sdk.js';
+import { Refusal, execute, redact, replaceFile } from '../../appliance/sdk.js';
 import type { RepoConfig } from './config.js';
 import { type Finding, WHOLE_CHECK, parseFindings } from './findings.js';
 import { type Worktree, environment } from './worktree.js';
@@ -88,8 +88,6 @@ export class Checker {
 
   remember(findings: Iterable<Finding>): void {
     for (const { id, file, message, family } of findings) this.seen.set(id, { id, file, message, family });
-    const text = JSON.stringify({ version: 1, findings: [...this.seen.values()] });
-    writeFileSync(`${this.seenFile}.new`, text, { flush: true });
-    renameSync(`${this.seenFile}.new`, this.seenFile);
+    replaceFile(this.seenFile, JSON.stringify({ version: 1, findings: [...this.seen.values()] }));
   }
 }

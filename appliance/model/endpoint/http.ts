@@ -1,7 +1,8 @@
 /** Talks to the configured address and no other, and keeps the key out of every message. */
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { resolve } from 'node:path';
-import { Declined, Outage, Refusal, messageOf } from '../../errors.js';
-import { readKey, retryAfter } from '../../service/remote.js';
+import { Declined, Outage, Refusal } from '../../errors.js';
+import { causeOf, readKey, retryAfter } from '../../service/remote.js';
 import type { ModelConfig } from '../config.js';
 import { OVERFLOW_CURE } from '../request.js';
 
@@ -27,8 +28,7 @@ export class Http {
   }
 
   outage(error: unknown, Kind = Outage): Outage {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    return new Kind('model', `${this.base}: ${this.quote(messageOf(cause))}`, 0);
+    return new Kind('model', `${this.base}: ${this.quote(causeOf(error))}`, 0);
   }
 
   /** Gets `path`, or posts `body` to it. */
@@ -61,13 +61,10 @@ export class Http {
   /** The data of each server-sent event. */
   async *events(path: string, body: object, signal: AbortSignal): AsyncGenerator<string> {
     const response = await this.send(path, body, signal);
-    let pending = '';
+    const parser = new EventSourceParserStream({ maxBufferSize: LONGEST_EVENT });
     try {
-      for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-        const lines = (pending + text).split('\n');
-        pending = lines.pop() ?? '';
-        if (pending.length > LONGEST_EVENT) throw new Error('it sent an event with no end');
-        yield* lines.filter((line) => line.startsWith('data:')).map((line) => line.slice('data:'.length).trim());
+      for await (const { data } of response.body?.pipeThrough(new TextDecoderStream()).pipeThrough(parser) ?? []) {
+        yield data.trim();
       }
     } catch (error) {
       signal.throwIfAborted();

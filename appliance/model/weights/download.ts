@@ -2,7 +2,8 @@
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Refusal, messageOf } from '../../errors.js';
+import { Refusal } from '../../errors.js';
+import { causeOf } from '../../service/remote.js';
 import { hashFile, rememberDigest } from './digest.js';
 import { pinFlaw } from './find.js';
 import type { Pinned } from './manifest.js';
@@ -58,10 +59,7 @@ export async function download(url: string, path: string, pin: Pinned, onBytes: 
   refuseFullDisk(dirname(path), pin.bytes - sizeOf(part));
   // A broken connection is taken up again for as long as each try gets further.
   for (let have = sizeOf(part); have < pin.bytes; have = sizeOf(part)) {
-    const problem = await fetchRest(url, part, pin.bytes, onBytes).then(
-      () => 'the server sent too little',
-      (error: unknown) => messageOf(error instanceof Error && error.cause ? error.cause : error),
-    );
+    const problem = await fetchRest(url, part, pin.bytes, onBytes).then(() => 'the server sent too little', causeOf);
     if (sizeOf(part) > have) continue;
     throw new Refusal(
       `Cannot download ${url}: ${problem}.`,

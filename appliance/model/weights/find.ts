@@ -47,7 +47,7 @@ async function findFile(file: string, name: string | undefined, signal?: AbortSi
   const parts = partsOf(file);
   for (const part of parts) {
     const found = statSync(part, { throwIfNoEntry: false });
-    const flaw = found?.isFile() ? ggufFlaw(part) : found ? 'is not a file' : 'is missing';
+    const flaw = found?.isFile() ? await ggufFlaw(part) : found ? 'is not a file' : 'is missing';
     if (flaw === undefined) continue;
     throw new Refusal(
       `The model file ${part} ${flaw}.`,

@@ -1,5 +1,7 @@
 /** Tells from its header alone whether a file is a whole GGUF file. */
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 
 /** Bytes a weight, by ggml type. A type that is not listed is checked up to where its tensor starts. */
 // prettier-ignore
@@ -10,82 +12,20 @@ const WEIGHT_BYTES: Record<number, number> = {
   26: 4, 27: 8, 28: 8, 29: 56/256, 30: 2, 34: 54/256, 35: 66/256, 39: 17/32,
   40: 36/64, 41: 18/128, 42: 18/64,
 };
-/** By GGUF value type; strings and arrays carry their own length. */
-const VALUE_BYTES = [1, 1, 2, 2, 4, 4, 4, 1, undefined, undefined, 8, 8, 8];
-const UINT32 = 4;
-const STRING = 8;
-const ARRAY = 9;
-const WINDOW = 1 << 20;
 
-class Flaw extends Error {}
-
-class Reader {
-  position = 0;
-  private window = Buffer.alloc(0);
-  private windowStart = 0;
-
-  constructor(
-    private readonly descriptor: number,
-    private readonly size: number,
-  ) {}
-
-  skip(length: number): void {
-    this.position += length;
-    if (this.position > this.size) throw new Flaw('is cut off or damaged in its header');
-  }
-
-  bytes(length: number): Buffer {
-    if (length > WINDOW) throw new Flaw('has a damaged header');
-    const start = this.position;
-    this.skip(length);
-    if (this.position > this.windowStart + this.window.length) {
-      this.window = Buffer.alloc(WINDOW);
-      this.windowStart = start;
-      readSync(this.descriptor, this.window, 0, WINDOW, start);
-    }
-    return this.window.subarray(start - this.windowStart, this.position - this.windowStart);
-  }
-
-  uint32(): number {
-    return this.bytes(4).readUInt32LE();
-  }
-
-  uint64(): number {
-    return Number(this.bytes(8).readBigUInt64LE());
-  }
-
-  skipValues(type: number, count: number): void {
-    const each = VALUE_BYTES[type];
-    if (each !== undefined) return this.skip(each * count);
-    if (type !== STRING && type !== ARRAY) throw new Flaw('has a damaged header');
-    for (let done = 0; done < count; done++) {
-      if (type === STRING) this.skip(this.uint64());
-      else this.skipValues(this.uint32(), this.uint64());
-    }
-  }
-}
-
-/** The length that the header promises. */
-function promisedLength(reader: Reader): number {
-  const version = reader.uint32();
-  if (version < 2 || version > 3) throw new Flaw(`is GGUF version ${version}, which llama.cpp does not read`);
-  const tensors = reader.uint64();
-  let alignment = 32;
-  for (let left = reader.uint64(); left > 0; left--) {
-    const key = reader.bytes(reader.uint64()).toString();
-    const type = reader.uint32();
-    if (key === 'general.alignment' && type === UINT32) alignment = reader.uint32();
-    else reader.skipValues(type, 1);
-  }
-  let dataLength = 0;
-  for (let left = tensors; left > 0; left--) {
-    reader.skipValues(STRING, 1);
-    let weights = 1;
-    for (let dimensions = reader.uint32(); dimensions > 0; dimensions--) weights *= reader.uint64();
-    const bytes = weights * (WEIGHT_BYTES[reader.uint32()] ?? 0);
-    dataLength = Math.max(dataLength, reader.uint64() + bytes);
-  }
-  return tensors === 0 ? reader.position : Math.ceil(reader.position / alignment) * alignment + dataLength;
+/**
+ * The length that the header promises; undefined if it makes no sense. node-llama-cpp has a reader too, but that one
+ * believes every count and length, so a damaged header fills the memory.
+ */
+async function promisedLength(path: string): Promise<number | undefined> {
+  const { gguf } = await import('@huggingface/gguf');
+  // It would fetch a URL, and an absolute path is never one. Past the end of a file it reads zeros.
+  const header = await gguf(resolve(path), { allowLocalFile: true }).catch(() => undefined);
+  if (!header) return undefined;
+  return header.tensorInfos.reduce((length, { shape, dtype, offset }) => {
+    const bytes = shape.reduce((product, side) => product * Number(side), WEIGHT_BYTES[dtype] ?? 0);
+    return Math.max(length, Number(header.tensorDataOffset + offset) + bytes);
+  }, header.tensorInfoByteRange[1]);
 }
 
 function whatElse(start: string): string {
@@ -96,20 +36,13 @@ function whatElse(start: string): string {
 }
 
 /** What is wrong with the file, in words that follow its name; undefined if nothing is. */
-export function ggufFlaw(path: string): string | undefined {
-  const descriptor = openSync(path, 'r');
-  try {
-    const { size } = fstatSync(descriptor);
-    const reader = new Reader(descriptor, size);
-    const start = reader.bytes(Math.min(size, 64)).toString('latin1');
-    if (!start.startsWith('GGUF')) return whatElse(start);
-    reader.position = 'GGUF'.length;
-    const promised = promisedLength(reader);
-    return promised > size ? `is cut off: it has ${size} of ${promised} bytes` : undefined;
-  } catch (error) {
-    if (error instanceof Flaw) return error.message;
-    throw error;
-  } finally {
-    closeSync(descriptor);
-  }
+export async function ggufFlaw(path: string): Promise<string | undefined> {
+  const start = await buffer(createReadStream(path, { end: 63 }));
+  if (start.toString('latin1', 0, 4) !== 'GGUF') return whatElse(start.toString('latin1'));
+  if (start.length < 8) return 'is cut off in its header';
+  const version = start.readUInt32LE(4);
+  if (version < 2 || version > 3) return `is GGUF version ${version}, which llama.cpp does not read`;
+  const [promised, { size }] = [await promisedLength(path), statSync(path)];
+  if (promised === undefined) return 'has a damaged header';
+  return promised > size ? `is cut off: it has ${size} bytes, and needs at least ${promised}` : undefined;
 }

@@ -1,9 +1,10 @@
 /** Sends each alarm once by each channel, and keeps trying a channel until it has taken it. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import type { Config } from '../../config.js';
 import { messageOf } from '../../errors.js';
+import { replaceFile } from '../../support/files.js';
 import { execute } from '../../support/process.js';
 import { oneLine, printable } from '../../support/text.js';
 import type { Alarm } from './watch.js';
@@ -103,9 +104,7 @@ export class Dispatcher {
   /** A full disk is a likely cause of an alarm, so it must not end the watchdog. */
   private save(): string[] {
     try {
-      mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${this.file}.new`, JSON.stringify({ version: 1, alarms: this.entries }));
-      renameSync(`${this.file}.new`, this.file);
+      replaceFile(this.file, JSON.stringify({ version: 1, alarms: this.entries }));
       return [];
     } catch (error) {
       return [`Cannot record which alarms were sent: ${messageOf(error)}`];

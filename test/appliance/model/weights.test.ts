@@ -26,11 +26,11 @@ describe('a model file', () => {
     expect(found).toMatchObject({ name: 'my model', digest: sha256(whole) });
   });
 
-  it('is refused wherever it is cut off', () => {
+  it('is refused wherever it is cut off', async () => {
     const path = join(scratch(), 'cut.gguf');
     for (let length = 4; length < whole.length; length++) {
       writeFileSync(path, whole.subarray(0, length));
-      expect(ggufFlaw(path), `at ${length}`).toContain('cut off');
+      expect(await ggufFlaw(path), `at ${length}`).toContain('cut off');
     }
   });
 
