@@ -18,6 +18,13 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/{real,vm,slow}/**'],
           testTimeout: 2 * minutes,
+          // Each worker loads the product once, so a test must leave no module and no global changed.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+          maxWorkers: '100%',
+          globalSetup: 'test/temporary-folder.ts',
+          env: { STIGWRIGHT_TEST_BUNDLE: '1' },
         },
       },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...serial } },

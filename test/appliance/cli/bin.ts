@@ -3,16 +3,18 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../../appliance/support/assets.js';
 import { SPELLING, sampleRepository, writeFiles } from '../../skills/repo/sample.js';
+import { bundleCommand } from './bundle.js';
 
-const BIN = packagePath('dist/appliance/cli/main.js');
+const BUILT = packagePath('dist/appliance/cli/main.js');
 
 const changedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const sources = ['appliance', 'skills'].flatMap((folder) =>
   readdirSync(packagePath(folder), { recursive: true }).map((name) => join(packagePath(folder), String(name))),
 );
-if (sources.some((source) => changedAt(source) > changedAt(BIN))) {
+if (sources.some((source) => changedAt(source) > changedAt(BUILT))) {
   execFileSync(process.execPath, [packagePath('scripts/build.js')]);
 }
+const BIN = process.env.STIGWRIGHT_TEST_BUNDLE ? await bundleCommand() : BUILT;
 
 export interface Ended {
   code: number | null;
@@ -22,7 +24,9 @@ export interface Ended {
 
 /** Starts the built command in a folder. */
 export function start(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, ...env } });
+  // Node reads a site's certificates at every start, and no test needs them.
+  const inherited = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...inherited, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.on('data', (chunk) => (output.stdout += chunk));
   child.stderr.on('data', (chunk) => (output.stderr += chunk));

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { parseDocument, stringify } from 'yaml';
+import { Parser, stringify } from 'yaml';
 import { Lookout } from '../../../appliance/fleet/lookout.js';
 import { giveAnswer, presentStanding } from '../../../appliance/standing/answering.js';
 import { readAnswers } from '../../../appliance/standing/answers-file.js';
@@ -9,11 +9,6 @@ import { doubtsAbout } from '../../../appliance/standing/doubts.js';
 import { importAnswers } from '../../../appliance/standing/importing.js';
 import { dayOf } from '../../../appliance/support/clock.js';
 import { Audited } from './audited.js';
-
-vi.mock('yaml', async (original) => {
-  const yaml = await original<typeof import('yaml')>();
-  return { ...yaml, parseDocument: vi.fn(yaml.parseDocument) };
-});
 
 const fine = { rule: 'R-4', status: 'not_a_finding', comment: 'Fine', author: 'A', expires: '2999-01-01' };
 const open = { ...fine, rule: 'SV-R-4r1_rule', status: 'open', comment: 'Found', author: 'B' };
@@ -114,10 +109,10 @@ it('parses the file once for an answer and once for an edit, however many target
   const w = await holding(names.map((target) => ({ ...fine, target })));
   const lookouts = names.map((target) => new Lookout({ home: w.folder, target, answers: w.desk.file }));
   async function parses(change) {
-    parseDocument.mockClear();
+    const parse = vi.spyOn(Parser.prototype, 'parse').mockClear();
     await change();
     for (const lookout of lookouts) lookout.card(Date.now());
-    return parseDocument.mock.calls.length;
+    return parse.mock.calls.length;
   }
   expect(await parses(() => undefined)).toBe(1);
   expect(await parses(() => giveAnswer(w.desk, fine, 'olga'))).toBe(1);

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32, deflateRawSync } from 'node:zlib';
@@ -11,6 +11,8 @@ afterAll(() => rmSync(folder, { recursive: true }));
 let count = 0;
 
 export function saved(data, extension = 'xml') {
+  // An earlier test file may have removed it.
+  mkdirSync(folder, { recursive: true });
   const file = join(folder, `${count++}.${extension}`);
   writeFileSync(file, data);
   return file;
