@@ -6,7 +6,7 @@ import { Gitlab } from '../gitlab/client.js';
 import type { GitlabConfig } from '../gitlab/config.js';
 import { Issues } from '../gitlab/issues.js';
 import { syncMergeRequest } from '../gitlab/merge-request.js';
-import { readKey } from '../service/remote.js';
+import { readKey } from '../support/remote.js';
 import type { Alarm } from '../service/watchdog/watch.js';
 import { HOUR } from '../support/clock.js';
 import { oneLine } from '../support/text.js';

@@ -1,7 +1,7 @@
 /** GitLab's REST API, version 4. It talks to the configured address and no other. */
 import { z } from 'zod';
 import { Outage, Refusal } from '../errors.js';
-import { causeOf, retryAfter } from '../service/remote.js';
+import { causeOf, retryAfter } from '../support/remote.js';
 import { oneLine } from '../support/text.js';
 
 const PATIENCE_MS = 30_000;

@@ -2,7 +2,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { resolve } from 'node:path';
 import { Declined, Outage, Refusal } from '../../errors.js';
-import { causeOf, readKey, retryAfter } from '../../service/remote.js';
+import { causeOf, readKey, retryAfter } from '../../support/remote.js';
 import type { ModelConfig } from '../config.js';
 import { OVERFLOW_CURE } from '../request.js';
 

@@ -3,7 +3,7 @@ import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, statSync,
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Refusal } from '../../errors.js';
-import { causeOf } from '../../service/remote.js';
+import { causeOf } from '../../support/remote.js';
 import { hashFile, rememberDigest } from './digest.js';
 import { pinFlaw } from './find.js';
 import type { Pinned } from './manifest.js';

@@ -1,8 +1,8 @@
 /** What the clients of other people's HTTP services share. */
 import { readFileSync } from 'node:fs';
 import { Refusal, messageOf } from '../errors.js';
-import { credentialOr } from '../support/credential.js';
-import { decodeText } from '../support/text.js';
+import { credentialOr } from './credential.js';
+import { decodeText } from './text.js';
 
 /** `fetch` itself says only that it failed. */
 export const causeOf = (error: unknown): string =>
