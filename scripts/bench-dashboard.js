@@ -34,7 +34,7 @@ async function pageTimes(browser, url, token) {
   const steps = {
     'Load the morning view': [() => page.goto(url), '.node'],
     'Show all items': [() => press('nav a[href*=items]'), '.chips ~ * .node'],
-    'Open a post-mortem': [() => press('.node'), '.attempt'],
+    'Open a post-mortem': [() => press('.node'), '.step'],
     'Begin a replay': [() => press('.toolbar > button'), '.replay ~ * .queued'],
     Search: [() => page.fill('[type=search]', 'no such item'), '.panel .empty'],
   };

@@ -1,43 +1,16 @@
 /** A change set as people read it. The command line, the file and the dashboard show the same. */
 import { qualifiers } from '../journal/strength.js';
-import type { DecidedSet, Decision, SetEntry } from '../journal/change-set.js';
+import type { DecidedSet, SetEntry } from '../journal/change-set.js';
 import type { RunOptions } from '../journal/events.js';
 import { isApplied } from '../journal/fold/change-sets.js';
 import type { State } from '../journal/state.js';
 import { CATEGORIES } from '../journal/views.js';
 import { withheld } from '../loop/rehearsed.js';
-import type { Effect, Origin } from '../skill.js';
+import type { EntryView, SetView } from '../pages/views.js';
 import { dayOf } from '../support/clock.js';
 import { count } from '../support/text.js';
 
-export interface EntryView {
-  id: string;
-  name: string;
-  title: string;
-  /** The first of its labelled identifiers. */
-  reference: string;
-  cat: 1 | 2 | 3 | null;
-  /** `included`: `apply` makes it, though nobody has decided on it. `follows`: it has no change of its own. */
-  standing: 'applied' | 'approved' | 'rejected' | 'included' | 'held' | 'follows';
-  decision?: Decision;
-  restarts: string[];
-  reboot: boolean;
-  irreversible: string | null;
-  affects: string[];
-  /** The above and the proof, in words. */
-  facts: [label: string, text: string][];
-  changes: { origin: Origin; text: string; effects: Effect[] }[];
-}
-
-export interface SetView {
-  id: number;
-  at: number;
-  subject: string;
-  environment: string;
-  summary: string[];
-  entries: EntryView[];
-  open: { name: string; title: string; cat: EntryView['cat']; owner?: string; reason: string }[];
-}
+export type { EntryView, SetView };
 
 const distinct = (words: string[]): string[] => [...new Set(words)];
 

@@ -1,27 +1,14 @@
-/** The story of one item, for the terminal, the report and the checklists to lay out each in its own way. */
+/** The story of one item, for the terminal, the pages and the checklists to lay out each in its own way. */
 import type { ModelCall } from '../model/model.js';
 import type { Attempt, ItemRecord, Proof, State } from '../journal/state.js';
-import type { Check, Grade } from '../skill.js';
+import type { Field, Section } from '../pages/views.js';
+import type { Check, Effect, Grade } from '../skill.js';
 import { contrary, groundOf } from '../standing/items.js';
 import type { RuleStanding } from '../standing/standing.js';
 import { RULE_STATUSES, answerText, evidenceText, unusedAnswerText } from '../standing/words.js';
 import { qualifiers } from '../journal/strength.js';
 
-export interface Field {
-  label: string;
-  text: string;
-  /** `words` are a model's own, and no evidence of anything. */
-  form: 'prose' | 'code' | 'diff' | 'checks' | 'words';
-}
-
-export interface Section {
-  kind: 'item' | 'attempt' | 'call' | 'refusal' | 'advice' | 'proof';
-  title: string;
-  outcome?: Attempt['outcome'];
-  /** The model's calls that led to it. */
-  calls?: Section[];
-  fields: Field[];
-}
+export type { Field, Section };
 
 type Time = (at: number) => string;
 
@@ -35,7 +22,11 @@ const TIERS = {
 
 const FALSE_NEGATIVE = 'The change reported an error. It was kept, since the item passed and the target was healthy.';
 
-function field(label: string, text: string | undefined, form: Field['form'] = 'prose'): Field[] {
+function field(
+  label: string,
+  text: string | undefined,
+  form: 'prose' | 'code' | 'words' | 'reference' = 'prose',
+): Field[] {
   return text?.trim() ? [{ label, text, form }] : [];
 }
 
@@ -49,7 +40,16 @@ function gradeText(grade: Grade | undefined): string | undefined {
 
 function guards(checks: Check[]): Field[] {
   const lines = checks.map(({ name, status, detail }) => `${status}: ${name}${detail && ` (${detail})`}`);
-  return field('Guards', lines.join('\n'), 'checks');
+  return checks.length > 0 ? [{ label: 'Guards', text: lines.join('\n'), form: 'checks', checks }] : [];
+}
+
+function effectsField(effects: Effect[] = []): Field[] {
+  const lines = effects.map(({ resource, summary, diff }) => `${resource}: ${summary}\n${diff ?? ''}`.trimEnd());
+  return effects.length > 0 ? [{ label: 'Effects', text: lines.join('\n'), form: 'effects', effects }] : [];
+}
+
+function listField(label: string, items: string[] = []): Field[] {
+  return items.length > 0 ? [{ label, text: items.join('\n'), form: 'list', items }] : [];
 }
 
 function callSection({ role, model, request, completion }: ModelCall): Section {
@@ -70,14 +70,11 @@ function callSection({ role, model, request, completion }: ModelCall): Section {
 }
 
 function attemptSection(attempt: Attempt, time: Time): Section {
-  const { applied, failure, batch, outcome } = attempt;
-  const effects = applied?.effects.map(({ resource, summary, diff }) =>
-    `${resource}: ${summary}\n${diff ?? ''}`.trimEnd(),
-  );
+  const { applied, failure, batch, origin, outcome, run, at } = attempt;
   return {
     kind: 'attempt',
-    title: `Attempt ${attempt.attempt}, ${attempt.origin}: ${outcome} (run ${attempt.run}, ${time(attempt.at)})`,
-    outcome,
+    title: `Attempt ${attempt.attempt}, ${origin}: ${outcome} (run ${run}, ${time(at)})`,
+    attempt: { attempt: attempt.attempt, origin, outcome, run, at },
     calls: attempt.calls.map(callSection),
     fields: [
       ...field('Change', attempt.change.text, 'code'),
@@ -85,7 +82,7 @@ function attemptSection(attempt: Attempt, time: Time): Section {
       ...field('Applied', applied && `${applied.status}${batch.length > 1 ? `, in a batch of ${batch.length}` : ''}`),
       // A progress meter ends its lines with a bare carriage return.
       ...field('Output', applied?.output.replace(/\r+\n?/g, '\n'), 'code'),
-      ...field('Effects', effects?.join('\n'), 'diff'),
+      ...effectsField(applied?.effects),
       ...field('Grade', gradeText(attempt.grade)),
       ...guards(attempt.checks),
       ...field(`Failed (${failure?.triage.replace('_', ' ')})`, failure?.reason),
@@ -122,16 +119,17 @@ function itemSection(record: ItemRecord, state: State, rules: RuleStanding[]): S
     kind: 'item',
     title: `${item.name}: ${item.title}`,
     fields: [
-      ...field('Severity', item.severity),
-      ...Object.entries(item.facts).flatMap(([label, values]) => field(label, values.join(', '))),
+      ...field('Id', item.id === item.name ? undefined : item.id, 'reference'),
+      ...field('Severity', item.severity, 'reference'),
+      ...Object.entries(item.facts).flatMap(([label, values]) => field(label, values.join(', '), 'reference')),
       ...field('State', stateText(record, rules)),
       ...rules.flatMap((rule) => field('Answer', unusedAnswerText(rule))),
       ...field('Graded by', record.state ? undefined : basisText(grade)),
-      ...field('Reason', record.reason),
+      ...field('Reason', record.reason === record.found?.unmet.join('; ') ? undefined : record.reason),
       ...field('Waived in part', record.state && grade.exceptions?.join('\n')),
       ...field('Owner', blocker?.owner),
       ...field('Wakes', blocker?.wake),
-      ...field('Why it failed', record.found?.unmet.join('\n')),
+      ...listField('Why it failed', record.found?.unmet),
       ...field('Earlier attempts', record.forgotten && `${record.forgotten.attempts} more, which \`report\` shows`),
       ...record.harmedBy.flatMap((other) => field('Harmed by', `attempt ${other.attempt} on ${other.item}`)),
     ],

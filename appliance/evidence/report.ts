@@ -9,7 +9,7 @@ import { Refusal } from '../errors.js';
 import type { Journal } from '../journal/store.js';
 import { answersFor } from '../standing/answers-file.js';
 import { bundle } from './bundle.js';
-import { type Page, htmlReport } from './html/page.js';
+import type { Page } from './html/page.js';
 import { applianceKey, fingerprint, readPrivateKey } from './key.js';
 import type { Files } from './manifest.js';
 import { type RunRecord, recordOfRun } from './record.js';
@@ -50,12 +50,17 @@ function signingKey({ file, state, report }: Source['config']): KeyObject {
   return report.key ? readPrivateKey(resolve(dirname(file), report.key)) : applianceKey(state);
 }
 
+/** Preact is loaded only for a report that has a page. */
+async function html(page: Page): Promise<Buffer> {
+  return Buffer.from((await import('./html/page.js')).htmlReport(page));
+}
+
 async function bundleOf(
   { journal, config, target, reporter }: Source,
   page: Page,
   exporter: Exporter | undefined,
 ): Promise<Pick<Report, 'content' | 'signer' | 'warnings'>> {
-  const reports: Files = new Map([['report.html', Buffer.from(htmlReport(page))]]);
+  const reports: Files = new Map([['report.html', await html(page)]]);
   const warnings = new Set<string>();
   for (const [format, ending] of Object.entries(reporter?.formats ?? {})) {
     const lack = exporter?.lacks(format);
@@ -97,7 +102,7 @@ export async function writeReport(source: Source, { format, run, options = {} }:
   // The record was folded for this report alone, so it may be added to.
   for (const { item } of record.state.items.values()) item.facts = exporter?.factsOf(item) ?? item.facts;
   if (format === 'html') {
-    return { record, name: `${name}.html`, content: Buffer.from(htmlReport(page)), inputs, warnings: [] };
+    return { record, name: `${name}.html`, content: await html(page), inputs, warnings: [] };
   }
   if (format === 'bundle') return { record, name, inputs, ...(await bundleOf(source, page, exporter)) };
   const ending = new Map(Object.entries(reporter?.formats ?? {})).get(format);

@@ -5,6 +5,7 @@ import type { Counts, Status } from '../journal/status.js';
 import type { RunSummary } from '../journal/summary.js';
 import type { Gate as GateReading } from '../loop/gates.js';
 import type { Lesson } from '../memory/memory.js';
+import type { Section } from '../pages/views.js';
 import type { RuleStanding, Summary } from '../standing/standing.js';
 import type { Check, Effect, Grade, Origin, Verdict } from '../skill.js';
 
@@ -179,6 +180,8 @@ export interface AttemptView {
 
 export interface PostMortem {
   item: ItemView;
+  /** What the dashboard, the report and `explain` show. */
+  story: Section[];
   facts: Record<string, string[]>;
   found: Grade | null;
   /** At the run's last full scan. */
@@ -208,6 +211,6 @@ export interface Difference {
   to: Standing;
 }
 
-export type { EntryView, SetView } from '../changes/view.js';
+export type { EntryView, SetView } from '../pages/views.js';
 export type { Decision, Fleet, FleetRow } from '../fleet/fleet.js';
 export type { Counts, Lesson, RuleStanding, Status };

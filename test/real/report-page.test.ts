@@ -10,7 +10,7 @@ async function opened(html: string) {
   const page = await (browser ??= await launchBrowser()).newPage({ viewport: { width: 1200, height: 900 } });
   onTestFinished(() => page.close());
   await page.setContent(html);
-  const shown = () => page.locator('#items .item:visible .result b').allTextContents();
+  const shown = () => page.locator('#items .item:visible .result .pill').allTextContents();
   /** How much of a bar is green, as it is drawn. */
   async function green(bar) {
     const [whole, part] = [await bar.boundingBox(), await bar.locator('.good').boundingBox()];
@@ -24,10 +24,10 @@ it('draws what is not reviewed, and calls nothing Fixed whose rule is not', asyn
   await n.answer(AGE_RULE, 'open');
   const { page, shown, green } = await opened(await n.text('html'));
 
-  const card = page.locator('.card', { hasText: '1 of 2 are no finding' });
-  expect(await green(card.locator('.bar'))).toBeCloseTo(1 / 2);
+  const row = page.getByRole('row', { name: /^CAT II 0 1 0 1 / });
+  expect(await green(row.locator('.bar'))).toBeCloseTo(1 / 2);
   expect(await green(page.locator('section', { hasText: 'Open by area' }).locator('.bar'))).toBeCloseTo(1 / 4);
-  expect(await green(page.locator('#score .after .bar'))).toBeCloseTo(1 / 4);
+  expect(await green(page.getByRole('group', { name: 'After' }).locator('.bar'))).toBeCloseTo(1 / 4);
   expect(await shown()).toEqual(['Open', 'Not reviewed', 'Not reviewed', 'Fixed']);
   expect(await page.getByRole('heading', { name: /Fixed in this run/ }).textContent()).toBe('Fixed in this run: 1');
   expect(await page.locator('#act').innerText()).toMatch(/Ines 1 finding: 1 CAT I\b[^]*never expire[^]*review 1 rule/);

@@ -30,7 +30,7 @@ it('shows an auditor how the target stands, and lets an operator answer a rule',
   await page.getByText('Pass, by the simulation').waitFor();
 
   await page.goto(`${url}/#item=V-whole`);
-  await drawer.getByText(/A full scan passed it on .* UTC/).waitFor();
+  await drawer.getByText(/^Proof \(.* UTC\)$/).waitFor();
   expect(page.url()).toContain('run=1');
 
   await page.goto(`${url}/#view=rules&rule=r-4`);

@@ -34,7 +34,7 @@ it('follows a live run, approves a plan, reads the post-mortem and replays the r
   letModelAnswer();
   await button(/^a\.md.*: Escalated$/).click();
   await drawer.getByText('held for approval').waitFor();
-  expect(await drawer.locator('pre').textContent()).toContain(`+ the ${MARKUP}`);
+  expect(await drawer.locator('.held pre:visible').textContent()).toContain(`+ the ${MARKUP}`);
   await button('Start a run').waitFor();
   await button('Approve').click();
   await page.getByText('olga approved the plan for a.md').waitFor();
@@ -46,9 +46,9 @@ it('follows a live run, approves a plan, reads the post-mortem and replays the r
 
   await view('Items');
   await button(/^a\.md.*: Fixed$/).click();
-  await drawer.getByText('Approved by olga').waitFor();
+  await drawer.locator('dt:text-is("Approved by") + dd', { hasText: 'olga' }).waitFor();
   expect(await drawer.locator('.added').first().textContent()).toContain(`the ${MARKUP}`);
-  expect(await drawer.locator('.unmet').first().textContent()).toContain(`misspelt ${MARKUP}`);
+  expect(await drawer.locator('.list').first().textContent()).toContain(`misspelt ${MARKUP}`);
   expect(await page.locator('.desk :is(img, b)').count()).toBe(0);
   await button('Close').click();
   expect(await replayed(button(/^a\.md/))).toEqual(['Queued', 'In progress', 'Awaiting proof', 'Fixed']);
@@ -76,7 +76,7 @@ it('gives an auditor every view by keyboard, narrow too, and nothing to change',
   await button(/^a\.md/).focus();
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
-  await drawer.getByText('+ the end').waitFor();
+  await drawer.locator('pre:visible', { hasText: '+ the end' }).waitFor();
   expect(await focused()).toBe('Post-mortem');
   expect(await button(/Approve|Reject|Reopen|Start a run/).count()).toBe(0);
   await page.keyboard.press('Escape');

@@ -20,7 +20,7 @@ it('shows no item as Fixed whose rule is answered Open', async () => {
 
   await page.getByText('1 of 3 findings fixed').waitFor();
   await page.goto(`${url}/#view=items&form=Table&item=whole`);
-  await drawer.getByText('Its check passes, but R-2 is Open. Not for root.').waitFor();
+  await drawer.getByText(/R-2 is Open, as Ines answered: Not for root\.\s+This check passes/).waitFor();
   expect(await page.getByRole('row', { name: /whole/ }).innerText()).toMatch(/^\s*Escalated/);
   expect(await drawer.locator('.facts').first().innerText()).not.toContain('Fixed');
 });

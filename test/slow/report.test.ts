@@ -50,7 +50,7 @@ it('has a POA&M row for each open rule, and dates the waived one', () => {
 });
 
 it('shows the diff and the proof in the HTML report, and bundles both scans and the file images', () => {
-  expect(read('bundle/reports/report.html')).toMatch(/login\.defs[^]*class="plus">\+PASS_MIN_DAYS[^]*Proof \(/);
+  expect(read('bundle/reports/report.html')).toMatch(/login\.defs[^]*class="added">\+PASS_MIN_DAYS[^]*Proof \(/);
   expect(readdirSync(path('bundle/scans')).sort().join()).toMatch(/opening.*proof|proof.*opening/);
   const images = readdirSync(path('bundle/blobs')).filter((name) =>
     /^PASS_MIN_DAYS/m.test(read(`bundle/blobs/${name}`)),

@@ -45,7 +45,7 @@ it('stops and resumes a scheduled run on the lab guest, approves a plan, reads t
   expect(output().match(/run started by \w+/g)).toEqual(['run started by schedule', 'run started by olga']);
   expect(await page.locator('.heading').textContent()).toMatch(/Run 1 .*by schedule/);
   await rule('Escalated').click();
-  expect(await drawer.locator('pre').textContent()).toContain('PASS_MAX_DAYS');
+  expect(await drawer.locator('.held pre:visible').textContent()).toContain('PASS_MAX_DAYS');
   await button('Start a run').waitFor();
   await button('Approve').click();
   await rule('Queued').waitFor();
@@ -58,8 +58,8 @@ it('stops and resumes a scheduled run on the lab guest, approves a plan, reads t
 
   await view('Items');
   await rule('Fixed').click();
-  await drawer.getByText('Approved by olga').waitFor();
-  expect(await drawer.textContent()).toMatch(/Why the check failed.*login\.defs.*Proven.*References/s);
+  await drawer.locator('dt:text-is("Approved by") + dd', { hasText: 'olga' }).waitFor();
+  expect(await drawer.textContent()).toMatch(/Why it failed.*login\.defs.*Proven.*References/s);
   expect(await drawer.locator('.added').first().textContent()).toMatch(/PASS_MAX_DAYS\s+60/);
   expect(await drawer.textContent()).toContain(MARKUP.toLowerCase());
   expect(await drawer.locator('b').count()).toBe(0);

@@ -24,7 +24,7 @@ function filter() {
 
 function expand({ target: button }) {
   const open = button.textContent === 'Open all';
-  for (const part of document.querySelectorAll(open ? '.item:not([hidden]), .call' : 'details')) part.open = open;
+  for (const part of document.querySelectorAll(open ? 'details:not([hidden])' : 'details')) part.open = open;
   button.textContent = open ? 'Close all' : 'Open all';
 }
 

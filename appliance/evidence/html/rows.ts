@@ -6,6 +6,7 @@ import { isAnsweredOpen, rulesByItem } from '../../standing/items.js';
 import type { RuleStanding } from '../../standing/standing.js';
 import { RULE_STATUSES } from '../../standing/words.js';
 import type { RunRecord, Standing } from '../record.js';
+import type { Words } from '../reporter.js';
 
 /** In reading order, each with its tone. */
 export const RESULTS = {
@@ -13,9 +14,9 @@ export const RESULTS = {
   'Not reviewed': 'warn',
   Fixed: 'good',
   Pass: 'good',
-  'Not checked': 'faint',
-  'Not applicable': 'quiet',
-};
+  'Not checked': 'plain',
+  'Not applicable': 'plain',
+} as const;
 export type Result = keyof typeof RESULTS;
 
 export interface Row extends Standing {
@@ -23,6 +24,13 @@ export interface Row extends Standing {
   result: Result;
   /** Of an open finding that lies in this item, and not in another of its rule's. */
   duty?: Duty;
+}
+
+/** What each section of the report is drawn from. */
+export interface Results {
+  rows: Row[];
+  record: RunRecord;
+  words: Words;
 }
 
 function resultOf(standing: Standing, [rule]: RuleStanding[]): Result {

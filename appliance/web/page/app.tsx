@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { Notice } from '../../pages/parts.js';
 import { messageOf } from '../../errors.js';
 import type { RunView, StandingView, TargetView, User } from '../api.js';
 import { Changes } from './changes.js';
@@ -16,7 +17,7 @@ import { Lessons } from './lessons.js';
 import { Masthead, VIEWS } from './masthead.js';
 import { Now } from './overview/now.js';
 import { Overview } from './overview/overview.js';
-import { Notice, Waiting } from './parts.js';
+import { Waiting } from './parts.js';
 import { type Route, amend, useRoute } from './route.js';
 import { RuleDrawer } from './rules/drawer.js';
 import { Rules } from './rules/rules.js';

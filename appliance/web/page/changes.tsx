@@ -1,23 +1,14 @@
 /** The latest change set, for those who must approve it. */
-import { Fragment, type VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { plural } from '../../pages/format.js';
+import { Cautions, ChangeSet, Entry } from '../../pages/change-set.js';
 import type { EntryView, SetView } from '../api.js';
 import { targetPath } from './client.js';
 import { useResource } from './data.js';
 import { useDesk } from './desk.js';
-import { type Tone, capital, dateTime, plural } from './format.js';
-import { Change, Code, Fold } from './items/attempt.js';
 import { useFirst } from './more.js';
-import { Panel, Pill, Waiting } from './parts.js';
-
-const STANDINGS: Record<EntryView['standing'], [label: string, tone: Tone]> = {
-  applied: ['Applied', 'good'],
-  approved: ['Approved', 'good'],
-  rejected: ['Rejected', 'bad'],
-  included: ['To be applied', 'plain'],
-  held: ['Waits for approval', 'warn'],
-  follows: ['Comes with others', 'plain'],
-};
+import { Waiting } from './parts.js';
 
 export function Changes(): VNode {
   const { target, operator } = useDesk();
@@ -25,35 +16,14 @@ export function Changes(): VNode {
   const [shown, more] = useFirst(set?.entries ?? [], 200);
   if (!set) return <Waiting error={error} />;
   return (
-    <>
-      <h1>Change set {set.id}</h1>
-      <Panel title={`Rehearsed on ${set.subject}`} aside={dateTime(set.at)}>
-        {set.summary.map((line) => (
-          <p key={line}>{line}</p>
+    <ChangeSet set={set} summary={operator && <AllAtOnce set={set} />}>
+      <ul class="rows">
+        {shown.map((entry) => (
+          <Decidable key={`${set.id} ${entry.id}`} entry={entry} set={set.id} />
         ))}
-        {operator && <AllAtOnce set={set} />}
-      </Panel>
-      <Panel title="The changes, in order" aside={plural(set.entries.length, 'item')}>
-        <ul class="rows">
-          {shown.map((entry) => (
-            <Entry key={`${set.id} ${entry.id}`} entry={entry} set={set.id} />
-          ))}
-        </ul>
-        {more}
-      </Panel>
-      {set.open.length > 0 && (
-        <Panel title="Left open" aside={plural(set.open.length, 'item')}>
-          <ul class="rows">
-            {set.open.map(({ name, owner, reason }) => (
-              <li key={name}>
-                <p class="name">{name}</p>
-                <p class="muted">{owner ? `${capital(owner)}: ${reason}` : reason}</p>
-              </li>
-            ))}
-          </ul>
-        </Panel>
-      )}
-    </>
+      </ul>
+      {more}
+    </ChangeSet>
   );
 }
 
@@ -68,15 +38,6 @@ function Covered({ entries }: { entries: EntryView[] }): VNode {
         </li>
       ))}
     </ul>
-  );
-}
-
-function Cautions({ entry }: { entry: EntryView }): VNode {
-  return (
-    <>
-      {entry.reboot && <Pill tone="warn">Reboot</Pill>}
-      {entry.irreversible && <Pill tone="bad">No undo</Pill>}
-    </>
   );
 }
 
@@ -122,69 +83,25 @@ const RULINGS = [
   ['Withdraw', null, 'waits for a decision again'],
 ] as const;
 
-function Entry({ entry, set }: { entry: EntryView; set: number }): VNode {
+function Decidable({ entry, set }: { entry: EntryView; set: number }): VNode {
   const { operator, act } = useDesk();
   const [open, setOpen] = useState(false);
-  const [label, tone] = STANDINGS[entry.standing];
   const settled = entry.standing === 'applied' || entry.standing === 'follows';
   return (
-    <li class="entry" aria-label={entry.name}>
-      <div class="spread">
-        <div>
-          <p>{entry.title}</p>
-          <p class="facts small">
-            {entry.reference && <span>{entry.reference}</span>}
-            {entry.cat && <span>CAT {'I'.repeat(entry.cat)}</span>}
-            <span>{entry.name}</span>
-          </p>
-        </div>
-        <div class="actions">
-          <Cautions entry={entry} />
-          <Pill tone={tone}>{label}</Pill>
-          <button aria-expanded={open} onClick={() => setOpen(!open)}>
-            Read
+    <Entry entry={entry} open={open}>
+      <button aria-expanded={open} onClick={() => setOpen(!open)}>
+        Read
+      </button>
+      {operator &&
+        RULINGS.map(([name, approved, done]) => (
+          <button
+            key={name}
+            disabled={settled || approved === (entry.decision?.approved ?? null)}
+            onClick={() => act('decide', { set, approved, items: [entry.id] }, `${entry.name} ${done}.`)}
+          >
+            {name}
           </button>
-          {operator &&
-            RULINGS.map(([name, approved, done]) => (
-              <button
-                key={name}
-                disabled={settled || approved === (entry.decision?.approved ?? null)}
-                onClick={() => act('decide', { set, approved, items: [entry.id] }, `${entry.name} ${done}.`)}
-              >
-                {name}
-              </button>
-            ))}
-        </div>
-      </div>
-      {open && <Details entry={entry} />}
-    </li>
-  );
-}
-
-function Details({ entry }: { entry: EntryView }): VNode {
-  return (
-    <div class="particulars">
-      <dl class="references">
-        {entry.facts.map(([label, text]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{text}</dd>
-          </div>
         ))}
-      </dl>
-      {entry.changes.map(({ origin, text, effects }) => (
-        <Fragment key={text}>
-          {effects.map(({ resource, summary, diff }) => (
-            <Fragment key={resource}>
-              <p class="small">{`${resource}: ${summary}`}</p>
-              {diff && <Change text={diff} />}
-            </Fragment>
-          ))}
-          <Fold title={`The ${origin} fix that does this`}>
-            <Code>{text}</Code>
-          </Fold>
-        </Fragment>
-      ))}
-    </div>
+    </Entry>
   );
 }

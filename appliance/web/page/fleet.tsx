@@ -1,15 +1,16 @@
 /** Every target at a glance, and the decisions that several of them share. */
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { capital, number, plural } from '../../pages/format.js';
+import { Cause, Code, Notice, Panel, Pill, Table } from '../../pages/parts.js';
 import type { Choice } from '../../fleet/waits.js';
 import { CATS } from '../../standing/words.js';
 import { type Decision, type Fleet, type FleetRow, SEVERITIES } from '../api.js';
 import { useResource } from './data.js';
 import type { Confirmation, Desk } from './desk.js';
-import { capital, dateTime, number, plural, standingOf } from './format.js';
-import { Code } from './items/attempt.js';
+import { dateTime, standingOf } from './format.js';
 import { useFirst } from './more.js';
-import { Notice, Panel, Pill, Table, Waiting } from './parts.js';
+import { Waiting } from './parts.js';
 import { href } from './route.js';
 
 interface Props {
@@ -141,7 +142,7 @@ function confirmationOf({ items, targets, reason, plan }: Decision, choice: Choi
       <>
         <p class="name">{items.join(', ')}</p>
         <p>{reason}</p>
-        {plan && <Code>{plan}</Code>}
+        {plan && <Code text={plan} />}
         <p>On {targets.join(', ')}</p>
       </>
     ),
@@ -152,32 +153,23 @@ function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
   const { decision, kind, items, targets, owner, reason, wake, plan, choices } = wait;
   const [shown, more] = useFirst(items, 4);
   const all = plural(targets.length, 'target');
+  const links = shown.map((name) => (
+    <a key={name} class="name" href={href({ target: targets[0], [kind === 'question' ? 'rule' : 'item']: name })}>
+      {name}
+    </a>
+  ));
+  const whose = (
+    <span class="muted" title={targets.join(', ')}>
+      on {all}, for {owner}
+    </span>
+  );
+  const next = kind === 'question' ? 'Answer it once, for every target with the same evidence' : wake;
   return (
-    <li class="cause">
-      <div>
-        <p class="names">
-          {shown.map((name) => (
-            <a
-              key={name}
-              class="name"
-              href={href({ target: targets[0], [kind === 'question' ? 'rule' : 'item']: name })}
-            >
-              {name}
-            </a>
-          ))}
-          {more}
-          <span class="muted" title={targets.join(', ')}>
-            on {all}, for {owner}
-          </span>
-        </p>
-        <p>{reason}</p>
-        {plan && <Code>{plan}</Code>}
-        {choices.length === 0 && (
-          <p class="muted">
-            To go on: {kind === 'question' ? 'Answer it once, for every target with the same evidence' : wake}
-          </p>
-        )}
-      </div>
+    <Cause
+      names={[links, more, whose]}
+      reason={[<p>{reason}</p>, plan && <Code text={plan} />]}
+      wake={choices.length === 0 ? next : undefined}
+    >
       {act &&
         choices.map((choice) => (
           <button
@@ -189,6 +181,6 @@ function Shared({ wait, act }: { wait: Decision; act: Props['act'] }): VNode {
             {capital(choice)} for {all}
           </button>
         ))}
-    </li>
+    </Cause>
   );
 }

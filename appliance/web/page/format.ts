@@ -1,5 +1,5 @@
-import type { Origin } from '../../skill.js';
 import { NOTHING_LEFT } from '../../journal/events.js';
+import { type Tone, words } from '../../pages/format.js';
 import type { Counts, RunBrief, Status, TargetView } from '../api.js';
 
 export const STATUS_LABELS: Record<Status, string> = {
@@ -12,17 +12,6 @@ export const STATUS_LABELS: Record<Status, string> = {
   queued: 'Queued',
 };
 
-export const ORIGIN_LABELS: Record<Origin, string> = {
-  operator: "Operator's fix",
-  proven: 'Proven fix',
-  imported: 'Imported fix',
-  upstream: 'Upstream fix',
-  derived: 'Derived plan',
-  model: "Model's plan",
-  side_effect: 'Side effect',
-};
-
-const numbers = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 /** As in the reports. */
 const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZone: 'UTC' } as const;
@@ -30,23 +19,17 @@ const minutes = new Intl.DateTimeFormat('en', clock);
 const seconds = new Intl.DateTimeFormat('en', { ...clock, second: '2-digit' });
 const days = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', year: 'numeric', timeZone: 'UTC' });
 
-export const number = (value: number): string => numbers.format(value);
 export const short = (value: number): string => compact.format(value);
 export const time = (at: number): string => minutes.format(at);
 export const exactTime = (at: number): string => seconds.format(at);
 export const dateTime = (at: number): string => `${days.format(at)}, ${time(at)} UTC`;
-export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const total = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
 /** A run's own findings, without those that earlier runs had fixed. */
 export const ownCounts = ({ counts, fixedEarlier }: RunBrief): Counts => ({
   ...counts,
   fixed: counts.fixed - fixedEarlier,
 });
-export const percent = (part: number, whole: number): string => `${Math.min(100, (100 * part) / (whole || 1))}%`;
 export const px = (length: number): string => `${length}px`;
-export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-/** `failed_proof` becomes "Failed proof". */
-export const words = (name: string): string => capital(name.replaceAll('_', ' '));
 
 export function duration(ms: number): string {
   const whole = Math.round(ms / 1000);
@@ -55,8 +38,6 @@ export function duration(ms: number): string {
   if (count < 60) return `${count} min`;
   return `${Math.floor(count / 60)} h${count % 60 === 0 ? '' : ` ${count % 60} min`}`;
 }
-
-export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'plain';
 
 /** A run that wrote no end is either at work or was killed. */
 export function standingOf(

@@ -1,12 +1,13 @@
 /** The run in one sentence, and what can be done with it. */
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { capital, number, plural } from '../../pages/format.js';
+import { Facts, Notice, Pill } from '../../pages/parts.js';
 import type { RunView } from '../api.js';
 import { download, runPath } from './client.js';
 import { useDesk } from './desk.js';
-import { capital, dateTime, duration, number, ownCounts, plural, standingOf, total } from './format.js';
+import { dateTime, duration, ownCounts, standingOf, total } from './format.js';
 import { Options } from './options.js';
-import { Notice, Pill } from './parts.js';
 import { href } from './route.js';
 import { StartRun } from './start-run.js';
 import { NOTHING_LEFT } from '../../journal/events.js';
@@ -33,6 +34,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
     run?.endedAt && `Took ${duration(run.endedAt - run.startedAt)}`,
     target.running && run?.id === target.run && run?.outcome && 'Connecting to the target, or tidying it…',
     schedule && `Scheduled ${days} at ${schedule.at}, the appliance's time`,
+    run && run.id !== target.run && <a href={href({ run: undefined, item: undefined })}>Go to the latest run</a>,
   ];
   return (
     <>
@@ -42,12 +44,7 @@ export function Heading({ run }: { run?: RunView }): VNode {
             <h1>{run ? headline(run) : target.running ? 'Starting the first run' : 'No run yet'}</h1>
             {standing && <Pill tone={standing.tone}>{standing.label}</Pill>}
           </div>
-          <p class="facts">
-            {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
-            {run && run.id !== target.run && (
-              <a href={href({ run: undefined, item: undefined })}>Go to the latest run</a>
-            )}
-          </p>
+          <Facts of={facts} />
           {run && <Options options={run.options} />}
         </div>
         <div class="actions">

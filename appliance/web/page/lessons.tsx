@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
+import { plural } from '../../pages/format.js';
+import { Facts, Panel, Pill } from '../../pages/parts.js';
 import type { Lesson } from '../api.js';
 import { useResource } from './data.js';
 import { useDesk } from './desk.js';
-import { dateTime, plural } from './format.js';
+import { dateTime } from './format.js';
 import { useFirst } from './more.js';
-import { Panel, Pill, Waiting } from './parts.js';
+import { Waiting } from './parts.js';
 
 export function Lessons({ version }: { version?: number }): VNode {
   const { value: lessons, error } = useResource<Lesson[]>('lessons', version);
@@ -30,13 +32,16 @@ export function LessonList({ lessons }: { lessons: Lesson[] }): VNode {
           <li key={id} class="spread">
             <div>
               <p class={retiredBy ? 'muted' : ''}>{text}</p>
-              <p class="facts small">
-                <span>Lesson {id}</span>
-                <span>{family}</span>
-                <span>{`Helped ${wins}, did not help ${losses}`}</span>
-                <span>{dateTime(at)}</span>
-                {imported && <span>Imported from {imported}</span>}
-              </p>
+              <Facts
+                small
+                of={[
+                  `Lesson ${id}`,
+                  family,
+                  `Helped ${wins}, did not help ${losses}`,
+                  dateTime(at),
+                  imported && `Imported from ${imported}`,
+                ]}
+              />
             </div>
             {retiredBy && <Pill>Retired by {retiredBy}</Pill>}
             {!retiredBy && operator && (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
+import { capital } from '../../pages/format.js';
 import type { TargetView, User } from '../api.js';
 import { session } from './client.js';
-import { capital } from './format.js';
 import { NOTHING_CHOSEN, go, href } from './route.js';
 
 export const VIEWS = ['overview', 'rules', 'items', 'changes', 'runs', 'lessons'] as const;

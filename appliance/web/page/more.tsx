@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { number } from './format.js';
+import { number } from '../../pages/format.js';
 
 /** The start of a long list, and the button that shows more of it. */
 export function useFirst<Row>(rows: Row[], first: number, step = 200): [Row[], VNode | false] {

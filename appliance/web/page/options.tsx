@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { number } from '../../pages/format.js';
 import type { OptionsView } from '../api.js';
-import { dateTime, number } from './format.js';
+import { dateTime } from './format.js';
 
 const MOST_NAMED = 6;
 const HELD = { none: '', model: 'A model’s plans wait for approval', all: 'Every change waits for approval' };

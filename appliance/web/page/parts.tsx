@@ -1,7 +1,9 @@
-/** The small pieces that every view is made of. */
-import type { ComponentChildren, VNode } from 'preact';
+/** The small pieces that only the dashboard has. Those that the files have too are in appliance/pages. */
+import type { VNode } from 'preact';
+import { Bar, Notice } from '../../pages/parts.js';
+import { capital } from '../../pages/format.js';
 import { type Counts, type ItemView, STATUSES, type Status } from '../api.js';
-import { STATUS_LABELS, type Tone, capital, percent, total } from './format.js';
+import { STATUS_LABELS, total } from './format.js';
 import { type Route, amend, go, href } from './route.js';
 
 const DISC = 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13z';
@@ -37,10 +39,6 @@ export function StatusLabel({ status }: { status: Status }): VNode {
   );
 }
 
-export function Pill({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): VNode {
-  return <span class={`pill ${tone}`}>{children}</span>;
-}
-
 export function ItemLink({ item }: { item: Pick<ItemView, 'id' | 'name' | 'title'> }): VNode {
   return (
     <a class="name" href={href({ item: item.id, rule: undefined })} title={item.title}>
@@ -49,37 +47,8 @@ export function ItemLink({ item }: { item: Pick<ItemView, 'id' | 'name' | 'title
   );
 }
 
-export function Panel(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
-  return (
-    <section class="panel" aria-label={props.title}>
-      <header>
-        <h2>{props.title}</h2>
-        {props.aside && <span class="aside">{props.aside}</span>}
-      </header>
-      {props.children}
-    </section>
-  );
-}
-
-/** One bar of coloured parts, each as `[class, amount]`. The figures stand beside it, so it is only decoration. */
-export function Bar({ parts, whole }: { parts: [string, number][]; whole: number }): VNode {
-  return (
-    <span class="bar" aria-hidden="true">
-      {parts.map(([name, size]) => size > 0 && <i key={name} class={name} style={{ width: percent(size, whole) }} />)}
-    </span>
-  );
-}
-
 export function StatusBar({ counts }: { counts: Counts }): VNode {
   return <Bar parts={STATUSES.map((status) => [status, counts[status]])} whole={total(counts)} />;
-}
-
-export function Notice({ tone = 'bad', children }: { tone?: Tone; children: ComponentChildren }): VNode {
-  return (
-    <p class={`notice ${tone}`} role="alert">
-      {children}
-    </p>
-  );
 }
 
 export function Waiting({ error }: { error?: string }): VNode {
@@ -99,25 +68,6 @@ export function Choice<Value extends string>(props: {
           {option}
         </button>
       ))}
-    </div>
-  );
-}
-
-export function Table({ heads, children }: { heads: ComponentChildren[]; children: ComponentChildren }): VNode {
-  return (
-    <div class="scroll">
-      <table>
-        <thead>
-          <tr>
-            {heads.map((head, column) => (
-              <th key={column} scope="col">
-                {head}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
     </div>
   );
 }

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { number, plural, words } from '../../pages/format.js';
+import { Panel, Pill, Table } from '../../pages/parts.js';
 import type { Difference, RunBrief, Standing } from '../api.js';
 import { runPath } from './client.js';
 import { useResource } from './data.js';
 import { useDesk } from './desk.js';
-import { dateTime, duration, number, ownCounts, plural, standingOf, total, words } from './format.js';
+import { dateTime, duration, ownCounts, standingOf, total } from './format.js';
 import { useFirst } from './more.js';
-import { Panel, Pill, StatusBar, StatusLabel, Table, Waiting } from './parts.js';
+import { StatusBar, StatusLabel, Waiting } from './parts.js';
 import { href } from './route.js';
 
 export function Runs(): VNode {

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { Notice } from '../../pages/parts.js';
 import { messageOf } from '../../errors.js';
 import { get, session } from './client.js';
 import { Brand } from './masthead.js';
-import { Notice } from './parts.js';
 
 export function SignIn({ done }: { done: () => void }): VNode {
   const [token, setToken] = useState('');

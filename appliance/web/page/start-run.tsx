@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { capital } from '../../pages/format.js';
 import { type NextRun, type OptionsView, SEVERITIES } from '../api.js';
 import { targetPath } from './client.js';
 import { useResource } from './data.js';
 import { useDesk } from './desk.js';
 import { Dialog } from './dialog.js';
-import { capital } from './format.js';
 import { Options } from './options.js';
 import { Waiting } from './parts.js';
 import { go } from './route.js';

@@ -5,7 +5,6 @@ import { type Status, statusOf } from '../../journal/status.js';
 import type { Journal } from '../../journal/store.js';
 import type { RunSummary } from '../../journal/summary.js';
 import type { ModelInfo } from '../../model/model.js';
-import type { Item } from '../../skill.js';
 import type { Note } from '../api.js';
 import { wordingOf } from './wording.js';
 
@@ -25,8 +24,8 @@ export function noteOf({ seq, at, event }: Entry, state: State): Note | undefine
 
 export class History {
   readonly notes: Note[] = [];
-  /** Those that the run knew. */
-  readonly items = new Map<string, Item>();
+  /** Those that the run knew, which a reset of the target takes out of the state. */
+  readonly records = new Map<string, ItemRecord>();
   /** By item, the one that the Architect said must come first. */
   readonly prerequisites = new Map<string, string>();
   /** As the run began. */
@@ -44,7 +43,7 @@ export class History {
     const then = journal.replay(firstSeq - 1, through, (before) => {
       for (const [item, record] of before.items) {
         const status = statusNow(before, record);
-        this.items.set(item, record.item);
+        this.records.set(item, record);
         if (status) this.opening.set(item, status);
       }
       return (entry, state) => this.hear(entry, state);
@@ -58,9 +57,13 @@ export class History {
     const { event } = entry;
     if (event.type === 'advised' && event.prerequisite) this.prerequisites.set(event.item, event.prerequisite);
     if (event.type === 'model_called') this.model = event.model;
-    for (const { item } of state.moved) this.items.set(item.id, item);
+    for (const record of state.moved) this.records.set(record.item.id, record);
     const note = noteOf(entry, state);
     if (note) this.notes.push(note);
+  }
+
+  recordOf(item: string): ItemRecord | undefined {
+    return this.state.items.get(item) ?? this.records.get(item);
   }
 
   /** The place in `notes` of the first one after an entry. */

@@ -1,8 +1,13 @@
+import { postMortem } from '../../evidence/post-mortem.js';
 import { approvedPlanOf } from '../../fleet/waits.js';
 import type { Attempt, ItemRecord, ItemResult } from '../../journal/state.js';
 import { statusOf } from '../../journal/status.js';
 import { resultOf, resultsOf } from '../../journal/views.js';
 import { keyOf } from '../../journal/answer.js';
+import { utc } from '../../pages/format.js';
+import type { Section } from '../../pages/views.js';
+import { rulesByItem } from '../../standing/items.js';
+import { type TargetStanding, standingOf } from '../../standing/standing.js';
 import type { AttemptView, Difference, Edge, ItemView, Lesson, PostMortem, Standing } from '../api.js';
 import type { History } from './history.js';
 
@@ -12,7 +17,7 @@ export function itemsOf(history: History): ItemView[] {
 
 function itemView(history: History, result: ItemResult): ItemView {
   const record = history.state.items.get(result.id);
-  const item = record?.item ?? history.items.get(result.id);
+  const item = history.recordOf(result.id)?.item;
   const edges = (kind: Edge['kind'], ids: (string | undefined)[] = []): Edge[] =>
     [...new Set(ids)].flatMap((to) => (to === undefined ? [] : { to, kind }));
   const culprits = record?.harmedBy.filter((attempt) => attempt.run === history.run.id).map((attempt) => attempt.item);
@@ -30,11 +35,12 @@ function itemView(history: History, result: ItemResult): ItemView {
 }
 
 /** By any of its names. The latest run also shows what lay outside its scope. */
-function resultNamed({ state, items, run }: History, name: string): ItemResult | undefined {
+function resultNamed(history: History, name: string): ItemResult | undefined {
+  const { state, run } = history;
   const others = run === state.run ? [...state.items.values()].flatMap((record) => resultOf(state, record) ?? []) : [];
   const results = [...resultsOf(state, run), ...others];
   const answers = ({ id, name: own }: ItemResult): boolean =>
-    [own, ...(items.get(id)?.aliases ?? [])].some((one) => keyOf(one) === keyOf(name));
+    [own, ...(history.recordOf(id)?.item.aliases ?? [])].some((one) => keyOf(one) === keyOf(name));
   return results.find(({ id }) => id === name) ?? results.find(answers);
 }
 
@@ -45,8 +51,22 @@ function proofOf(attempts: Attempt[], record: ItemRecord | undefined): PostMorte
   return { at: proof.survey?.at ?? proof.at, restart: proof.restart?.detail ?? null, warnings };
 }
 
+/** As the run's report tells it: under today's answers for the latest run, and under its own for an earlier one. */
+function storyOf(history: History, item: string, today: TargetStanding): Section[] {
+  const { state, run } = history;
+  const standing =
+    run === state.run ? today : standingOf({ ...state, run, survey: run.after }, state.answers, state.at);
+  const record = history.recordOf(item);
+  return record ? postMortem(record, state, utc, rulesByItem(standing).get(item)) : [];
+}
+
 /** An item's story up to the end of a run. Only in the latest run is there anything to act on. */
-export function postMortem(history: History, name: string, lessons: Lesson[]): PostMortem | undefined {
+export function postMortemOf(
+  history: History,
+  name: string,
+  lessons: Lesson[],
+  today: TargetStanding,
+): PostMortem | undefined {
   const { state, run } = history;
   const result = resultNamed(history, name);
   if (!result) return undefined;
@@ -59,7 +79,8 @@ export function postMortem(history: History, name: string, lessons: Lesson[]): P
   const read = new Set(attempts.flatMap((attempt) => attempt.lessons ?? []));
   return {
     item,
-    facts: (record?.item ?? history.items.get(id))?.facts ?? {},
+    story: storyOf(history, id, today),
+    facts: history.recordOf(id)?.item.facts ?? {},
     found: record?.found ?? run.before?.grading.grades.find((grade) => grade.item === id) ?? null,
     grade: run.after?.grading.grades.find((grade) => grade.item === id) ?? null,
     proof: item.state === 'FIXED' ? proofOf(attempts, record) : null,

@@ -133,7 +133,7 @@ it('reports and verifies a run of another skill from the command line', async ()
   execFileSync('tar', ['-xzf', join(home, 'evidence.tar.gz'), '-C', elsewhere]);
   const verify = (...args) => commandsIn(elsewhere).cli('verify', 'evidence', ...args);
   const page = join(elsewhere, 'evidence/reports/report.html');
-  expect(readFileSync(page, 'utf8')).toMatch(/UNCLASSIFIED[^]*class="plus">\+the end/);
+  expect(readFileSync(page, 'utf8')).toMatch(/UNCLASSIFIED[^]*class="added">\+the end/);
   expect(await verify('--head', chain.head)).toMatchObject({ code: 0, stdout: expect.stringContaining('unconfirmed') });
   writeFileSync(page, '');
   const { code, stdout } = await verify('--key', join(home, 'state/keys/signing.pub.pem'));

@@ -1,12 +1,15 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { h } from 'preact';
 import { describe, expect, it } from 'vitest';
-import { markup } from '../../../appliance/evidence/html/markup.js';
 import { saveReport } from '../../../appliance/evidence/save.js';
-import { scoreOf, scores } from '../../../appliance/evidence/summary.js';
+import { scores } from '../../../appliance/evidence/summary.js';
+import { tallyOf } from '../../../appliance/journal/views.js';
 import { abandon } from '../../../appliance/loop/operations.js';
 import { rollback, undo } from '../../../appliance/loop/undo.js';
+import { htmlFile } from '../../../appliance/pages/file.js';
+import { scoreOf } from '../../../appliance/pages/score.js';
 import { saved } from '../../skills/stig/scap/content/files.js';
 import { csvRows, HOSTILE, imported } from '../../skills/stig/reports/readers.js';
 import { at, never } from '../loop/helpers.js';
@@ -170,21 +173,21 @@ describe('the HTML report', () => {
     n.config.report.banner = HOSTILE;
     const page = await n.text('html');
     expect(page.match(/<script/g)).toHaveLength(1);
-    expect(page).toContain('&#60;script&#62;x');
+    expect(page).toContain('&lt;script>x');
     expect(page).not.toContain('\u001b');
     expect(await results(n)).toEqual(['pass', 'fail', 'fail', 'notchecked']);
   });
 
   it('lets no value out of its element or attribute', () => {
     const inert = fc.property(fc.string({ unit: fc.constantFrom(...'<>&"\'a \n\0') }), (text) =>
-      /^<a title="[^<>"']*">[^<>"']*<\/a>$/.test(markup`<a title="${text}">${[text]}</a>`.source),
+      /<main><a title(="[^<"\0]*")?>[^<"\0]*<\/a><\/main>/.test(htmlFile({ title: '', main: h('a', { title: text }, text) })),
     );
     fc.assert(inert, { seed: 1 });
   });
 
   it('gives 100 only to a target with nothing open', () => {
     const grades = Array.from({ length: 5000 }, (_, at) => ({ verdict: at === 0 ? 'inconclusive' : 'pass' }));
-    expect([scoreOf(grades).percent, scoreOf([]).percent]).toEqual([99.9, undefined]);
+    expect([scoreOf(tallyOf(grades)).percent, scoreOf(tallyOf([])).percent]).toEqual([99.9, undefined]);
   });
 });
 

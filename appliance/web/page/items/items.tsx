@@ -1,12 +1,12 @@
 /** Every item of a run, as a graph or a table, now or as it was. */
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { number, plural } from '../../../pages/format.js';
 import { CATS } from '../../../standing/words.js';
 import { type ItemView, type Replay, type RunView, STATUSES } from '../../api.js';
 import { countStatuses } from '../../../journal/status.js';
 import { runPath } from '../client.js';
 import { useResource } from '../data.js';
-import { number, plural } from '../format.js';
 import { Choice, Filter, Search, StatusLabel, Waiting, matches } from '../parts.js';
 import { type Route, amend, go, href } from '../route.js';
 import { EdgeLegend } from './edges.js';

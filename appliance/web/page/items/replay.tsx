@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { number } from '../../../pages/format.js';
 import type { ItemView, Replay, Status } from '../../api.js';
-import { exactTime, number } from '../format.js';
+import { exactTime } from '../format.js';
 
 const FRAME_MS = 250;
 /** However long the run, it plays in about this many frames. */

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { ORIGINS, capital } from '../../../pages/format.js';
+import { Table } from '../../../pages/parts.js';
 import { type ItemView, SEVERITIES } from '../../api.js';
-import { ORIGIN_LABELS, capital } from '../format.js';
 import { useFirst } from '../more.js';
-import { ItemLink, StatusLabel, Table } from '../parts.js';
+import { ItemLink, StatusLabel } from '../parts.js';
 import { alphabet } from './layout.js';
 
 const URGENCY = ['active', 'escalated', 'blocked', 'queued', 'proof', 'fixed', 'skipped'];
@@ -51,7 +52,7 @@ export function ItemTable(props: { items: ItemView[]; selected?: string; replayi
             {!replaying && <td>{item.attempts}</td>}
             {!replaying && (
               <td class="wide">
-                <span class="clamp">{item.origin && !item.owner ? ORIGIN_LABELS[item.origin] : item.reason}</span>
+                <span class="clamp">{item.origin && !item.owner ? ORIGINS[item.origin] : item.reason}</span>
               </td>
             )}
           </tr>

@@ -1,51 +1,30 @@
 import type { VNode } from 'preact';
-import type { RunView, Tally } from '../../api.js';
-import { ORIGIN_LABELS, number } from '../format.js';
-import { Bar, Panel } from '../parts.js';
-
-/** What does not apply, or is not checked, counts neither for nor against. */
-function Score({ label, tally }: { label: string; tally: Tally | null }): VNode {
-  const [pass, open] = tally ? [tally.pass, tally.fail + tally.pending + tally.inconclusive] : [0, 0];
-  return (
-    <div class="score">
-      <span class="muted">{label}</span>
-      <strong>{pass + open > 0 ? `${Math.floor((100 * pass) / (pass + open))}%` : '–'}</strong>
-      <Bar parts={[['fixed', pass]]} whole={pass + open} />
-      <span class="muted small">{tally ? `${number(pass)} pass, ${number(open)} do not` : 'Not checked yet'}</span>
-    </div>
-  );
-}
+import { ORIGINS, number } from '../../../pages/format.js';
+import { Definitions, Panel } from '../../../pages/parts.js';
+import { scoreOf } from '../../../pages/score.js';
+import { ScoreCard } from '../../../pages/standing.js';
+import type { RunView } from '../../api.js';
 
 export function BeforeAndAfter({ run }: { run: RunView }): VNode {
   const fixed = run.items.filter((item) => item.status === 'fixed' && !item.earlier);
-  const origins = Object.entries(ORIGIN_LABELS)
-    .map(([origin, label]) => ({ label, count: fixed.filter((item) => item.origin === origin).length }))
-    .filter(({ count }) => count > 0);
-  const latest = run.now ?? run.after ?? run.before;
-  const rest = [
-    ...origins,
-    { label: 'Fixed in earlier runs', count: run.fixedEarlier },
-    { label: 'Came to apply during the run', count: run.lateFindings },
-    { label: run.after ? 'Not applicable' : 'Not applicable at first', count: latest?.not_applicable ?? 0 },
-    { label: 'Not checked', count: latest?.not_checked ?? 0 },
-  ];
+  const after = run.now ?? run.after;
+  const latest = after ?? run.before;
+  const counts = [
+    ...Object.entries(ORIGINS).map(
+      ([origin, label]) => [label, fixed.filter((item) => item.origin === origin).length] as const,
+    ),
+    ['Fixed in earlier runs', run.fixedEarlier],
+    ['Came to apply during the run', run.lateFindings],
+    [run.after ? 'Not applicable' : 'Not applicable at first', latest?.not_applicable],
+    ['Not checked', latest?.not_checked],
+  ] as const;
   return (
     <Panel title="Before and after" aside="The scanner’s checks">
       <div class="pair">
-        <Score label="Before" tally={run.before} />
-        <Score label={run.now ? 'Now' : 'After'} tally={run.now ?? run.after} />
+        <ScoreCard label="Before" score={run.before ? scoreOf(run.before) : undefined} />
+        <ScoreCard label={run.now ? 'Now' : 'After'} score={after ? scoreOf(after) : undefined} />
       </div>
-      <dl class="figures">
-        {rest.map(
-          ({ label, count }) =>
-            count > 0 && (
-              <div key={label}>
-                <dt>{label}</dt>
-                <dd>{number(count)}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Definitions figures of={counts.map(([label, count]) => [label, count && number(count)])} />
     </Panel>
   );
 }

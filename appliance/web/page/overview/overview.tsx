@@ -1,10 +1,12 @@
 /** The morning view. */
 import type { VNode } from 'preact';
+import { number } from '../../../pages/format.js';
+import { Panel } from '../../../pages/parts.js';
 import { type RuleRow, type RunView, STATUSES } from '../../api.js';
-import { STATUS_LABELS, exactTime, number, ownCounts } from '../format.js';
+import { exactTime, ownCounts } from '../format.js';
 import { Graph } from '../items/graph.js';
 import { useFirst } from '../more.js';
-import { Mark, Panel } from '../parts.js';
+import { StatusLabel } from '../parts.js';
 import { type Route, href } from '../route.js';
 import { BeforeAndAfter } from './before-after.js';
 import { Legend, Progress } from './progress.js';
@@ -23,10 +25,7 @@ export function Overview({ run, route, rules }: { run: RunView; route: Route; ru
       <nav class="tiles" aria-label="Items by status">
         {STATUSES.map((status) => (
           <a key={status} class={counts[status] > 0 ? '' : 'none'} href={href({ view: 'items', status })}>
-            <span class="status">
-              <Mark status={status} />
-              {STATUS_LABELS[status]}
-            </span>
+            <StatusLabel status={status} />
             <span>
               <strong>{number(counts[status])}</strong>
               {status === 'fixed' && run.fixedEarlier > 0 && (

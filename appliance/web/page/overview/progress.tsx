@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { number, percent } from '../../../pages/format.js';
 import { type RunView, STATUSES } from '../../api.js';
 import { useDesk } from '../desk.js';
-import { STATUS_LABELS, exactTime, number, percent, time, total } from '../format.js';
+import { STATUS_LABELS, exactTime, time, total } from '../format.js';
 import { Mark } from '../parts.js';
 
 const SIZE = 1000;

@@ -1,41 +1,42 @@
 import type { VNode } from 'preact';
-import type { Alarm, Budget, Gate, RunView } from '../../api.js';
+import { type Tone, number, words } from '../../../pages/format.js';
+import { Bar, type Definition, Definitions, Panel, type Parent, Pill } from '../../../pages/parts.js';
+import type { Alarm, Budget, RunView } from '../../api.js';
 import { useDesk } from '../desk.js';
-import { duration, exactTime, number, short, words } from '../format.js';
+import { duration, exactTime, short } from '../format.js';
 import { useFirst } from '../more.js';
-import { Bar, Panel, Pill } from '../parts.js';
+
+const GATE_TONES = { PASS: 'good', HOLD: 'warn', FAIL: 'bad' } as const;
 
 function Lift({ name }: { name: string }): VNode | false {
   const { operator, act } = useDesk();
   return operator && <button onClick={() => act('lift', { key: name }, 'It is lifted.')}>Lift</button>;
 }
 
-function GateRow({ gate: { key, title, reading, level, raised } }: { gate: Gate }): VNode {
+function Row({
+  title,
+  detail,
+  tone,
+  level,
+  children,
+}: Parent & { title: string; detail: string; tone: Tone; level: string }): VNode {
   return (
     <li class="spread">
       <div>
         {title}
-        <div class="muted small">{reading}</div>
+        <div class="muted small lines">{detail}</div>
       </div>
-      <Pill tone={({ PASS: 'good', HOLD: 'warn', FAIL: 'bad' } as const)[level]}>{level}</Pill>
-      {raised && <Lift name={key} />}
+      <Pill tone={tone}>{level}</Pill>
+      {children}
     </li>
   );
 }
 
 function AlarmRow({ alarm: { key, kind, level, reason, until } }: { alarm: Alarm }): VNode {
-  const breaker = kind === 'breaker';
-  return (
-    <li class="spread">
-      <div>
-        {breaker ? `${words(key.replace('breaker:', ''))} breaker` : 'Sign'}
-        <div class="muted small">{reason}</div>
-        {breaker && until && <div class="muted small">Next probe at {exactTime(until)}</div>}
-      </div>
-      <Pill tone="bad">{level}</Pill>
-      {!breaker && <Lift name={key} />}
-    </li>
-  );
+  if (kind !== 'breaker')
+    return <Row title="Sign" detail={reason} tone="bad" level={level} children={<Lift name={key} />} />;
+  const detail = until ? `${reason}\nNext probe at ${exactTime(until)}` : reason;
+  return <Row title={`${words(key.replace('breaker:', ''))} breaker`} detail={detail} tone="bad" level={level} />;
 }
 
 export function Safeguards({ run }: { run: RunView }): VNode {
@@ -45,20 +46,16 @@ export function Safeguards({ run }: { run: RunView }): VNode {
   return (
     <Panel title="Gates and breakers" aside={closed && 'No breaker is open'}>
       <ul class="rows">
-        {run.gates.map((gate) => (
-          <GateRow key={gate.key} gate={gate} />
+        {run.gates.map(({ key, title, reading, level, raised }) => (
+          <Row key={key} title={title} detail={reading} tone={GATE_TONES[level]} level={level}>
+            {raised && <Lift name={key} />}
+          </Row>
         ))}
         {alarms.map((alarm) => (
           <AlarmRow key={alarm.key} alarm={alarm} />
         ))}
         {run.warnings.map(({ name, detail }) => (
-          <li key={name} class="spread">
-            <div>
-              {words(name)}
-              <div class="muted small">{detail}</div>
-            </div>
-            <Pill tone="warn">WARNING</Pill>
-          </li>
+          <Row key={name} title={words(name)} detail={detail} tone="warn" level="WARNING" />
         ))}
       </ul>
       {more}
@@ -74,14 +71,14 @@ function Meter({ budget: { name, used, limit, unit } }: { budget: Budget }): VNo
       <span>
         {amount(used)} <span class="muted">of {amount(limit)}</span>
       </span>
-      <Bar parts={[[used >= limit ? 'escalated' : 'used', used]]} whole={limit} />
+      <Bar parts={[[used >= limit ? 'bad' : 'plain', used]]} whole={limit} />
     </div>
   );
 }
 
 export function Effort({ run: { budgets, model, spent } }: { run: RunView }): VNode {
   const phases = Object.entries(spent).sort(([, a], [, b]) => b - a);
-  const figures = model
+  const figures: Definition[] = model
     ? [
         ['Model', model.name],
         ['Runs on', model.device],
@@ -98,14 +95,7 @@ export function Effort({ run: { budgets, model, spent } }: { run: RunView }): VN
           <Meter key={budget.name} budget={budget} />
         ))}
       </div>
-      <dl class="figures">
-        {figures.map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Definitions figures of={figures} />
     </Panel>
   );
 }

@@ -1,10 +1,11 @@
 /** What waits on whom: by owner, then by cause, however many items share it. */
 import type { VNode } from 'preact';
-import type { ItemView, RuleRow, RunView } from '../../api.js';
-import { capital, plural } from '../format.js';
+import { capital, plural } from '../../../pages/format.js';
+import { Cause, Owner, Panel } from '../../../pages/parts.js';
 import { groupBy } from '../../../support/group.js';
+import type { ItemView, RuleRow, RunView } from '../../api.js';
 import { useFirst } from '../more.js';
-import { ItemLink, Mark, Panel } from '../parts.js';
+import { ItemLink, Mark } from '../parts.js';
 import { href } from '../route.js';
 import { RuleLink } from '../rules/rules.js';
 
@@ -23,7 +24,7 @@ export function Waits({ run, rules }: { run: RunView; rules: RuleRow[] }): VNode
     <Panel title="What waits on whom" aside={all > 0 && plural(all, 'item')}>
       {all === 0 && <p class="empty">Nothing waits on anyone.</p>}
       {shown.map(([owner, items]) => (
-        <Owner key={owner} owner={owner} items={items} />
+        <Blockers key={owner} owner={owner} items={items} />
       ))}
       {more}
       {others.length > 0 && <Others rules={others} />}
@@ -40,73 +41,40 @@ function Others({ rules }: { rules: RuleRow[] }): VNode {
   );
   const [shown, more] = useFirst([...causes], 4);
   return (
-    <div class="owner">
-      <h3>
-        Apart from this run <span class="muted">{rules.length}</span>
-      </h3>
-      <ul class="rows">
-        {shown.map(([cause, own]) => (
-          <OtherCause key={cause} cause={cause} rules={own} />
-        ))}
-      </ul>
-      {more}
-    </div>
+    <Owner name="Apart from this run" aside={rules.length} more={more}>
+      {shown.map(([cause, own]) => (
+        <OtherCause key={cause} cause={cause} rules={own} />
+      ))}
+    </Owner>
   );
 }
 
 function OtherCause({ cause, rules }: { cause: string; rules: RuleRow[] }): VNode {
   const [shown, more] = useFirst(rules, 4);
-  return (
-    <li class="cause">
-      <Mark status="escalated" />
-      <div>
-        <p class="names">
-          {shown.map((rule) => (
-            <RuleLink key={rule.id} rule={rule} />
-          ))}
-          {more}
-        </p>
-        <p class="clamp">{capital(cause)}</p>
-      </div>
-    </li>
-  );
+  const names = [shown.map((rule) => <RuleLink key={rule.id} rule={rule} />), more];
+  return <Cause mark={<Mark status="escalated" />} names={names} reason={<p class="clamp">{capital(cause)}</p>} />;
 }
 
-function Owner({ owner, items }: { owner: string; items: ItemView[] }): VNode {
+function Blockers({ owner, items }: { owner: string; items: ItemView[] }): VNode {
   const [causes, more] = useFirst([...groupBy(items, (item) => item.blocker ?? '').values()].sort(urgentFirst), 4);
   return (
-    <div class="owner">
-      <h3>
-        {capital(owner)} <span class="muted">{items.length}</span>
-      </h3>
-      <ul class="rows">
-        {causes.map(([first, ...others]) => first && <Cause key={first.id} first={first} others={others} />)}
-      </ul>
-      {more}
-    </div>
+    <Owner name={owner} aside={items.length} more={more}>
+      {causes.map(([first, ...others]) => first && <Blocker key={first.id} first={first} others={others} />)}
+    </Owner>
   );
 }
 
-function Cause({ first, others }: { first: ItemView; others: ItemView[] }): VNode {
+function Blocker({ first, others }: { first: ItemView; others: ItemView[] }): VNode {
   const [items, more] = useFirst([first, ...others], 4);
+  const { id, status, reason, wake, blockerKind } = first;
+  const names = [items.map((item) => <ItemLink key={item.id} item={item} />), more];
   return (
-    <li class="cause">
-      <Mark status={first.status} />
-      <div>
-        <p class="names">
-          {items.map((item) => (
-            <ItemLink key={item.id} item={item} />
-          ))}
-          {more}
-        </p>
-        <p class="clamp">{first.reason}</p>
-        <p class="muted">To go on: {first.wake}</p>
-      </div>
-      {first.blockerKind === 'approval' && (
-        <a class="button" href={href({ item: first.id })}>
+    <Cause mark={<Mark status={status} />} names={names} reason={<p class="clamp">{reason}</p>} wake={wake}>
+      {blockerKind === 'approval' && (
+        <a class="button" href={href({ item: id })}>
           Read the plan
         </a>
       )}
-    </li>
+    </Cause>
   );
 }

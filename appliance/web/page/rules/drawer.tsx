@@ -1,14 +1,16 @@
 /** One rule: its verdicts, its evidence, and the means to answer it. */
 import type { VNode } from 'preact';
-import { CATS, RULE_STATUSES, answerText } from '../../../standing/words.js';
+import { RULE_TONES, words } from '../../../pages/format.js';
+import { Facts, List } from '../../../pages/parts.js';
+import { questionSection } from '../../../evidence/post-mortem.js';
+import { Story } from '../../../pages/story.js';
+import { CATS, RULE_STATUSES } from '../../../standing/words.js';
 import type { Question } from '../../../skill.js';
 import type { RuleStanding } from '../../api.js';
 import { targetPath } from '../client.js';
 import { useResource } from '../data.js';
 import { useDesk } from '../desk.js';
 import { Drawer, Part } from '../drawer.js';
-import { words } from '../format.js';
-import { Code, Fold, Unmet } from '../items/attempt.js';
 import { ItemLink, Waiting } from '../parts.js';
 import { RulePill } from './rules.js';
 
@@ -29,27 +31,17 @@ export function RuleDrawer({ name }: { name: string }): VNode {
 
 function Rule({ rule }: { rule: RuleStanding }): VNode {
   const { operator, target } = useDesk();
-  const { title, severity, aliases, duty, answer, question, items } = rule;
+  const { title, severity, aliases, status, duty, question, items } = rule;
   return (
     <>
       <h2>{title}</h2>
-      <p class="facts">
-        <RulePill {...rule} />
-        {[CATS[severity], ...aliases.slice(0, 2)].map((fact) => (
-          <span key={fact}>{fact}</span>
-        ))}
-      </p>
-      {(duty ?? answer) && (
-        <div class="standing">
-          {answer && <p class="lines">{answerText(answer)}</p>}
-          {duty && (
-            <p>
-              <strong>Waits on {duty.owner}.</strong> {duty.reason}
-            </p>
-          )}
-        </div>
+      <Facts of={[<RulePill {...rule} />, CATS[severity], ...aliases.slice(0, 2)]} />
+      {duty && duty.reason !== question?.why && (
+        <p class={`callout ${RULE_TONES[status]}`}>
+          <strong>Waits on {duty.owner}.</strong> {duty.reason}
+        </p>
       )}
-      {question && <Evidence question={question} />}
+      {question && <Story sections={[questionSection(rule)]} hue={RULE_TONES[status]} />}
       {question && operator && <AnswerForm question={question} />}
       <Part title="The scanner's checks">
         <ul class="rows">
@@ -66,30 +58,12 @@ function Rule({ rule }: { rule: RuleStanding }): VNode {
                 {words(item.verdict)}
                 {item.basis && `, by ${item.basis}`}
               </p>
-              {item.unmet.length > 0 && <Unmet criteria={item.unmet} />}
+              <List of={item.unmet} />
             </li>
           ))}
         </ul>
       </Part>
     </>
-  );
-}
-
-function Evidence({ question: { evidence, text, confirmed, why } }: { question: Question }): VNode {
-  return (
-    <Part title={confirmed ? 'Its commands confirm it' : 'Evidence'}>
-      {confirmed && <p class="muted small">{why}</p>}
-      {evidence.map(({ command, output, withheld, finding }, at) => (
-        <div key={at}>
-          <Code>{`$ ${command}\n${withheld ? '' : output?.trimEnd() || '(No output.)'}`}</Code>
-          {withheld && <p class="muted small">Not run: {withheld}.</p>}
-          <p class="small">{finding}</p>
-        </div>
-      ))}
-      <Fold title="How to check it">
-        <Code>{text}</Code>
-      </Fold>
-    </Part>
   );
 }
 

@@ -1,21 +1,16 @@
 /** Every rule as it stands now, also those that no run had to touch. */
 import type { VNode } from 'preact';
+import { RULE_TONES, number, plural } from '../../../pages/format.js';
+import { Pill, Table } from '../../../pages/parts.js';
+import { PROOFS } from '../../../journal/strength.js';
 import { CATS, RULE_STATUSES } from '../../../standing/words.js';
 import { groupBy } from '../../../support/group.js';
 import { type Fix, type RuleRow, SEVERITIES, type StandingView } from '../../api.js';
 import type { Loaded } from '../data.js';
-import { type Tone, number, plural } from '../format.js';
 import { useFirst } from '../more.js';
-import { Filter, ItemLink, Pill, Search, Table, Waiting, matches } from '../parts.js';
+import { Filter, ItemLink, Search, Waiting, matches } from '../parts.js';
 import { type Route, href } from '../route.js';
 
-const TONES: Record<RuleRow['status'], Tone> = {
-  open: 'bad',
-  not_reviewed: 'warn',
-  not_a_finding: 'good',
-  not_applicable: 'plain',
-};
-const PROOFS = { scanner: 'The scanner alone', setting: 'The setting in effect', behaviour: 'Behaviour' };
 const ORDER = Object.keys(RULE_STATUSES);
 
 export function RuleLink({ rule }: { rule: Pick<RuleRow, 'id' | 'title'> }): VNode {
@@ -27,7 +22,7 @@ export function RuleLink({ rule }: { rule: Pick<RuleRow, 'id' | 'title'> }): VNo
 }
 
 export function RulePill({ status, fixed }: Pick<RuleRow, 'status' | 'fixed'>): VNode {
-  return <Pill tone={TONES[status]}>{fixed ? 'Fixed' : RULE_STATUSES[status]}</Pill>;
+  return <Pill tone={RULE_TONES[status]}>{fixed ? 'Fixed' : RULE_STATUSES[status]}</Pill>;
 }
 
 /** `fixes` are the rule's own. One that is open or not reviewed has no proof, though a part of it may be fixed. */
