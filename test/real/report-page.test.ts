@@ -42,7 +42,7 @@ it('finds each fix that rests on the scanner alone, whatever its rule has come t
   );
   const { page, shown } = await opened(await n.text('html'));
   await page.getByText('3 by the scanner alone').waitFor();
-  await page.getByLabel('Proof').selectOption('The scanner alone');
+  await page.getByRole('combobox', { name: 'Proof' }).selectOption('The scanner alone');
   expect(await shown()).toEqual(['Open', 'Not reviewed', 'Fixed']);
   expect(await page.locator('#act').innerText()).toContain('Waived in part: The kiosk.');
 });

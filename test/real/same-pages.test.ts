@@ -39,7 +39,9 @@ it('tells the same post-mortem in the dashboard and in the report, of the latest
     const file = await opened(page, await n.text('html', { run }));
     for (const item of [AGE, FIRST, SCREEN]) {
       await page.goto(`${url}/#view=items&run=${run}&item=${item}`);
-      const written = await pieces(file.locator('.item', { has: file.locator('summary', { hasText: item }) }).locator('.story'));
+      const written = await pieces(
+        file.locator('.item', { has: file.locator('summary', { hasText: item }) }).locator('.story'),
+      );
       await expect.poll(() => pieces(drawer.locator('.story')), { timeout: 60_000 }).toEqual(written);
       told.push(written.join('\n'));
     }
@@ -51,7 +53,11 @@ it('tells the same post-mortem in the dashboard and in the report, of the latest
 });
 
 it('shows the same change set in the dashboard and in the file for the board', async () => {
-  const server = new Server([...fixable(2), { id: '<b>boot</b>', reboot: true, upstream: good('<b>boot</b>') }, { id: 'hard' }]);
+  const server = new Server([
+    ...fixable(2),
+    { id: '<b>boot</b>', reboot: true, upstream: good('<b>boot</b>') },
+    { id: 'hard' },
+  ]);
   await server.rehearse(undefined, { noModel: true });
   decideOn(server.journal, 'sim', { approved: false, names: ['item0'], reason: 'Not this week' }, 'board');
   const { url, keys } = await served(server);

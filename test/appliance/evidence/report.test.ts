@@ -180,7 +180,9 @@ describe('the HTML report', () => {
 
   it('lets no value out of its element or attribute', () => {
     const inert = fc.property(fc.string({ unit: fc.constantFrom(...'<>&"\'a \n\0') }), (text) =>
-      /<main><a title(="[^<"\0]*")?>[^<"\0]*<\/a><\/main>/.test(htmlFile({ title: '', main: h('a', { title: text }, text) })),
+      /<main><a title(="[^<"\0]*")?>[^<"\0]*<\/a><\/main>/.test(
+        htmlFile({ title: '', main: h('a', { title: text }, text) }),
+      ),
     );
     fc.assert(inert, { seed: 1 });
   });
