@@ -8,6 +8,7 @@ export { unjournalledNotes } from './journal/notes.js';
 export { untilAborted } from './support/abort.js';
 export { asset } from './support/assets.js';
 export { sha256 } from './support/digest.js';
+export { replaceFile } from './support/files.js';
 export { groupBy } from './support/group.js';
 export { type Finished, commandConfig, execute } from './support/process.js';
 export { isNeverShown, isSecretFile } from './support/secrets/files.js';

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { sha256 } from '../support/digest.js';
+import { replaceFile } from '../support/files.js';
 import { messageOf, Refusal } from '../errors.js';
 import type { Blobs } from '../skill.js';
 
@@ -13,11 +14,7 @@ export function openBlobs(folder: string): Blobs {
   return {
     put(data) {
       const digest = sha256(data);
-      if (existsSync(fileOf(digest))) return digest;
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const draft = `${fileOf(digest)}.${process.pid}`;
-      writeFileSync(draft, gzipSync(data, { level: 1 }), { mode: 0o600, flush: true });
-      renameSync(draft, fileOf(digest));
+      if (!existsSync(fileOf(digest))) replaceFile(fileOf(digest), gzipSync(data, { level: 1 }));
       return digest;
     },
     get(digest) {

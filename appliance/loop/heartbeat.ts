@@ -1,7 +1,8 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Clock } from '../support/clock.js';
+import { rewrite } from '../support/rewrite.js';
 
 const heartbeatSchema = z.object({ version: z.literal(1), at: z.number(), pid: z.int(), everyMs: z.number() });
 
@@ -14,8 +15,7 @@ export function startHeartbeat(folder: string, everyMs: number, clock: Clock): (
   const beat = (): void => {
     const heartbeat: Heartbeat = { version: 1, at: clock.now(), pid: process.pid, everyMs };
     try {
-      writeFileSync(`${fileIn(folder)}.new`, JSON.stringify(heartbeat));
-      renameSync(`${fileIn(folder)}.new`, fileIn(folder));
+      rewrite(fileIn(folder), Buffer.from(JSON.stringify(heartbeat)));
     } catch {
       // A beat that cannot be written goes stale, which is just what the watchdog alarms on.
     }

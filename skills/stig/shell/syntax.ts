@@ -1,5 +1,6 @@
 /** The parsed script as plain objects, which outlast the parser's tree and are cheap to walk again. */
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 
 export interface Syntax {
@@ -18,6 +19,8 @@ export const fields = (node: Syntax, name: string): Syntax[] => node.children.fi
 export const parts = (node: Syntax): Syntax[] => node.children.filter(({ named, type }) => named && type !== 'comment');
 export const descendants = (node: Syntax): Syntax[] => [node, ...node.children.flatMap(descendants)];
 
+// V8 would spend seconds on optimising the grammar's huge lexer, and a command cannot exit until it has.
+setFlagsFromString('--liftoff-only');
 await Parser.init();
 const parser = new Parser().setLanguage(
   await Language.load(createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm')),
