@@ -6,7 +6,13 @@ import ts from 'typescript';
 import { buildPage } from './build-page.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const compilerOptions = { target: 'ES2023', module: 'ESNext', verbatimModuleSyntax: true };
+const compilerOptions = {
+  target: 'ES2023',
+  module: 'ESNext',
+  verbatimModuleSyntax: true,
+  jsx: 'react-jsx',
+  jsxImportSource: 'preact',
+};
 
 /** The files that this build has written, and their folders, as paths under dist/. */
 const built = new Set();
@@ -33,9 +39,12 @@ for (const folder of ['appliance', 'skills', 'bench']) {
     const path = join(entry.parentPath, entry.name).slice(root.length);
     if (path.startsWith(page) || path.startsWith(speedScripts)) continue;
     const source = readFileSync(join(root, path));
-    if (!path.endsWith('.ts')) emit(path, source);
+    if (!/\.tsx?$/.test(path)) emit(path, source);
     else if (!path.endsWith('.d.ts')) {
-      emit(path.replace(/ts$/, 'js'), ts.transpileModule(source.toString(), { compilerOptions }).outputText);
+      emit(
+        path.replace(/tsx?$/, 'js'),
+        ts.transpileModule(source.toString(), { compilerOptions, fileName: path }).outputText,
+      );
     }
   }
 }

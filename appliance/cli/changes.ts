@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { decideOn, entriesNamed, setOf } from '../changes/decide.js';
-import { categoryOf, pageOf } from '../changes/page.js';
 import { type EntryView, type SetView, viewOfSet } from '../changes/view.js';
 import { Refusal } from '../errors.js';
 import { FORCE, formatFor, saveReport } from '../evidence/save.js';
 import { isApplied } from '../journal/fold/change-sets.js';
+import { categoryOf } from '../pages/views.js';
 import { count, oneLine } from '../support/text.js';
 import { type Reporting, reporting } from './flags.js';
 import type { Host } from './host.js';
@@ -108,7 +108,7 @@ export function registerChanges(program: Command, host: Host): void {
       const text =
         formatFor(out, undefined, { html: 'html', json: 'json' }) === 'json'
           ? `${JSON.stringify(view, null, 2)}\n`
-          : pageOf(view);
+          : (await import('../changes/page.js')).pageOf(view);
       const { config } = target;
       saveReport(out, Buffer.from(text), [config.state], { kind: 'change set', force, config });
       report(options, { written: out }, () => `Wrote ${out}.`);

@@ -5,7 +5,7 @@ import { rulesNamed } from '../../standing/standing.js';
 import { oneLine } from '../../support/text.js';
 import type { Lesson, RunBrief } from '../api.js';
 import type { Station } from '../station.js';
-import { differences, itemsOf, postMortem } from '../views/items.js';
+import { differences, itemsOf, postMortemOf } from '../views/items.js';
 import { replayOf } from '../views/timeline.js';
 import { type Env, type Service, fail, historyOf, stationOf, wholeNumber, withMemory } from './context.js';
 
@@ -75,7 +75,8 @@ export function readingRoutes(service: Service): Hono<Env> {
   api.get(`${RUN}/item`, (c) => {
     const station = stationOf(service, c);
     const id = c.req.query('id') ?? '';
-    const found = postMortem(historyOf(station, c.req.param('run')), id, lessonsOrNone(service));
+    const history = historyOf(station, c.req.param('run'));
+    const found = postMortemOf(history, id, lessonsOrNone(service), station.open().standing.whole);
     return c.json(found ?? fail(404, `This run has no item "${id}".`, 'Choose one of its items.'));
   });
 
