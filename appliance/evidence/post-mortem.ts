@@ -1,5 +1,6 @@
 /** The story of one item, for the terminal, the pages and the checklists to lay out each in its own way. */
 import type { ModelCall } from '../model/model.js';
+import type { Triage } from '../journal/events.js';
 import type { Attempt, ItemRecord, Proof, State } from '../journal/state.js';
 import type { Field, Section } from '../pages/views.js';
 import type { Check, Effect, Grade } from '../skill.js';
@@ -18,6 +19,18 @@ const TIERS = {
   take_back: 'by taking it out from under the changes that were kept',
   checkpoint: 'by restoring the checkpoint (snapshot)',
   unwound: 'by undoing all that was changed since the checkpoint, with nothing rewound',
+};
+
+/** An auditor reads these, in the report and in the checklists. */
+const CAUSES: Record<Triage, string> = {
+  health_failure: 'it did harm',
+  evaluator_gap: 'it ran, and the check still fails',
+  clean_failure: 'it could not be applied',
+  stopped: 'it had to be stopped',
+  inconclusive: 'the check gave no verdict',
+  not_applicable: 'it made the check not apply',
+  regression: 'it made another check fail',
+  failed_proof: 'it did not last',
 };
 
 const FALSE_NEGATIVE = 'The change reported an error. It was kept, since the item passed and the target was healthy.';
@@ -85,7 +98,7 @@ function attemptSection(attempt: Attempt, time: Time): Section {
       ...effectsField(applied?.effects),
       ...field('Grade', gradeText(attempt.grade)),
       ...guards(attempt.checks),
-      ...field(`Failed (${failure?.triage.replace('_', ' ')})`, failure?.reason),
+      ...(failure ? field(`Failed (${CAUSES[failure.triage]})`, failure.reason) : []),
       ...field('False negative', attempt.triage === 'false_negative' ? FALSE_NEGATIVE : undefined),
       ...field('It broke', failure?.victims?.join(', ')),
       ...field('Diagnostics', failure?.diagnostics, 'code'),

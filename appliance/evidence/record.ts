@@ -3,6 +3,7 @@ import { someOf } from '../support/words.js';
 import { Refusal } from '../errors.js';
 import { type Entry, NOTHING_LEFT, type RunOutcome } from '../journal/events.js';
 import { fold } from '../journal/fold.js';
+import { newRun } from '../journal/fold/runs.js';
 import { type Run, type State, type Survey, isOpen, runOf } from '../journal/state.js';
 import type { Journal } from '../journal/store.js';
 import type { RunSummary } from '../journal/summary.js';
@@ -18,6 +19,7 @@ export interface Standing extends Graded {
 }
 
 export interface RunRecord {
+  /** Before the first run, the latest scan stands in for one, with the id 0. */
   run: Run;
   /** Whether it tells of the target as it is now, which the latest run's report does. */
   present: boolean;
@@ -52,7 +54,7 @@ const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
   rolled_back: undefined,
   none: 'it is still going on, or was cut off',
   deadline: 'it ran out of time',
-  gated: 'a gate stopped it',
+  gated: 'it stopped making changes, since too much had gone wrong',
   stopped: 'it was stopped',
   halted: 'it halted',
   abandoned: 'it was abandoned',
@@ -60,7 +62,7 @@ const ENDINGS: Record<RunOutcome | 'none', string | undefined> = {
 
 function chooseRun(journal: Journal, id: number | undefined): RunSummary {
   const latest = journal.state.run?.id;
-  if (!latest) throw new Refusal('There has been no run to report on.', 'Begin with `stigwright run`.');
+  if (!latest) throw new Refusal(`There is no run ${id}.`, 'Leave --run out, for a report of the latest scan.');
   const [run] = journal.runs(id ?? latest, id ?? latest);
   if (!run) throw new Refusal(`There is no run ${id}.`, `Give --run a number from 1 to ${latest}.`);
   return run;
@@ -161,8 +163,32 @@ function modelsIn(entries: Entry[]): ModelInfo[] {
   return [...new Map(used.map((model) => [`${model.name} ${model.digest} ${model.device}`, model])).values()];
 }
 
+/** The latest scan of a target that has had no run, as a run that found this and changed nothing. */
+function baselineRecord(journal: Journal, answers: Answer[], rehearsed?: Rehearsal): RunRecord {
+  const chain = { entries: journal.state.seq, head: journal.head };
+  const all = [...journal.entries(chain.entries)];
+  const state = fold(all);
+  const { survey } = state;
+  const scan = all.findLast(({ at, event }) => event.type === 'surveyed' && at === survey?.at);
+  if (!survey || !scan)
+    throw new Refusal('There has been no scan and no run to report on.', 'Begin with `stigwright scan`.');
+  const run: Run = {
+    ...newRun({ run: 0, options: {}, limits: {}, subject: survey.subject }, scan),
+    ...{ before: survey, after: survey, endedAt: survey.at, outcome: 'complete' },
+  };
+  const deleted = new Set(all.flatMap(({ event }) => (event.type === 'scans_deleted' ? event.digests : [])));
+  const rehearsal = rehearsed && rehearsalAlert(rehearsed);
+  return {
+    ...{ run, present: true, rehearsal, survey, state, entries: [scan], models: [], deleted, chain },
+    target: standingOf(state, answers, Date.now()),
+    standings: standingsOf({ ...state, run }, survey),
+    alerts: [rehearsal, prunedAlert(run, deleted)].filter((alert) => alert !== undefined),
+  };
+}
+
 /** By default of the latest run. `answers` are today's; an earlier run keeps those that it had. */
 export function recordOfRun(journal: Journal, id?: number, answers: Answer[] = [], rehearsed?: Rehearsal): RunRecord {
+  if (!journal.state.run && id === undefined) return baselineRecord(journal, answers, rehearsed);
   const chain = { entries: journal.state.seq, head: journal.head };
   const ended = chooseRun(journal, id);
   const since = entriesSince(journal, ended, chain.entries);

@@ -87,7 +87,8 @@ export async function writeReport(source: Source, { format, run, options = {} }:
   const record = recordOfRun(journal, run, answersFor(config.answers, target), rehearsed);
   const words = reporter?.words ?? PLAIN_WORDS;
   const page = { record, words, banner, generator: `stigwright ${version()}`, created: Date.now() };
-  const name = rehearsal ? `rehearsal-${rehearsal}-on-a-clone-of-${target}` : `${target}-run-${record.run.id}`;
+  const occasion = record.run.id ? `run-${record.run.id}` : 'baseline-scan';
+  const name = rehearsal ? `rehearsal-${rehearsal}-on-a-clone-of-${target}` : `${target}-${occasion}`;
   const exporting = {
     record,
     blobs: journal.blobs,

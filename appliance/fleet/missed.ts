@@ -66,7 +66,7 @@ export function signMissed(journal: Journal, schedule: Schedule, lateMs: number,
     const blocker: Blocker = {
       ...{ key: MISSED, kind: 'sign', scope: 'service', level: 'WARNING' },
       ...{ state: 'WAITING_FOR_OPERATOR', owner: 'operator' },
-      reason: `WARNING Sign: ${missedText(missed)}`,
+      reason: missedText(missed),
       wake: `Two runs have started since, or you run \`lift ${MISSED}\``,
     };
     return [

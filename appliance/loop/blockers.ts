@@ -78,7 +78,7 @@ export function sign(record: ItemRecord, level: 'WARNING' | 'BLOCK', until: numb
     level,
     about: record.item.id,
     until,
-    reason: `${level} Sign: ${record.item.name} has failed${record.repeats > 1 ? ` ${record.repeats} times in the same way` : ''}: ${record.budget.failed?.failure?.reason ?? record.reason}`,
+    reason: `${record.item.name} has failed${record.repeats > 1 ? ` ${record.repeats} times in the same way` : ''}: ${record.budget.failed?.failure?.reason ?? record.reason}`,
     wake: level === 'BLOCK' ? byHand(record) : 'The item is fixed',
   };
 }
@@ -93,7 +93,7 @@ export function criticalSign({ item }: ItemRecord, reason: string): Blocker {
     level: 'CRITICAL',
     about: item.id,
     alarm: true,
-    reason: `CRITICAL Sign: a fix for ${item.name} was reverted, and the run made no more changes. ${reason}`,
+    reason: `A fix for ${item.name} was reverted, and the run made no more changes. ${reason}`,
     wake: `Read \`explain ${item.name}\`, then \`lift ${key}\`; the next run goes on in any case`,
   };
 }

@@ -33,12 +33,12 @@ export function gates(state: State, now: number, limits: Limits): Gate[] {
     },
     {
       key: 'gate:signs',
-      title: 'Signs resolved in their window',
+      title: 'Failed items fixed in time',
       ...ratio(signs.good, signs.bad + overdue, limits.signs_hold_percent, limits.signs_fail_percent),
     },
     {
       key: 'gate:breakers',
-      title: 'Breakers open in the last day',
+      title: 'Outages in the last day',
       level: levelOf(minutes > limits.breaker_hold_minutes, minutes > limits.breaker_fail_minutes),
       reading: `${Math.round(minutes)} minutes`,
     },

@@ -80,7 +80,7 @@ function leftBehind(seq: number, left: string[]): Blocker {
     alarm: true,
     state: 'WAITING_FOR_OPERATOR',
     owner: 'operator',
-    reason: `CRITICAL Sign: a change was undone only in part, and the run made no more. Not put back: ${someOf(left, 20)}`,
+    reason: `A change was undone only in part, and the run made no more. Not put back: ${someOf(left, 20)}`,
     wake: `Check those by hand, then \`lift ${key}\`; the next run goes on in any case`,
   };
 }

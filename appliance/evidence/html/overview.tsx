@@ -30,17 +30,19 @@ function Charted({ label, figure, children }: Parent & { label: string; figure: 
   );
 }
 
-function Scores({ rows, words }: Results): VNode {
+function Scores({ rows, record, words }: Results): VNode {
   const { before, after } = scores(rows);
   const disputed = having(rows, 'Open', 'Not reviewed').filter((row) => row.after.verdict === 'pass').length;
   return (
     <Panel id="score" title="The scanner's score">
       <div class="pair">
-        {Object.entries({ Before: before, After: after }).map(([label, score]) => (
-          <ScoreCard label={label} score={score} disputed={score === after ? disputed : 0}>
-            <Remarks of={[`${score.notApplicable} not applicable, ${score.notChecked} not checked`]} />
-          </ScoreCard>
-        ))}
+        {Object.entries(record.run.id ? { Before: before, After: after } : { Baseline: after }).map(
+          ([label, score]) => (
+            <ScoreCard label={label} score={score} disputed={score === after ? disputed : 0}>
+              <Remarks of={[`${score.notApplicable} not applicable, ${score.notChecked} not checked`]} />
+            </ScoreCard>
+          ),
+        )}
       </div>
       {disputed > 0 && <p>{`Passes whose ${words.item} is still Open or Not reviewed: ${disputed}.`}</p>}
       <p class="muted small">
@@ -121,7 +123,7 @@ export function Overview(results: Results): VNode {
       </StandingPanel>
       <Scores {...results} />
       <div class="pair">
-        <Origins {...results} />
+        {results.record.run.id > 0 && <Origins {...results} />}
         <Families {...results} />
       </div>
     </>

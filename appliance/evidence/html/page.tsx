@@ -24,13 +24,14 @@ export interface Page {
 }
 
 function Heading({ run, alerts, rehearsal }: RunRecord): VNode {
+  const kind = rehearsal ? 'Rehearsal on a clone' : 'Remediation report';
   const time = utc(run.startedAt) + (run.endedAt ? ` to ${utc(run.endedAt)}` : '');
   return (
     <header class="stack">
-      <p class="kicker">{`${rehearsal ? 'Rehearsal on a clone' : 'Remediation report'} · Run ${run.id}`}</p>
+      <p class="kicker">{run.id ? `${kind} · Run ${run.id}` : 'Baseline scan'}</p>
       <h1>{run.subject.label}</h1>
       <p>{run.subject.facts.benchmark ?? run.subject.environment}</p>
-      <Facts small of={[time, inWords(run.outcome ?? 'not ended')]} />
+      <Facts small of={run.id ? [time, inWords(run.outcome ?? 'not ended')] : [utc(run.startedAt)]} />
       {alerts.map((alert) => (
         <Notice>
           <strong>{alert.slice(0, alert.indexOf(':'))}</strong>
@@ -95,14 +96,14 @@ export function htmlReport(page: Page): string {
     <>
       <Heading {...record} />
       {results && [<Overview {...results} />, <Duties {...results} />, <Questions {...results} />]}
-      <LastProof {...run} />
+      {run.id > 0 && <LastProof {...run} />}
       <Panel id="record" title="Record">
         <Definitions of={recordOf(page)} />
       </Panel>
       {results && <Items {...results} />}
     </>
   );
-  const title = `${record.rehearsal ? 'Rehearsal: ' : ''}${run.subject.label}: run ${run.id}`;
+  const title = `${record.rehearsal ? 'Rehearsal: ' : ''}${run.subject.label}: ${run.id ? `run ${run.id}` : 'baseline scan'}`;
   const [style, script] = ['page.css', 'filters.js'].map((name) => asset(import.meta.url, name));
   return htmlFile({ title, main, banner, style, script });
 }

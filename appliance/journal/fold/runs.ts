@@ -9,19 +9,20 @@ import { openAttempts, openProof, returnTo } from './attempts.js';
 import { unblocked } from './blockers.js';
 import { admit, endRound, move, noteDrift, observe, release, requeue, rescope } from './items.js';
 
-export function runStarted(state: State, { run: id, options, subject, limits }: EventOf<'run_started'>): void {
-  // It has stood through one run, so that it was there to be read in the morning.
-  if ((state.blockers.get(MISSED)?.run ?? id) < id - 1) state.blockers.delete(MISSED);
-  state.run = {
+export function newRun(
+  { run: id, options, subject, limits }: Omit<EventOf<'run_started'>, 'type'>,
+  { seq, at }: { seq: number; at: number },
+): Run {
+  return {
     id,
     options,
     subject,
     limits,
     startedBy: options.by,
-    startedAt: state.at,
-    openedAt: state.at,
-    firstSeq: state.seq,
-    lastSeq: state.seq,
+    startedAt: at,
+    openedAt: at,
+    firstSeq: seq,
+    lastSeq: seq,
     needsSurvey: true,
     proofs: [],
     rewinds: [],
@@ -31,6 +32,13 @@ export function runStarted(state: State, { run: id, options, subject, limits }: 
     completions: { good: 0, bad: 0 },
     signs: { good: 0, bad: 0, open: new Set() },
   };
+}
+
+export function runStarted(state: State, event: EventOf<'run_started'>): void {
+  const id = event.run;
+  // It has stood through one run, so that it was there to be read in the morning.
+  if ((state.blockers.get(MISSED)?.run ?? id) < id - 1) state.blockers.delete(MISSED);
+  state.run = newRun(event, state);
   state.runs.push(state.run);
   opened(state, state.run);
 }

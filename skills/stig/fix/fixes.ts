@@ -1,39 +1,12 @@
 /** Scripts as changes: the operator's own, and the content's. */
 import { scryptSync } from 'node:crypto';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { z } from 'zod';
-import { type Change, Refusal, decodeText, messageOf, sha256 } from '../../../appliance/sdk.js';
+import { type Change, sha256 } from '../../../appliance/sdk.js';
 import { findRule } from '../scap/content/find.js';
 import type { Rule } from '../scap/content/types.js';
-import { StepsBody } from '../subsystems/steps.js';
+import { readScript } from '../undo/change-body.js';
 import type { Redactor } from '../secrets/redactor.js';
-
-/** `Change.body` as journals and memory store it. A script that holds a secret is stored as a reference. */
-export const changeBody = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('script'), script: z.string() }),
-  z.object({ kind: z.literal('file'), path: z.string(), digest: z.string() }),
-  StepsBody,
-]);
-
-export function readScript(path: string): string {
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    throw new Refusal(`Cannot read the fix ${path}: ${messageOf(error)}`, 'Name a script that you may read.');
-  }
-  const notText = new Refusal(`The fix ${path} is not UTF-8 text.`, 'Save the script as UTF-8.');
-  let text: string;
-  try {
-    text = decodeText(bytes);
-  } catch {
-    throw notText;
-  }
-  if (text.trim() === '') throw new Refusal(`The fix ${path} is empty.`, 'Write the script, or remove the file.');
-  if (text.includes('\0')) throw notText;
-  return text;
-}
 
 /** All of the script but its secret is on record, so a quick digest would let anybody test guesses at that. */
 function slowDigest(script: string, path: string): string {

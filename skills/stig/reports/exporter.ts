@@ -71,7 +71,7 @@ function detailsOf({ record, after }: Standing, { run, state }: RunRecord, rules
     });
   const changed = record.fix?.applied?.effects.map(({ resource, summary }) => `Changed ${resource}: ${summary}`);
   return [
-    `Graded ${after.verdict.replace('_', ' ')} in stigwright run ${run.id}, by ${after.basis || 'no check'}.`,
+    `Graded ${after.verdict.replace('_', ' ')} in ${run.id ? `stigwright run ${run.id}` : "stigwright's baseline scan"}, by ${after.basis || 'no check'}.`,
     ...qualifiers(after),
     ...after.unmet,
     ...(isOpen(after) ? [] : (record.found?.unmet ?? []).map((unmet) => `Found before: ${unmet}`)),
@@ -151,7 +151,10 @@ function overruled(outcomes: Outcome[], { standings, target }: RunRecord): strin
 function arfOf({ record: { run, survey, deleted }, blobs }: Exporting): Buffer {
   const digest = survey?.grading.artifacts['arf.xml.gz'];
   if (digest && deleted.has(digest))
-    throw new Refusal(`The scan of run ${run.id} was pruned.`, 'Its HTML report and its bundle need none.');
+    throw new Refusal(
+      `The scan${run.id ? ` of run ${run.id}` : ''} was pruned.`,
+      'Its HTML report and its bundle need none.',
+    );
   if (digest) return gunzipSync(blobs.get(digest));
   throw new Refusal(`Run ${run.id} has no full scan to export.`, 'Finish it with `run`, or name another with --run.');
 }
@@ -201,7 +204,10 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
   let assessment: Assessment | undefined;
 
   async function write(format: string): Promise<Written> {
-    scan ??= scanIn({ text: arfOf(exporting).toString(), source: `The last scan of run ${record.run.id}` });
+    scan ??= scanIn({
+      text: arfOf(exporting).toString(),
+      source: record.run.id ? `The last scan of run ${record.run.id}` : 'The baseline scan',
+    });
     const { rehearsal } = record;
     if (format === 'arf') {
       const arf = arfOf(exporting);

@@ -1,5 +1,5 @@
 /** Site values stand in prompts and plans only as placeholders, since some of them are secrets. */
-import { SCRIPTS } from './shell/parse.js';
+import { SCRIPTS } from './shell/scripts.js';
 import type { Step } from './steps.js';
 
 export type Site = Record<string, string>;

@@ -1,11 +1,11 @@
 /** All that a change may do, read from its steps and its parsed scripts. */
 import type { Change } from '../../../appliance/sdk.js';
-import { changeBody, readScript } from '../fix/fixes.js';
+import { changeBody, readScript } from './change-body.js';
 import { type Effect, effectsOf } from '../shell/programs.js';
 import { ANY, pathOf } from '../shell/text.js';
 import { type Trace, trace } from '../shell/trace.js';
 import { toolsNamed } from '../subsystems/index.js';
-import { SHEBANG } from '../subsystems/shell/parse.js';
+import { SHEBANG } from '../subsystems/shell/scripts.js';
 import { PLACEHOLDER } from '../subsystems/site.js';
 import type { Step } from '../subsystems/steps.js';
 

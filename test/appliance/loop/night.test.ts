@@ -92,7 +92,7 @@ describe('blockers', () => {
       levels.push(blocker(w, 'sign:a')?.level);
     }
     expect(levels).toEqual(['WARNING', 'WARNING', 'WARNING', 'WARNING', 'BLOCK']);
-    expect((await w.run()).items[0].reason).toMatch(/BLOCK Sign: a has failed 5 times/);
+    expect((await w.run()).items[0].reason).toMatch(/^a has failed 5 times/);
     expect(w.requests).toEqual([]);
     w.specs.get('a').operator = good('a');
     await w.run();
@@ -150,7 +150,7 @@ describe('gates', () => {
     const specs = () =>
       fixable(4).map(({ id }) => ({ id, operator: change({}), upstream: change({}, { again: 1 }), plans: [good(id)] }));
     const limits = { gate_samples: 3, sign_window_minutes: 0.01 };
-    expect((await world(specs(), limits).run()).reason).toMatch(/Signs resolved in their window: 0%/);
+    expect((await world(specs(), limits).run()).reason).toMatch(/Failed items fixed in time: 0%/);
     const waiting = world(specs(), { ...limits, sign_window_minutes: 5 });
     await waiting.run(noModel);
     expect(gates(waiting.journal.state, waiting.now + 60 * minute, waiting.limits)[1].level).toBe('PASS');

@@ -4,7 +4,7 @@ import { type Command, type Spelled, spelledIn, spelledInLine } from '../../shel
 import { ANY, FRESH, NAME } from '../../shell/text.js';
 import { cronCommand } from '../../subsystems/cron/tables.js';
 import { words } from '../../subsystems/lines.js';
-import { SCRIPTS, SHEBANG } from '../../subsystems/shell/parse.js';
+import { SCRIPTS, SHEBANG } from '../../subsystems/shell/scripts.js';
 import { PLACEHOLDER } from '../../subsystems/site.js';
 import { type Step, quotesSecret } from '../../subsystems/steps.js';
 import { type Ban, BANS } from './ban-list.js';

@@ -8,7 +8,7 @@ import {
   oneLine,
   printable,
 } from '../../../../appliance/sdk.js';
-import { changeBody } from '../../fix/fixes.js';
+import { changeBody } from '../../undo/change-body.js';
 import { type Site, PLACEHOLDER, isCommand, maskSite, placeholder } from '../../subsystems/site.js';
 import { exitCodeOf, stepsBegunOf, systemOf } from '../upgrade.js';
 import { SITE_VALUES, jobCommand } from '../../fix/rules/site.js';

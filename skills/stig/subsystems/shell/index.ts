@@ -1,7 +1,7 @@
 import { script } from '../../host/ssh/scripts.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { brokenScript, removeStatement, setEvery, setStatement, shellKey } from './edit.js';
-import { SCRIPTS, SHEBANG } from './parse.js';
+import { SCRIPTS, SHEBANG } from './scripts.js';
 import { defaultsRead } from './probe.js';
 import { loginTimeout, loginUmask } from './trials.js';
 
