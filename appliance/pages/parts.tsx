@@ -137,17 +137,23 @@ export function Code({ text }: { text: string }): VNode {
   );
 }
 
-/** What a change did to the target. */
+/** What a change did to the target. An installation has hundreds of effects with no diff, so those share one box. */
 export function Effects({ of }: { of: Effect[] }): VNode {
+  const line = ({ resource, summary }: Effect): string => `${resource}: ${summary}`;
+  const others = of.filter(({ diff }) => !diff).map(line);
   return (
-    <ul class="stack">
-      {of.map(({ resource, summary, diff }, at) => (
-        <li key={at}>
-          <p class="small">{printable(`${resource}: ${summary}`)}</p>
-          {diff && <Code text={diff} />}
-        </li>
-      ))}
-    </ul>
+    <div class="stack">
+      {of.map(
+        (effect, at) =>
+          effect.diff && (
+            <div key={at}>
+              <p class="small">{printable(line(effect))}</p>
+              <Code text={effect.diff} />
+            </div>
+          ),
+      )}
+      {others.length > 0 && <Code text={others.join('\n')} />}
+    </div>
   );
 }
 
