@@ -1,7 +1,7 @@
 /** Takes the guest back between arms: by its snapshots, or by a reset where it is the lab's container. */
 import { Refusal } from '../appliance/errors.js';
 import { sha256 } from '../appliance/support/digest.js';
-import { LabContainer } from '../skills/stig/lab/container/container.js';
+import { LabContainer, containerOf as nameOfContainer } from '../skills/stig/lab/container/container.js';
 import type { Rig } from './rig.js';
 
 export interface Rewind {
@@ -75,8 +75,8 @@ function byReset(rig: Rig, container: LabContainer): Rewind {
 }
 
 export function containerOf({ parts: { config } }: Rig): LabContainer | undefined {
-  // Behind a jump host, the same address is another machine.
-  return config.vm || config.ssh.jump?.length ? undefined : LabContainer.at(config.ssh);
+  const name = nameOfContainer(config.ssh);
+  return name ? LabContainer.find(name) : undefined;
 }
 
 export function rewindOf(rig: Rig, out: string): Rewind {

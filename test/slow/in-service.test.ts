@@ -1,3 +1,5 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { hardenInService } from '../vm/in-service-suite.js';
 import { Lab } from '../vm/lab.js';
@@ -7,7 +9,8 @@ it(
   'hardens a lived-in server to the whole profile, with harmful fixes mixed in, and loses no row',
   async () => {
     const lab = await Lab.up('lived-in');
-    onTestFinished(() => lab.close());
+    // After a failure, an hour's journals are worth keeping.
+    onTestFinished(({ task }) => (task.result.state === 'fail' ? console.log(`See ${lab.folder}`) : lab.close()));
     const hazards = ['01', '17', 'sshd-stops'].map(hazard);
     await feed(lab, hazards, 'hazard');
     lab.editConfig(({ stig }) => {
@@ -23,6 +26,8 @@ it(
       applicable.filter(({ name }) => items[name] && items[name].state !== 'FIXED').map(({ name }) => name),
     ).toEqual([]);
     await lab.ssh('lived-in-check');
+    expect(await lab.ssh('systemctl is-active logrotate.timer apt-daily.timer')).toBe('active\nactive\n');
+    if (process.env.STIGWRIGHT_TEST_KEEP) cpSync(join(lab.folder, 'state'), process.env.STIGWRIGHT_TEST_KEEP, { recursive: true });
   },
   4 * 3_600_000,
 );
