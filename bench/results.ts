@@ -1,8 +1,9 @@
 /** The results file: what has been measured so far, so that a benchmark can resume. Times are milliseconds. */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { Refusal, messageOf } from '../appliance/errors.js';
+import { replaceFile } from '../appliance/support/files.js';
 
 const amounts = z.record(z.string(), z.number());
 
@@ -83,10 +84,8 @@ type Stored = z.infer<typeof stored>;
 const CURE = 'Give --out a new folder.';
 
 export function writeJson(file: string, value: unknown): void {
-  const part = `${file}.${process.pid}`;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(part, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
-  renameSync(part, file);
+  replaceFile(file, `${JSON.stringify(value, null, 2)}\n`);
 }
 
 /** It is read afresh each time, since a benchmark on another guest may add to it. */

@@ -171,7 +171,13 @@ export class Grader {
       }
       grades.push(grade);
     }
-    return this.parts.applicability.regrade(rules, grades, inventory);
+    return this.parts.applicability.regrade(rules, grades, inventory).map((grade, at) => {
+      const rule = rules[at];
+      if (!rule || !['inconclusive', 'not_checked'].includes(grade.verdict)) return grade;
+      // What the system cannot have will never give an answer, however often it is asked.
+      const obstacle = this.parts.lacks.obstacleTo(testsOf(rule.checks));
+      return obstacle ? { ...grade, verdict: 'not_checked', unmet: [obstacle.reason] } : grade;
+    });
   }
 
   /** `item` is the rule itself, or the one whose counterpart it is. */
@@ -190,9 +196,6 @@ export class Grader {
     const judgement = lack
       ? notChecked(rule, lack)
       : await judge(rule, scan.results, view, decisions.exception(item), objections);
-    // A probe of something that the system cannot have will never answer, however often it is asked.
-    const obstacle = judgement.grade.verdict === 'inconclusive' && result === 'pass' && this.parts.lacks.obstacleTo(testsOf(rule.checks));
-    if (obstacle) return notChecked(rule, obstacle.reason);
     this.watch.learn(rule, judgement, scan.results.oval);
     const awaitsReboot = judgement.onlyRuntime && this.watch.readsAny(rule, [...this.writtenSinceBoot]);
     return awaitsReboot ? { ...judgement, grade: { ...judgement.grade, verdict: 'pending' } } : judgement;

@@ -11,7 +11,7 @@ own=(
   /var/lib/{pam,plymouth,polkit-1,python,rhsm,rpm*,rsyslog,selinux,shells.state,sss,sudo,systemd,tpm*,ubuntu-*,ucf,ufw}
   /var/lib/{unattended-upgrades,update-*,usbguard,vim,yum,stigwright-*} /var/db/sudo /var/spool/{anacron,cron,plymouth,rsyslog}
   /var/log/{aide,apparmor,apt,audit,chrony,faillock,journal,private,rhsm,sa,sssd,sudo-io,sysstat,tuned,unattended-upgrades,usbguard}
-  /{root,home/*}/.{ansible,cache,gnupg,ssh} /root/stigwright-replaced-*
+  /{root,home/*}/.{ansible,cache,gnupg,ssh} /.stigwright-unhealed-*
 )
 skipped=()
 for path in "${own[@]}"; do skipped+=(-path "$path" -o); done
