@@ -165,7 +165,7 @@ export class Footprint {
       this.match(ALL, `^unit:${patternOf(stem)}(?:[.@]|$)`);
       if (links) this.match(ALL, `^file:/etc/(?:systemd/system/(?:[^/]+/)?|rc.\\.d/...)${patternOf(stem)}(?:[.@]|$)`);
       if (name.endsWith('.mount')) this.match(ALL, `^mount:/${patternOf(name.slice(0, -6).replaceAll('-', '/'))}$`);
-      if (isLiteral(name)) this.add([`names unit:${name}`]);
+      if (/^[\w:.@-]+$/.test(name)) this.add([`names unit:${name}`]);
     }
   }
 
