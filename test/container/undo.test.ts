@@ -48,7 +48,7 @@ it.each([
   });
   const theirs = 'cat /etc/hosts /etc/site-*.key /etc/passwd /srv/paid /proc/sys/net/ipv4/tcp_fin_timeout; findmnt -rno TARGET | grep volume';
   const meanwhile = await server.sh(theirs);
-  expect(applied.output).toMatch(/not counted as its work.*file:\/etc\/hosts/);
+  expect(applied.output).toMatch(/never taken back.*file:\/etc\/hosts/);
   await takeBack(applied);
   expect(await server.sh(`set +e; ${ours}`)).toBe(before);
   expect(await server.sh(theirs)).toBe(meanwhile);

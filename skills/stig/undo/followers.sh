@@ -17,7 +17,7 @@ followers() {
         [[ ! $name =~ ^[a-z]{3,} ]] || echo "made ~^file:/etc/.*${BASH_REMATCH[0]}"
         while read -r path; do
           [[ $path != */systemd/system/*.@(service|socket|timer|path) ]] || units+=("${path##*/}")
-          [[ $path != /etc/* ]] || printf '%s =file:%s\n' made "$path" changed "$path"
+          [[ $path == /usr/share/@(doc|man|locale)/* ]] || printf '%s =file:%s\n' made "$path" changed "$path"
         done < <(package_files "$name")
         package_scripts "$name" | grep -oE '/etc/[[:alnum:]_./-]+' | sort -u | sed 's/^/made =file:/'
         ;;

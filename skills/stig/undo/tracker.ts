@@ -104,7 +104,8 @@ export class Tracker {
       // A package's scripts may be behind any of it, so the rules about it are graded again.
       const graded = others.filter((resource) => changedPackages(record) || resource.startsWith('file:/var/log/'));
       const left = others.filter((resource) => !/^module:|^file:\/var\/log\//.test(resource));
-      const note = `Changed while it ran, not counted as its work, and never taken back: ${clip(left.join(', '), 1000)}`;
+      const whose = changedPackages(record) ? "by others or by a package's own scripts" : 'not counted as its work';
+      const note = `Changed while it ran, ${whose}, and never taken back: ${clip(left.join(', '), 1000)}`;
       applied.push({
         status,
         exitCode,

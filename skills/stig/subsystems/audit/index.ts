@@ -28,7 +28,7 @@ export const audit: Subsystem = {
 key: 'audit', what: "the kernel's auditing",
 // The kernel takes audit rules only from its first namespace.
 absent: 'systemd-detect-virt -qc || [[ ! -e /proc/self/loginuid ]]',
-neededBy: (tests) => /\/etc\/audi(?:t|sp)\/|\bauditd\b/.test(subjectOf(tests)),
+neededBy: (tests) => /\/etc\/audi(?:t|sp)\/|^audi(?:t|spd)[\w.-]*$/m.test(subjectOf(tests)),
 }],
   affects: 'Whoever stores or reads the audit log, which grows faster',
   dependsOn: /^file:\/etc\/audi(?:t|sp)\/(?:plugins\.d\/|audisp-)|^package:audispd/,
