@@ -1,5 +1,6 @@
-/** Makes a change set from the journal of a rehearsal. */
+/** Makes a change set from a journal: a rehearsal's for `apply`, and any for an export. */
 import type { ChangeSet, Rehearsed, SetEntry } from '../journal/change-set.js';
+import type { Entry } from '../journal/events.js';
 import { type Attempt, type State, recordOf, runOf } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
 import type { WorkQueue } from '../skill.js';
@@ -19,8 +20,32 @@ function versionsFound(state: State, queue: Appraiser): Map<string, string[]> {
   return new Map(seen.reverse().map(([resource, versions]) => [resource, versions.slice(0, 1)]));
 }
 
-export function collect(id: number, state: State, queue: Appraiser): ChangeSet {
-  const proven = inOrder([...state.attempts.values()].filter(({ outcome }) => outcome === 'proven'));
+/** An attempt's own outcome does not say so if it was a repair, or if its item had drifted by then. */
+function rolledBack(state: State, history: Iterable<Entry>): (attempt: Attempt) => boolean {
+  const spans: [from: number, to: number][] = [];
+  for (const { seq, event } of history) {
+    if (event.type === 'rolled_back') spans.push([state.runs[event.run - 1]?.firstSeq ?? 0, seq]);
+  }
+  return ({ appliedSeq }) => spans.some(([from, to]) => from <= appliedSeq && appliedSeq < to);
+}
+
+/** The changes that still stand on the target with a proof behind them. */
+function standing(state: State, history: Iterable<Entry>): Attempt[] {
+  const gone = rolledBack(state, history);
+  const attempts = [...state.items.values()].flatMap((record) => record.attempts);
+  const upheld = inOrder(attempts.filter((attempt) => attempt.outcome === 'proven' && !gone(attempt)));
+  const fixes = upheld.filter(({ repairs }) => !repairs);
+  return upheld.filter((attempt) => {
+    const { item, digest, repairs } = attempt;
+    if (repairs) return fixes.some((fix) => repairs.includes(fix.attempt));
+    // An item that drifted and was fixed in another way needs both changes, since the second may mend only what drifted.
+    return fixes.find((fix) => fix.item === item && fix.digest === digest) === attempt;
+  });
+}
+
+/** `history` is the journal's entries. A rehearsal needs none, since it is never rolled back. */
+export function collect(id: number, state: State, queue: Appraiser, history: Iterable<Entry> = []): ChangeSet {
+  const proven = standing(state, history);
   const found = versionsFound(state, queue);
   const stageOf = ({ item }: Attempt): number => recordOf(state, item).item.stage;
   const entries = new Map<string, SetEntry>();
@@ -47,6 +72,7 @@ export function collect(id: number, state: State, queue: Appraiser): ChangeSet {
       ...appraisal,
       versions: Object.fromEntries(versions),
       ...{ origin, change, order, wave, effects: applied?.effects ?? [] },
+      attempt: attempt.attempt,
       reboot: grade?.verdict === 'pending',
       repair: repairs !== undefined,
     };

@@ -1,8 +1,8 @@
 /** Keeps what people wrote in an older checklist, or names what is lost. */
-import { Refusal, groupBy } from '../../../appliance/sdk.js';
+import { Refusal, digestOfText, groupBy } from '../../../appliance/sdk.js';
 import { carryHost, sameHost } from './asset.js';
 import { CKL_STATUS } from './checklist.js';
-import { joinDetails, splitDetails } from './details.js';
+import { joinDetails, peoplesParts, splitDetails } from './details.js';
 import { paragraphs, printable } from './text.js';
 import type { Answer, Assessment, Checklist, Finding, Status } from './types.js';
 
@@ -36,19 +36,9 @@ export function reviewText({ stigId, was, cause }: Review): string {
   return `${stigId} (${CKL_STATUS[was]}): ${CAUSES[cause]}`;
 }
 
-/** Whether a row holds more than what a scanner put there. */
-function touched({ status, details, comments, override }: Answer, today?: string): boolean {
-  const { written, scanned = 'not_reviewed' } = splitDetails(details, today);
-  return status !== scanned || Boolean(written.trim() || comments.trim() || override);
-}
-
-function answered(answer: Answer): boolean {
-  return answer.status !== 'not_reviewed' || touched(answer);
-}
-
-function sameText(a: string, b: string): boolean {
-  return printable(a).replace(/\s/g, '') === printable(b).replace(/\s/g, '');
-}
+const touched = (answer: Answer, today?: string): boolean => peoplesParts(answer, today).some(Boolean);
+const answered = (answer: Answer): boolean => answer.status !== 'not_reviewed' || touched(answer);
+const sameText = (a: string, b: string): boolean => digestOfText(printable(a)) === digestOfText(printable(b));
 
 function merge(entries: Entry[]): Answer {
   const status = GRAVEST_FIRST.find((one) => entries.some((entry) => entry.status === one)) ?? 'not_reviewed';

@@ -1,6 +1,7 @@
+/** What CKL and CKLB both hold, and what each calls it. */
 import { Refusal } from '../../../appliance/sdk.js';
 import { disaField } from '../scap/content/prose.js';
-import type { Assessment, Manual, Requirement, Status } from './types.js';
+import type { Assessment, Host, Manual, Requirement, Status } from './types.js';
 
 export const CKL_STATUS: Record<Status, string> = {
   not_a_finding: 'NotAFinding',
@@ -9,24 +10,52 @@ export const CKL_STATUS: Record<Status, string> = {
   not_reviewed: 'Not_Reviewed',
 };
 
-/** Fields that DISA keeps as tags in the description: the tag, then its name in CKL and in CKLB. */
-const LESSER_FIELDS = [
-  ['IAControls', 'IA_Controls', 'ia_controls'],
-  ['FalsePositives', 'False_Positives', 'false_positives'],
-  ['FalseNegatives', 'False_Negatives', 'false_negatives'],
-  ['Documentable', 'Documentable', 'documentable'],
-  ['Mitigations', 'Mitigations', 'mitigations'],
-  ['PotentialImpacts', 'Potential_Impact', 'potential_impacts'],
-  ['ThirdPartyTools', 'Third_Party_Tools', 'third_party_tools'],
-  ['MitigationControl', 'Mitigation_Control', 'mitigation_control'],
-  ['Responsibility', 'Responsibility', 'responsibility'],
-  ['SeverityOverrideGuidance', 'Security_Override_Guidance', 'security_override_guidance'],
-] as const;
+/** A host's fields by their names in CKL and in CKLB, in the order of CKL's schema. */
+export const HOST_FIELDS: [field: keyof Host, ckl: string, cklb: string][] = [
+  ['role', 'ROLE', 'role'],
+  ['assetType', 'ASSET_TYPE', 'target_type'],
+  ['name', 'HOST_NAME', 'host_name'],
+  ['ip', 'HOST_IP', 'ip_address'],
+  ['mac', 'HOST_MAC', 'mac_address'],
+  ['fqdn', 'HOST_FQDN', 'fqdn'],
+  ['comment', 'TARGET_COMMENT', 'comments'],
+  ['techArea', 'TECH_AREA', 'technology_area'],
+  ['webOrDatabase', 'WEB_OR_DATABASE', 'is_web_database'],
+  ['site', 'WEB_DB_SITE', 'web_db_site'],
+  ['instance', 'WEB_DB_INSTANCE', 'web_db_instance'],
+];
 
-export function lesserFields({ tagged }: Requirement, format: 'ckl' | 'cklb'): Record<string, string> {
-  return Object.fromEntries(
-    LESSER_FIELDS.map(([tag, ckl, cklb]) => [format === 'ckl' ? ckl : cklb, disaField(tagged, tag)]),
-  );
+type RuleField = [ckl: string, cklb: string, value: string | string[]];
+
+/** What a row repeats of the manual. */
+export function ruleFields(rule: Requirement, manual: Manual): RuleField[] {
+  // DISA keeps these as tags in the description.
+  const tagged = (name: string): string => disaField(rule.tagged, name);
+  return [
+    ['Vuln_Num', 'group_id', rule.vulnId],
+    ['Severity', 'severity', rule.severity],
+    ['Group_Title', 'group_title', rule.groupTitle],
+    ['Rule_ID', 'rule_id_src', rule.ruleId],
+    ['Rule_Ver', 'rule_version', rule.stigId],
+    ['Rule_Title', 'rule_title', rule.title],
+    ['Vuln_Discuss', 'discussion', rule.discussion],
+    ['Check_Content', 'check_content', rule.checkText],
+    ['Fix_Text', 'fix_text', rule.fixText],
+    ['IA_Controls', 'ia_controls', tagged('IAControls')],
+    ['False_Positives', 'false_positives', tagged('FalsePositives')],
+    ['False_Negatives', 'false_negatives', tagged('FalseNegatives')],
+    ['Documentable', 'documentable', tagged('Documentable')],
+    ['Mitigations', 'mitigations', tagged('Mitigations')],
+    ['Potential_Impact', 'potential_impacts', tagged('PotentialImpacts')],
+    ['Third_Party_Tools', 'third_party_tools', tagged('ThirdPartyTools')],
+    ['Mitigation_Control', 'mitigation_control', tagged('MitigationControl')],
+    ['Responsibility', 'responsibility', tagged('Responsibility')],
+    ['Security_Override_Guidance', 'security_override_guidance', tagged('SeverityOverrideGuidance')],
+    ['Weight', 'weight', rule.weight],
+    ['TargetKey', 'reference_identifier', manual.targetKey],
+    ['LEGACY_ID', 'legacy_ids', rule.legacyIds],
+    ['CCI_REF', 'ccis', rule.ccis],
+  ];
 }
 
 export function manualOf({ manual }: Assessment): Manual {

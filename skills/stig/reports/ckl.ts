@@ -1,6 +1,6 @@
 import { DECLARATION, leaf, tag } from '../xml/write.js';
 import { assetOf } from './asset.js';
-import { CKL_STATUS, lesserFields, manualOf } from './checklist.js';
+import { CKL_STATUS, HOST_FIELDS, manualOf, ruleFields } from './checklist.js';
 import { clip, printable, uuid } from './text.js';
 import type { Assessment, Finding, Manual } from './types.js';
 
@@ -15,24 +15,11 @@ function block(name: string, lines: string[]): string {
 
 function vuln({ requirement, status, details, comments, override }: Finding, manual: Manual, stigUuid: string): string {
   const data = {
-    Vuln_Num: requirement.vulnId,
-    Severity: requirement.severity,
-    Group_Title: requirement.groupTitle,
-    Rule_ID: requirement.ruleId,
-    Rule_Ver: requirement.stigId,
-    Rule_Title: requirement.title,
-    Vuln_Discuss: requirement.discussion,
-    Check_Content: requirement.checkText,
-    Fix_Text: requirement.fixText,
-    ...lesserFields(requirement, 'ckl'),
+    ...Object.fromEntries(ruleFields(requirement, manual).map(([name, , value]) => [name, value])),
     Check_Content_Ref: requirement.checkRef.name,
-    Weight: requirement.weight,
     Class: 'Unclass',
     STIGRef: `${manual.title} :: Version ${manual.version}, ${manual.releaseInfo}`,
-    TargetKey: manual.targetKey,
     STIG_UUID: stigUuid,
-    LEGACY_ID: requirement.legacyIds,
-    CCI_REF: requirement.ccis,
   };
   return block('VULN', [
     ...Object.entries(data).flatMap(([name, values]) =>
@@ -73,21 +60,14 @@ export function writeCkl(assessment: Assessment): string {
   const manual = manualOf(assessment);
   const host = assetOf(assessment.host);
   const stigUuid = uuid(host.name, assessment.time, manual.id);
-  const asset = leaves({
-    ROLE: host.role,
-    ASSET_TYPE: host.assetType,
-    MARKING: assessment.marking,
-    HOST_NAME: host.name,
-    HOST_IP: host.ip,
-    HOST_MAC: host.mac,
-    HOST_FQDN: host.fqdn,
-    TARGET_COMMENT: host.comment,
-    TECH_AREA: host.techArea,
-    TARGET_KEY: manual.targetKey,
-    WEB_OR_DATABASE: String(host.webOrDatabase),
-    WEB_DB_SITE: host.site,
-    WEB_DB_INSTANCE: host.instance,
-  });
+  // The schema has two fields that are not the host's own among those that are.
+  const asset = HOST_FIELDS.flatMap(([field, name]) =>
+    leaves({
+      MARKING: field === 'name' ? assessment.marking : undefined,
+      TARGET_KEY: field === 'webOrDatabase' ? manual.targetKey : undefined,
+      [name]: String(host[field]),
+    }),
+  );
   const stig = block('iSTIG', [
     stigInfo(manual, stigUuid, assessment.title),
     ...assessment.findings.map((finding) => vuln(finding, manual, stigUuid)),

@@ -1,5 +1,5 @@
 import { assetOf } from './asset.js';
-import { lesserFields, manualOf } from './checklist.js';
+import { HOST_FIELDS, manualOf, ruleFields } from './checklist.js';
 import { clip, toJson, uuid } from './text.js';
 import type { Assessment, Finding, Manual } from './types.js';
 
@@ -11,24 +11,11 @@ function rule(
   return {
     uuid: uuid(stigUuid, requirement.ruleId),
     stig_uuid: stigUuid,
-    group_id: requirement.vulnId,
+    ...Object.fromEntries(ruleFields(requirement, manual).map(([, name, value]) => [name, value])),
     group_id_src: requirement.vulnId,
     rule_id: requirement.ruleId.replace(/_rule$/, ''),
-    rule_id_src: requirement.ruleId,
-    rule_version: requirement.stigId,
-    reference_identifier: manual.targetKey,
-    weight: requirement.weight,
     classification: 'Unclassified',
-    severity: requirement.severity,
-    group_title: requirement.groupTitle,
-    rule_title: requirement.title,
-    discussion: requirement.discussion,
-    check_content: requirement.checkText,
     check_content_ref: requirement.checkRef,
-    fix_text: requirement.fixText,
-    ...lesserFields(requirement, 'cklb'),
-    legacy_ids: requirement.legacyIds,
-    ccis: requirement.ccis,
     group_tree: [
       { id: requirement.vulnId, title: requirement.groupTitle, description: '<GroupDescription></GroupDescription>' },
     ],
@@ -55,19 +42,7 @@ export function writeCklb(assessment: Assessment): string {
     active: false,
     mode: 2,
     has_path: true,
-    target_data: {
-      target_type: host.assetType,
-      host_name: host.name,
-      ip_address: host.ip,
-      mac_address: host.mac,
-      fqdn: host.fqdn,
-      comments: host.comment,
-      role: host.role,
-      is_web_database: host.webOrDatabase,
-      technology_area: host.techArea,
-      web_db_site: host.site,
-      web_db_instance: host.instance,
-    },
+    target_data: Object.fromEntries(HOST_FIELDS.map(([field, , name]) => [name, host[field]])),
     stigs: [
       {
         stig_name: manual.title,

@@ -1,45 +1,41 @@
 import { Option, type Command } from 'commander';
-import { FORCE, formatFor, kindOfReport, lacksReceipt, saveReport } from '../../../appliance/sdk.js';
-import { assess } from './assess.js';
-import { carry, reviewText, type Carried } from './carry.js';
+import {
+  type Reporting,
+  FORCE,
+  formatFor,
+  kindOfReport,
+  lacksReceipt,
+  note,
+  report,
+  saveReport,
+} from '../../../appliance/sdk.js';
+import { reviewText } from './carry.js';
 import { CKL_STATUS } from './checklist.js';
 import { readCciList } from './controls.js';
 import { ENDINGS } from './endings.js';
 import { warningsFor, WRITERS, type Format } from './formats.js';
-import { readManual } from './manual/read.js';
-import { readChecklist } from './read.js';
+import { type Flags, gather } from './gather.js';
 import { readScan } from './scan.js';
 import { oneLine } from './text.js';
 import type { Scan } from './types.js';
 import { isUntouchedChecklist } from './untouched.js';
 
-interface Options {
-  manual: string;
+interface Options extends Flags, Reporting {
   results?: string[];
-  carry?: string;
   cci?: string;
-  host?: string;
   marking?: string;
   format?: Format;
   output: string;
   force?: boolean;
-  json?: boolean;
-}
-
-async function gather(options: Options): Promise<Carried> {
-  const manual = await readManual(options.manual);
-  const scans: Scan[] = [];
-  for (const file of options.results ?? []) scans.push(await readScan(file));
-  const cciControls = options.cci ? await readCciList(options.cci) : undefined;
-  const assessment = assess({ manual, scans, cciControls, marking: options.marking, now: new Date() });
-  if (options.host) assessment.host = { ...assessment.host, name: options.host };
-  return options.carry ? carry(assessment, await readChecklist(options.carry)) : { assessment, carried: 0, review: [] };
 }
 
 async function checklist(options: Options): Promise<void> {
   const { output } = options;
   const format = formatFor(output, options.format, ENDINGS) as Format;
-  const { assessment, carried, review } = await gather(options);
+  const scans: Scan[] = [];
+  for (const file of options.results ?? []) scans.push(await readScan(file));
+  const cciControls = options.cci ? await readCciList(options.cci) : undefined;
+  const { assessment, carried, review } = await gather(options, { scans, cciControls, marking: options.marking });
   // Answers that are not carried exist only in the old checklist, so no input is ever written over.
   const inputs = [options.manual, options.results, options.carry, options.cci].flatMap((file) => file ?? []);
   const data = Buffer.from(WRITERS[format](assessment));
@@ -50,22 +46,16 @@ async function checklist(options: Options): Promise<void> {
     (status) => [status, findings.filter((finding) => finding.status === status).length] as const,
   );
   const warnings = warningsFor(format, assessment);
-  if (options.json) {
-    console.log(
-      JSON.stringify(
-        { output, format, rules: findings.length, statuses: Object.fromEntries(counts), carried, review, warnings },
-        null,
-        2,
-      ),
-    );
-    return;
-  }
-  for (const warning of warnings) console.error(`Warning: ${oneLine(warning)}`);
-  console.log(
-    `Wrote ${output}: ${findings.length} rules; ${counts.map(([status, count]) => `${count} ${status.replaceAll('_', ' ')}`).join(', ')}.`,
-  );
-  if (options.carry) console.log(`Answers carried: ${carried}. To review: ${review.length}.`);
-  for (const one of review) console.log(`  ${oneLine(reviewText(one))}`);
+  const statuses = Object.fromEntries(counts);
+  report(options, { output, format, rules: findings.length, statuses, carried, review, warnings }, () => {
+    for (const warning of warnings) note(`Warning: ${oneLine(warning)}`);
+    const inWords = counts.map(([status, count]) => `${count} ${status.replaceAll('_', ' ')}`);
+    return [
+      `Wrote ${output}: ${findings.length} rules; ${inWords.join(', ')}.`,
+      ...(options.carry ? [`Answers carried: ${carried}. To review: ${review.length}.`] : []),
+      ...review.map((one) => `  ${oneLine(reviewText(one))}`),
+    ].join('\n');
+  });
 }
 
 export function registerChecklist(program: Command): void {

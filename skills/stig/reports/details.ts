@@ -1,21 +1,22 @@
-import { sha256 } from '../../../appliance/sdk.js';
+import { digestOfText } from '../../../appliance/sdk.js';
 import type { RuleResult } from '../scap/content/types.js';
 import { clip, MAX_FIELD, oneLine, paragraphs, printable } from './text.js';
-import type { Outcome, Scan, Status } from './types.js';
+import type { Answer, Outcome, Scan, Status } from './types.js';
 
 const END = 'End of scan result.';
 const HEADER = /^Tool: .*\nTime: (.*)\nResult: (\w+)$(?:\nSeal: ([\da-f]{8})$)?/gm;
 const SCANNERS_LINE =
   /^\S+: (?:pass|fail|error|unknown|fixed|informational|not(?:applicable|checked|selected))$|^The check was written for \S+, another release of this rule\.$/;
 
+export const VERDICTS: Record<Status, RuleResult> = {
+  open: 'fail',
+  not_a_finding: 'pass',
+  not_applicable: 'notapplicable',
+  not_reviewed: 'notchecked',
+};
+
 export function statusOf(verdict: string): Status {
-  return verdict === 'pass'
-    ? 'not_a_finding'
-    : verdict === 'fail'
-      ? 'open'
-      : verdict === 'notapplicable'
-        ? 'not_applicable'
-        : 'not_reviewed';
+  return (Object.keys(VERDICTS) as Status[]).find((status) => VERDICTS[status] === verdict) ?? 'not_reviewed';
 }
 
 export function waiverText({ waiver }: Outcome): string | undefined {
@@ -27,7 +28,7 @@ function outcomeText({ shortId, verdict, details, open }: Outcome, room: number)
   return clip([`${shortId}: ${verdict}`, owed, details].filter(Boolean).join('\n'), room);
 }
 
-const seal = (text: string): string => sha256(printable(text).replace(/\s/g, '')).slice(0, 8);
+const seal = (text: string): string => digestOfText(printable(text)).slice(0, 8);
 
 function block(header: string, body: string): string {
   // Nothing that a target printed may pass for the start or the end of a block.
@@ -69,6 +70,12 @@ export function splitDetails(details: string, today = ''): { written: string; sc
     written: paragraphs([details.slice(0, headers[0].index), ...written].map((part) => part.trim())),
     scanned: statusOf(newest?.[2] ?? ''),
   };
+}
+
+/** All that a row holds beside what a scanner put there. Each part is empty where nobody has touched it. */
+export function peoplesParts({ status, details, comments, override }: Answer, today?: string): unknown[] {
+  const { written, scanned = 'not_reviewed' } = splitDetails(details, today);
+  return [status === scanned ? '' : status, written.trim(), comments.trim(), override ?? ''];
 }
 
 /** A person's words are kept whole; it is the scan's part that gives way. */

@@ -28,12 +28,11 @@ import { type Waiver, stigConfig } from '../config.js';
 import { isNarrow } from '../fix/rules/exceptions.js';
 import { findRule } from '../scap/content/find.js';
 import type { RuleResult } from '../scap/content/types.js';
-import { type Sources, assess } from './assess.js';
-import { carry, reviewText } from './carry.js';
+import type { Sources } from './assess.js';
+import { reviewText } from './carry.js';
 import { readCciList } from './controls.js';
 import { type Format, WRITERS, warningsFor } from './formats.js';
-import { readManual } from './manual/read.js';
-import { readChecklist } from './read.js';
+import { gather } from './gather.js';
 import { arfAsRehearsed, asRehearsed } from './rehearsal.js';
 import { scanIn } from './scan.js';
 import type { Assessment, Outcome, Scan } from './types.js';
@@ -45,7 +44,6 @@ const tableSchema = z.object({
   waivers: stigConfig.shape.waivers,
 });
 const optionsSchema = z.object({ manual: z.string(), cci: z.string(), host: z.string(), carry: z.string() }).partial();
-type Options = z.output<typeof optionsSchema>;
 /** NIST controls by CCI. */
 type Controls = Map<string, string>;
 
@@ -156,29 +154,6 @@ function arfOf({ record: { run, survey, deleted }, blobs }: Exporting): Buffer {
   throw new Refusal(`Run ${run.id} has no full scan to export.`, 'Finish it with `run`, or name another with --run.');
 }
 
-async function assessmentOf(
-  { record, banner, dueDays }: Exporting,
-  scan: Scan,
-  options: Options,
-  waivers: Waiver[],
-  cciControls?: Controls,
-): Promise<Assessment> {
-  const assessment = assess({
-    manual: options.manual ? await readManual(options.manual) : undefined,
-    cciControls,
-    scans: [{ ...scan, outcomes: withOurVerdicts(scan.outcomes, record, waivers) }],
-    rulingOn: rulings(record),
-    alerts: record.alerts,
-    dueDays,
-    marking: banner,
-    now: new Date(),
-  });
-  if (options.host) assessment.host = { ...assessment.host, name: options.host };
-  if (!options.carry) return assessment;
-  const { assessment: carried, review } = carry(assessment, await readChecklist(options.carry));
-  return { ...carried, warnings: [...carried.warnings, ...review.map(reviewText)] };
-}
-
 /** DISA's content names no control, and SSG's not for every rule. */
 function withControls(facts: Item['facts'], cciControls?: Controls): Item['facts'] {
   const controls = new Set(facts.CCI?.flatMap((cci) => cciControls?.get(cci) ?? []));
@@ -200,6 +175,18 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
   let scan: Scan | undefined;
   let assessment: Assessment | undefined;
 
+  async function assessed({ outcomes, ...rest }: Scan): Promise<Assessment> {
+    const { assessment: made, review } = await gather(options, {
+      scans: [{ ...rest, outcomes: withOurVerdicts(outcomes, record, waivers) }],
+      cciControls,
+      rulingOn: rulings(record),
+      alerts: record.alerts,
+      dueDays: exporting.dueDays,
+      marking: exporting.banner,
+    });
+    return { ...made, warnings: [...made.warnings, ...review.map(reviewText)] };
+  }
+
   async function write(format: string): Promise<Written> {
     scan ??= scanIn({ text: arfOf(exporting).toString(), source: `The last scan of run ${record.run.id}` });
     const { rehearsal } = record;
@@ -208,7 +195,7 @@ export async function openExporter(exporting: Exporting): Promise<Exporter> {
       const data = rehearsal ? Buffer.from(arfAsRehearsed(arf.toString(), scan.host, rehearsal)) : arf;
       return { data, warnings: overruled(scan.outcomes, record) };
     }
-    assessment ??= await assessmentOf(exporting, scan, options, waivers, cciControls);
+    assessment ??= await assessed(scan);
     const named = rehearsal ? asRehearsed(assessment, rehearsal) : assessment;
     const data = Buffer.from(WRITERS[format as Format](named));
     return { data, warnings: warningsFor(format as Format, assessment) };

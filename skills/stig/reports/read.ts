@@ -4,14 +4,17 @@ import { readInput, type Input } from '../scap/content/input.js';
 import { severityOf } from '../scap/content/rule.js';
 import { findAll } from '../xml/skim.js';
 import { child, children, childText, parseXml, textOf, type Element } from '../xml/parse.js';
-import { CKL_STATUS } from './checklist.js';
+import { CKL_STATUS, HOST_FIELDS } from './checklist.js';
 import { paragraphs } from './text.js';
-import type { Answer, Checklist, Status } from './types.js';
+import type { Checklist, Host, Status } from './types.js';
 
 const CURE = 'Give a .ckl or .cklb file as STIG Viewer or STIG Manager saves it.';
 
+/** A row of either format, in the file's own words. */
+type Row = Record<'stigId' | 'checkText' | 'status' | 'details' | 'comments' | 'severity' | 'reason', string>;
+
 /** Both formats spell a status with the same letters. */
-function statusFrom(word: string, stigId: string, source: string): Status {
+function statusFrom({ status: word, stigId }: Row, source: string): Status {
   const letters = (text: string): string => text.toLowerCase().replace(/[_\s]/g, '');
   const status = (Object.keys(CKL_STATUS) as Status[]).find(
     (known) => letters(known) === letters(word.trim() || 'not_reviewed'),
@@ -23,39 +26,37 @@ function statusFrom(word: string, stigId: string, source: string): Status {
   );
 }
 
-/** A justification that overrides nothing has no place in CKLB, so it joins the comments. */
-function remarksFrom(
-  comments: string,
-  { severity: word, reason }: { severity: string; reason: string },
-  stigId: string,
-  source: string,
-): Pick<Answer, 'comments' | 'override'> {
-  const severity = severityOf(word);
-  if (severity !== 'unknown') return { comments, override: { severity, reason } };
-  if (!word.trim()) return { comments: paragraphs([comments, reason.trim()]) };
+function entryFrom(row: Row, source: string): Checklist['entries'][number] {
+  const { stigId, checkText, details, comments, reason } = row;
+  const entry = { stigId, checkText, details, status: statusFrom(row, source) };
+  const severity = severityOf(row.severity);
+  if (severity !== 'unknown') return { ...entry, comments, override: { severity, reason } };
+  // A justification that overrides nothing has no place in CKLB, so it joins the comments.
+  if (!row.severity.trim()) return { ...entry, comments: paragraphs([comments, reason.trim()]) };
   throw new Refusal(
-    `${source} overrides the severity of ${stigId} with ${JSON.stringify(word)}.`,
+    `${source} overrides the severity of ${stigId} with ${JSON.stringify(row.severity)}.`,
     'Make it high, medium or low.',
   );
 }
 
-function cklEntry(vuln: Element, source: string): Checklist['entries'][number] {
+function hostFrom(written: (ckl: string, cklb: string) => string): Host {
+  const fields = Object.fromEntries(HOST_FIELDS.map(([field, ckl, cklb]) => [field, written(ckl, cklb)]));
+  return { name: '', ...fields, webOrDatabase: z.stringbool().catch(false).parse(fields.webOrDatabase) };
+}
+
+function cklRow(vuln: Element): Row {
   const data = new Map(
     children(vuln, 'STIG_DATA').map((pair) => [childText(pair, 'VULN_ATTRIBUTE'), childText(pair, 'ATTRIBUTE_DATA')]),
   );
-  const stigId = data.get('Rule_Ver') ?? '';
   const written = (name: string): string => textOf(child(vuln, name));
   return {
-    stigId,
+    stigId: data.get('Rule_Ver') ?? '',
     checkText: data.get('Check_Content') ?? '',
-    status: statusFrom(written('STATUS'), stigId, source),
+    status: written('STATUS'),
     details: written('FINDING_DETAILS'),
-    ...remarksFrom(
-      written('COMMENTS'),
-      { severity: written('SEVERITY_OVERRIDE'), reason: written('SEVERITY_JUSTIFICATION') },
-      stigId,
-      source,
-    ),
+    comments: written('COMMENTS'),
+    severity: written('SEVERITY_OVERRIDE'),
+    reason: written('SEVERITY_JUSTIFICATION'),
   };
 }
 
@@ -66,22 +67,10 @@ function readCkl({ text, source }: Input): Checklist {
   const named = findAll(root, 'SI_DATA').find((pair) => childText(pair, 'SID_NAME') === 'customname');
   return {
     source,
-    host: {
-      name: asset('HOST_NAME'),
-      fqdn: asset('HOST_FQDN'),
-      ip: asset('HOST_IP'),
-      mac: asset('HOST_MAC'),
-      role: asset('ROLE'),
-      comment: asset('TARGET_COMMENT'),
-      assetType: asset('ASSET_TYPE'),
-      techArea: asset('TECH_AREA'),
-      webOrDatabase: /^(?:true|1)$/i.test(asset('WEB_OR_DATABASE')),
-      site: asset('WEB_DB_SITE'),
-      instance: asset('WEB_DB_INSTANCE'),
-    },
+    host: hostFrom(asset),
     marking: asset('MARKING') || undefined,
     title: childText(named, 'SID_DATA') || undefined,
-    entries: findAll(root, 'VULN').map((vuln) => cklEntry(vuln, source)),
+    entries: findAll(root, 'VULN').map((vuln) => entryFrom(cklRow(vuln), source)),
   };
 }
 
@@ -101,11 +90,7 @@ const cklbRule = z.object({
 const cklb = z.object({
   title: words,
   target_data: z
-    .object({
-      ...{ host_name: words, fqdn: words, ip_address: words, mac_address: words, role: words, comments: words },
-      ...{ target_type: words, technology_area: words, web_db_site: words, web_db_instance: words },
-      is_web_database: z.union([z.boolean(), z.stringbool()]).nullish(),
-    })
+    .object(Object.fromEntries(HOST_FIELDS.map(([, , name]) => [name, words.or(z.boolean().transform(String))])))
     .nullish(),
   stigs: z.array(z.object({ stig_id: words, rules: z.array(cklbRule).default([]) })),
 });
@@ -124,6 +109,12 @@ function parseCklb({ text, source }: Input): z.infer<typeof cklb> {
   }
 }
 
+function cklbRow(rule: z.infer<typeof cklbRule>): Row {
+  const { rule_version: id, check_content: checkText, finding_details: details, status, comments } = rule;
+  const { severity = '', reason = '' } = rule.overrides?.severity ?? {};
+  return { stigId: id.trim(), checkText, status, details, comments, severity, reason };
+}
+
 function readCklb(input: Input): Checklist {
   const { source } = input;
   const { title, target_data: target, stigs } = parseCklb(input);
@@ -132,32 +123,8 @@ function readCklb(input: Input): Checklist {
     source,
     marking,
     title: name === `${target?.host_name} ${stigs[0]?.stig_id}` ? undefined : name || undefined,
-    host: {
-      name: target?.host_name ?? '',
-      fqdn: target?.fqdn,
-      ip: target?.ip_address,
-      mac: target?.mac_address,
-      role: target?.role,
-      comment: target?.comments,
-      assetType: target?.target_type,
-      techArea: target?.technology_area,
-      webOrDatabase: target?.is_web_database ?? undefined,
-      site: target?.web_db_site,
-      instance: target?.web_db_instance,
-    },
-    entries: stigs
-      .flatMap(({ rules }) => rules)
-      .map((rule) => {
-        const stigId = rule.rule_version.trim();
-        const { severity = '', reason = '' } = rule.overrides?.severity ?? {};
-        return {
-          stigId,
-          checkText: rule.check_content,
-          status: statusFrom(rule.status, stigId, source),
-          details: rule.finding_details,
-          ...remarksFrom(rule.comments, { severity, reason }, stigId, source),
-        };
-      }),
+    host: hostFrom((_, field) => target?.[field] ?? ''),
+    entries: stigs.flatMap(({ rules }) => rules.map((rule) => entryFrom(cklbRow(rule), source))),
   };
 }
 

@@ -1,26 +1,20 @@
 /** Tells from a checklist itself that stigwright wrote it, and that nobody's work would be lost with it. */
 import { isDeepStrictEqual } from 'node:util';
-import { splitDetails } from './details.js';
+import { peoplesParts } from './details.js';
 import { checklistIn, readChecklist } from './read.js';
 import type { Checklist } from './types.js';
-
-/** All that is in a row beside its sealed scan results. */
-function remarksOf({ status, details, comments, override }: Checklist['entries'][number]): unknown[] {
-  const { written, scanned = 'not_reviewed' } = splitDetails(details);
-  return [status === scanned ? '' : status, written.trim(), comments.trim(), override ?? ''];
-}
 
 /** `fresh` is the checklist that is to take its place. */
 export async function isUntouchedChecklist(file: string, fresh: Buffer): Promise<boolean> {
   try {
     const [old, next] = [await readChecklist(file), checklistIn({ source: file, text: fresh.toString() })];
     const heading = ({ host, marking, title }: Checklist): unknown[] => [host, marking, title];
-    const kept = new Map(next.entries.map((entry) => [entry.stigId, remarksOf(entry)]));
+    const kept = new Map(next.entries.map((entry) => [entry.stigId, peoplesParts(entry)]));
     return (
       old.entries.some(({ details }) => /^Seal: /m.test(details)) &&
       isDeepStrictEqual(heading(old), heading(next)) &&
       old.entries.every((entry) =>
-        remarksOf(entry).every((remark, at) => !remark || isDeepStrictEqual(remark, kept.get(entry.stigId)?.[at])),
+        peoplesParts(entry).every((remark, at) => !remark || isDeepStrictEqual(remark, kept.get(entry.stigId)?.[at])),
       )
     );
   } catch {

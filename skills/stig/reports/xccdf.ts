@@ -2,25 +2,18 @@ import type { RuleResult } from '../scap/content/types.js';
 import { XCCDF } from '../scap/content/tailoring.js';
 import { DECLARATION, leaf, tag } from '../xml/write.js';
 import { assetOf } from './asset.js';
-import { statusOf } from './details.js';
+import { VERDICTS, statusOf } from './details.js';
 import { clip, oneLine, paragraphs } from './text.js';
-import type { Assessment, Finding, Status } from './types.js';
+import type { Assessment, Finding } from './types.js';
 
 /** A manual STIG is XCCDF 1.1, whose ids lack the prefix that 1.2 and STIG Manager want. */
 function prefixed(kind: string, id: string): string {
   return id.startsWith('xccdf_') ? id : `xccdf_mil.disa.stig_${kind}_${id}`;
 }
 
-const RESULTS: Record<Status, RuleResult> = {
-  open: 'fail',
-  not_a_finding: 'pass',
-  not_applicable: 'notapplicable',
-  not_reviewed: 'notchecked',
-};
-
 /** The scanner's own word, unless a person has given another status. */
 function resultOf({ status, verdict }: Finding): RuleResult {
-  return status === statusOf(verdict) ? verdict : RESULTS[status];
+  return status === statusOf(verdict) ? verdict : VERDICTS[status];
 }
 
 /** XCCDF's way to keep a person's status apart from the scanner's verdict. */

@@ -1,8 +1,9 @@
 /** Writes a change set as a playbook that needs only ansible.builtin. */
 import { sha256 } from '../../../../appliance/sdk.js';
 import { script } from '../../host/ssh/scripts.js';
-import { REBOOT_DUE, STAMPS, followUpsOf, partsOf, variablesIn } from './change-set.js';
-import type { Action, ChangeSet, RuleChange, Variable } from './change-set.js';
+import type { StepOf } from '../../subsystems/steps.js';
+import { REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
+import type { Hardening, PlacedStep, RuleChange, Swap, Variable } from './hardening.js';
 import { Jinja, yamlOf } from './yaml.js';
 
 const ONCE = script(import.meta.url, 'once.sh');
@@ -27,7 +28,7 @@ function task(name: string, module: string, args: unknown, more: Task = {}): Tas
 }
 
 /** The literal parts of a text with variables stand in the task's own `vars`, where they are never templated. */
-function filled(text: string, { variables }: ChangeSet): { value: string | Jinja; more: Task } {
+function filled(text: string, { variables }: Hardening): { value: string | Jinja; more: Task } {
   const parts = partsOf(text, variables);
   if (parts.length === 1) return { value: text, more: {} };
   const terms = parts.map((name, at) => (at % 2 ? nameOf({ name }) : `stigwright_text[${at / 2}]`));
@@ -35,32 +36,45 @@ function filled(text: string, { variables }: ChangeSet): { value: string | Jinja
   return { value: new Jinja(`{{ ${terms.join(' ~ ')} }}`), more: { vars, no_log: true } };
 }
 
-function permissions({ paths, mode, owner, group }: Extract<Action, { do: 'permissions' }>): Task[] {
+const registerFor = (path: string): string => `stigwright_found_${sha256(path).slice(0, 8)}`;
+const digestAt = (path: string): string => `(${registerFor(path)}.stat.checksum | default(''))`;
+const settle = (): Task => task('Bring it into effect', 'meta', 'flush_handlers');
+
+function expectFile({ path, known }: Swap & { path: string }): Task {
+  const failed_when = `${digestAt(path)} not in ${JSON.stringify(known).replaceAll(',', ', ')}`;
+  const name = `Stop unless ${path} is the file that this change was proven on`;
+  const args = { path, follow: true, checksum_algorithm: 'sha256' };
+  return task(name, 'stat', args, { register: registerFor(path), failed_when });
+}
+
+/** `copy` makes no folder, and `lineinfile` makes one by the account's umask. */
+function foldersFor(step: PlacedStep): Task[] {
+  return (('folders' in step && step.folders) || []).map(({ path, mode }) =>
+    task(`Make ${path}`, 'file', { path, state: 'directory', mode: octal(mode) }),
+  );
+}
+
+function permissions({ paths, mode, owner, group }: StepOf<'permissions'>): Task {
   const args = { path: new Jinja('{{ item }}'), mode: octal(mode), owner, group };
-  const set = task('Set modes and owners', 'file', args, {
+  return task('Set modes and owners', 'file', args, {
     loop: paths,
     register: 'stigwright_file',
     failed_when: "stigwright_file is failed and stigwright_file.state | default('') != 'absent'",
   });
-  return [set];
 }
 
-function service({ name, state }: Extract<Action, { do: 'service' }>): Task[] {
-  const wanted = {
-    enabled: [{ masked: false, enabled: true, state: 'started' }],
-    disabled: [{ enabled: false, state: 'stopped' }],
-    // A unit that the host lacks can be masked, and only then be stopped.
-    masked: [{ masked: true }, { state: 'stopped' }],
-    restarted: [{ state: 'restarted' }],
-  }[state];
-  return wanted.map((args) => task(`Service ${name}: ${state}`, 'systemd', { name, ...args }));
-}
+const UNIT_STATES = {
+  enabled: [{ masked: false, enabled: true, state: 'started' }],
+  disabled: [{ enabled: false, state: 'stopped' }],
+  // A unit that the host lacks can be masked, and only then be stopped.
+  masked: [{ masked: true }, { state: 'stopped' }],
+};
 
-function tasksOf(action: Action, changeSet: ChangeSet): Task[] {
-  switch (action.do) {
-    case 'line': {
-      const { path, match: regexp, before: insertbefore, after: insertafter, first: firstmatch } = action;
-      const { value: line, more } = filled(action.line, changeSet);
+function tasksOf(step: PlacedStep, hardening: Hardening): Task[] {
+  switch (step.step) {
+    case 'set_line': {
+      const { path, match: regexp, before: insertbefore, after: insertafter, first: firstmatch } = step;
+      const { value: line, more } = filled(step.line, hardening);
       const args = {
         path,
         line,
@@ -70,57 +84,43 @@ function tasksOf(action: Action, changeSet: ChangeSet): Task[] {
         firstmatch,
         create: true,
         // For a file that the proven host had, and this one lacks. It must not be left to the account's umask alone.
-        mode: octal(action.mode) ?? 'o-w',
+        mode: octal(step.mode) ?? 'o-w',
       };
       return [task(`Set a line in ${path}`, 'lineinfile', args, more)];
     }
-    case 'no_line': {
-      const { path, match: regexp } = action;
+    case 'remove_line': {
+      const { path, match: regexp } = step;
       return [task(`Remove a line from ${path}`, 'lineinfile', { path, regexp, state: 'absent' })];
     }
-    case 'file': {
-      const { value: content, more } = filled(action.content, changeSet);
-      const when = action.over === undefined ? undefined : `(${foundAt(action.path)}) == '${action.over}'`;
-      const args = { dest: action.path, content, mode: octal(action.mode), follow: true };
-      return [task(`Write ${action.path}`, 'copy', args, { when, ...more })];
+    case 'write_file': {
+      const { value: content, more } = filled(step.content, hardening);
+      const when = step.swap && `${digestAt(step.path)} == '${step.swap.over}'`;
+      const args = { dest: step.path, content, mode: octal(step.mode), follow: true };
+      return [task(`Write ${step.path}`, 'copy', args, { when, ...more })];
     }
-    case 'expect': {
-      const args = { path: action.path, follow: true, checksum_algorithm: 'sha256' };
-      const failed_when = `(${foundAt(action.path)}) not in ${JSON.stringify(action.digests).replaceAll(',', ', ')}`;
-      const name = `Stop unless ${action.path} is the file that this change was proven on`;
-      return [task(name, 'stat', args, { register: registerFor(action.path), failed_when })];
-    }
-    case 'folder':
-      return [task(`Make ${action.path}`, 'file', { path: action.path, state: 'directory', mode: octal(action.mode) })];
     case 'permissions':
-      return permissions(action);
+      return [permissions(step)];
     case 'package': {
-      const { name, state } = action;
-      const purge = changeSet.packager === 'apt' && state === 'removed' ? true : undefined;
+      const { name, state } = step;
+      const purge = hardening.packager === 'apt' && state === 'removed' ? true : undefined;
       const args = { name, state: state === 'installed' ? 'present' : 'absent', purge, lock_timeout: 120 };
-      return [task(`Package ${name}: ${state}`, changeSet.packager, args)];
+      return [task(`Package ${name}: ${state}`, hardening.packager, args)];
     }
-    case 'service':
-      return service(action);
-    case 'script': {
-      const { value: stdin, more } = filled(action.script, changeSet);
+    case 'service': {
+      const { name, state } = step;
+      return UNIT_STATES[state].map((args) => task(`Service ${name}: ${state}`, 'systemd', { name, ...args }));
+    }
+    case 'shell': {
+      const { value: stdin, more } = filled(step.script, hardening);
       const start = ['bash', '-c', new Jinja('{{ stigwright_once }}'), 'once'];
-      const argv = [...start, `${STAMPS}/${action.name}`, String(action.accepted), ...action.interpreter];
+      const argv = [...start, `${STAMPS}/${step.name}`, String(step.accepted), ...step.interpreter];
       const result = { register: 'stigwright_script', changed_when: "stigwright_script.stdout == 'applied'" };
       const args = { argv, stdin, stdin_add_newline: false };
-      return [task(`Run the script for ${action.name}, once`, 'command', args, { ...result, ...more })];
+      const run = task(`Run the script for ${step.name}, once`, 'command', args, { ...result, ...more });
+      return step.settleFirst ? [settle(), run] : [run];
     }
-    case 'run':
-      return [task('Run', 'command', { argv: ['bash', '-c', action.script, 'stigwright', ...action.args] })];
-    case 'settle':
-      return [task('Bring it into effect', 'meta', 'flush_handlers')];
-    case 'say':
-      return [task('Nothing to apply', 'debug', { msg: action.text })];
   }
 }
-
-const registerFor = (path: string): string => `stigwright_found_${sha256(path).slice(0, 8)}`;
-const foundAt = (path: string): string => `${registerFor(path)}.stat.checksum | default('')`;
 
 function onlyOnce(stamp: string, variables: Variable[], tasks: Task[]): Task[] {
   const values = variables.map((variable) => `-{{ ${nameOf(variable)} | hash('sha256') }}`);
@@ -136,19 +136,25 @@ function onlyOnce(stamp: string, variables: Variable[], tasks: Task[]): Task[] {
   ];
 }
 
-function blockOf({ title, tags, actions, followUps, once }: RuleChange, changeSet: ChangeSet): Task {
+function blockOf(rule: RuleChange, hardening: Hardening): Task {
+  const { title, tags, steps, followUps, activations, once, notice } = rule;
+  const tasks = [
+    ...(notice ? [task('Nothing to apply', 'debug', { msg: notice })] : []),
+    ...swapsIn(rule).map(expectFile),
+    ...steps.flatMap((step) => [...foldersFor(step), ...tasksOf(step, hardening)]),
+    ...(followUps.length > 0 ? [settle()] : []),
+  ];
   // Ansible prints the names of tasks, and not of their blocks.
-  const tasks = actions.flatMap((action) => tasksOf(action, changeSet));
   for (const one of tasks) one.name = label(`Rule ${tags[0] ?? ''}: ${String(one.name)}`);
   return {
     name: label(title),
     tags,
-    notify: [NOTE_REBOOT, ...followUps.map(({ name }) => label(name))],
-    block: once ? onlyOnce(once, variablesIn(actions, changeSet.variables), tasks) : tasks,
+    notify: [NOTE_REBOOT, ...[...followUps, ...activations].map(({ name }) => label(name))],
+    block: once ? onlyOnce(once, variablesIn(steps, hardening.variables), tasks) : tasks,
   };
 }
 
-function checksBefore(changeSet: ChangeSet): Task[] {
+function checksBefore(hardening: Hardening): Task[] {
   const demand = (name: string, that: string[], fail_msg: string, tags = ['always']): Task =>
     task(name, 'assert', { that, fail_msg, quiet: true }, { tags });
   const looking = { register: 'stigwright_host', changed_when: false, check_mode: false, tags: ['always'] };
@@ -164,11 +170,11 @@ function checksBefore(changeSet: ChangeSet): Task[] {
     demand(
       'The host has the system that these changes were proven on',
       [sameSystem],
-      `These changes were proven on ${changeSet.system}. Set stigwright_any_system=true to apply them here all the same.`,
+      `These changes were proven on ${hardening.system}. Set stigwright_any_system=true to apply them here all the same.`,
     ),
-    ...changeSet.variables.map((variable) => {
+    ...hardening.variables.map((variable) => {
       const name = nameOf(variable);
-      const tags = changeSet.rules.flatMap((one) => (variablesIn(one, [variable]).length > 0 ? one.tags : []));
+      const tags = tagsNeeding(variable, hardening);
       const that = [`${name} is defined`, `${name} is match(stigwright_format)`];
       const vars = { stigwright_format: variable.format?.replace(/\$$/, '\\Z') ?? '\\s*\\S' };
       return { ...demand(`The variable ${name} is set`, that, `Set ${name} to ${variable.meaning}.`, tags), vars };
@@ -176,7 +182,7 @@ function checksBefore(changeSet: ChangeSet): Task[] {
   ];
 }
 
-function ending({ validation }: ChangeSet): Task[] {
+function ending({ validation }: Hardening): Task[] {
   const wanted = 'stigwright_reboot | default(false) | bool';
   const argv = ['bash', '-c', validation];
   const checks = validation ? [task('Validate what was changed', 'command', { argv }, { changed_when: false })] : [];
@@ -197,26 +203,26 @@ function ending({ validation }: ChangeSet): Task[] {
   ];
 }
 
-export function playbook(changeSet: ChangeSet): string {
+export function playbook(hardening: Hardening): string {
   const play = {
-    name: label(changeSet.title),
+    name: label(hardening.title),
     hosts: 'all',
     become: true,
     gather_facts: false,
     // What was changed before a failure would otherwise never be brought into effect.
     force_handlers: true,
-    vars: { stigwright_system: changeSet.system, stigwright_once: ONCE },
-    pre_tasks: checksBefore(changeSet),
-    tasks: changeSet.rules.map((rule) => blockOf(rule, changeSet)),
-    post_tasks: ending(changeSet),
+    vars: { stigwright_system: hardening.system, stigwright_once: ONCE },
+    pre_tasks: checksBefore(hardening),
+    tasks: hardening.rules.map((rule) => blockOf(rule, hardening)),
+    post_tasks: ending(hardening),
     handlers: [
       task(NOTE_REBOOT, 'file', { path: REBOOT_DUE, state: 'touch', mode: '0644' }),
-      ...followUpsOf(changeSet).flatMap(({ name, action }) =>
-        tasksOf(action, changeSet).map((handler) => ({ ...handler, name: label(name) })),
+      ...followUpsOf(hardening).map(({ name, script: text, args }) =>
+        task(label(name), 'command', { argv: ['bash', '-c', text, 'stigwright', ...args] }),
       ),
     ],
   };
-  const variables = changeSet.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`);
+  const variables = hardening.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`);
   const usage = 'Use: ansible-playbook -i INVENTORY THIS_FILE [--tags STIG_ID,...] [-e stigwright_reboot=true]';
-  return yamlOf(play, [...changeSet.about, usage, ...variables]);
+  return yamlOf(play, [...hardening.about, usage, ...variables]);
 }

@@ -2,17 +2,9 @@
 import { quote } from '../../host/ssh/connection.js';
 import { script } from '../../host/ssh/scripts.js';
 import { STEP_SCRIPTS } from '../../fix/steps/scripts.js';
-import {
-  type Action,
-  type ChangeSet,
-  type RuleChange,
-  type Variable,
-  REBOOT_DUE,
-  STAMPS,
-  followUpsOf,
-  partsOf,
-  variablesIn,
-} from './change-set.js';
+import { REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
+import type { Hardening, PlacedStep, RuleChange, Variable } from './hardening.js';
+import { placeOf } from './lines.js';
 
 const nameOf = ({ name }: Pick<Variable, 'name'>): string => `STIGWRIGHT_${name.toUpperCase()}`;
 const word = (text = ''): string => (/^[\w./:@+-]+$/.test(text) ? text : quote(text));
@@ -21,87 +13,73 @@ const call = (name: string, ...args: (string | undefined)[]): string =>
 /** Only the first line of each: the others are inside quotes. */
 const indent = (commands: string[]): string[] => commands.map((command) => `  ${command}`);
 
-function filled(text: string, { variables }: ChangeSet): string {
+function filled(text: string, { variables }: Hardening): string {
   return partsOf(text, variables)
     .map((part, at) => (at % 2 ? `"$${nameOf({ name: part })}"` : quote(part)))
     .join('');
 }
 
-function command(action: Action, changeSet: ChangeSet): string {
-  switch (action.do) {
-    case 'line': {
-      const { path, line, match, before, after, first, mode } = action;
-      return call(`${call('line', path, mode)} ${filled(line, changeSet)}`, match, before, after, first ? 'first' : '');
+/** library.sh has a function of each step's name. */
+function commandsOf(step: PlacedStep, hardening: Hardening): string[] {
+  switch (step.step) {
+    case 'set_line':
+      return [call(`${call(step.step, step.path, step.mode)} ${filled(step.line, hardening)}`, ...placeOf(step))];
+    case 'remove_line':
+      return [call(step.step, step.path, step.match)];
+    case 'write_file': {
+      const { path, content, mode, swap } = step;
+      return [call(`${call(step.step, path)} ${filled(content, hardening)}`, mode, ...(swap ? [swap.over] : []))];
     }
-    case 'no_line':
-      return call('no_line', action.path, action.match);
-    case 'file': {
-      const { path, content, mode, over } = action;
-      return call(
-        `${call('whole_file', path)} ${filled(content, changeSet)}`,
-        mode,
-        ...(over === undefined ? [] : [over]),
-      );
-    }
-    case 'expect':
-      return call('expect_file', action.path, ...action.digests);
-    case 'folder':
-      return call('folder', action.path, action.mode);
     case 'permissions':
-      return call('permissions', action.mode, action.owner, action.group, ...action.paths);
+      return [call(step.step, step.mode, step.owner, step.group, ...step.paths)];
     case 'package':
-      return call('package', action.name, action.state);
     case 'service':
-      return call('unit', action.name, action.state);
-    case 'script': {
-      const { script: text, name, accepted, interpreter } = action;
-      return call(`once ${filled(text, changeSet)}`, `${STAMPS}/${name}`, String(accepted), ...interpreter);
+      return [call(step.step, step.name, step.state)];
+    case 'shell': {
+      const { script: text, name, accepted, interpreter, settleFirst } = step;
+      const run = call(`shell ${filled(text, hardening)}`, `${STAMPS}/${name}`, String(accepted), ...interpreter);
+      return settleFirst ? ['settle', run] : [run];
     }
-    case 'run':
-      return call('bash', '-c', action.script, 'stigwright', ...action.args);
-    case 'settle':
-      return 'settle';
-    case 'say':
-      return `printf '%s: %s\\n' "$title" ${word(action.text)}`;
   }
 }
 
-function ruleText(
-  { title, tags, actions, followUps, once }: RuleChange,
-  changeSet: ChangeSet,
-  numbered: string[],
-): string[] {
-  const commands = actions.map((action) => command(action, changeSet));
-  const values = variablesIn(actions, changeSet.variables).map((one) => `-"$(printf %s "$${nameOf(one)}" | digest)"`);
+function ruleText(rule: RuleChange, hardening: Hardening, numbered: string[]): string[] {
+  const { title, tags, steps, followUps, activations, once, notice } = rule;
+  const commands = [
+    ...(notice ? [call('say', notice)] : []),
+    ...swapsIn(rule).map(({ path, known }) => call('expect_file', path, ...known)),
+    ...steps.flatMap((step) => commandsOf(step, hardening)),
+    ...(followUps.length > 0 ? ['settle'] : []),
+  ];
+  const values = variablesIn(steps, hardening.variables).map((one) => `-"$(printf %s "$${nameOf(one)}" | digest)"`);
   const stamp = `${STAMPS}/${once}${values.join('')}`;
   const body = once ? [`if [[ ! -e ${stamp} ]]; then`, ...indent([...commands, `stamp ${stamp}`]), 'fi'] : commands;
-  const numbers = followUps.map(({ name }) => String(numbered.indexOf(name)));
+  const numbers = [...followUps, ...activations].map(({ name }) => String(numbered.indexOf(name)));
   return [`if ${call('selected', ...tags)}; then`, ...indent([call('begin', title, ...numbers), ...body]), 'fi'];
 }
 
-function requirement(variable: Variable, { rules }: ChangeSet): string {
-  const tags = rules.flatMap((one) => (variablesIn(one, [variable]).length > 0 ? one.tags : []));
+function requirement(variable: Variable, hardening: Hardening): string {
   const check = call('require', nameOf(variable), variable.meaning, variable.format);
-  return `if ${call('selected', ...tags)}; then ${check}; fi`;
+  return `if ${call('selected', ...tagsNeeding(variable, hardening))}; then ${check}; fi`;
 }
 
-export function bashScript(changeSet: ChangeSet): string {
-  const followUps = followUpsOf(changeSet);
+export function bashScript(hardening: Hardening): string {
+  const followUps = followUpsOf(hardening);
   const numbered = followUps.map(({ name }) => name);
   const helpers = [
     ...(['write', 'permissions', 'package', 'service'] as const).map((name) => [name, STEP_SCRIPTS[name]]),
     ...['once', 'identify', 'installed'].map((name) => [name, script(import.meta.url, `${name}.sh`)]),
   ];
   const head = [
-    ...changeSet.about,
+    ...hardening.about,
     'Use, as root: bash THIS_FILE [--reboot] [--any-system] [STIG_ID]...',
-    ...changeSet.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`),
+    ...hardening.variables.map((variable) => `Set ${nameOf(variable)} to ${variable.meaning}.`),
   ];
   const main = [
     'start "$@"',
-    ...changeSet.variables.map((variable) => requirement(variable, changeSet)),
+    ...hardening.variables.map((variable) => requirement(variable, hardening)),
     'trap on_failure EXIT',
-    ...changeSet.rules.flatMap((rule) => ruleText(rule, changeSet, numbered)),
+    ...hardening.rules.flatMap((rule) => ruleText(rule, hardening, numbered)),
     'finish',
   ];
   const defined = (name: string, body: string[]): string => [`${name}() {`, ...indent(body), '}'].join('\n');
@@ -109,10 +87,10 @@ export function bashScript(changeSet: ChangeSet): string {
     ['#!/bin/bash', ...head.map((line) => `# ${line}`)].join('\n'),
     script(import.meta.url, 'library.sh'),
     ...helpers.map(([name, text]) => `helpers[${name}]=${word(text)}`),
-    `system=${word(changeSet.system)} stamps=${STAMPS} reboot_due=${REBOOT_DUE}`,
-    `all_tags=(${[...new Set(changeSet.rules.flatMap(({ tags }) => tags))].join(' ')})`,
-    ...followUps.map(({ action }, number) => defined(`follow_up_${number}`, [command(action, changeSet)])),
-    defined('validate', [call('bash', '-c', changeSet.validation)]),
+    `system=${word(hardening.system)} stamps=${STAMPS} reboot_due=${REBOOT_DUE}`,
+    `all_tags=(${[...new Set(hardening.rules.flatMap(({ tags }) => tags))].join(' ')})`,
+    ...followUps.map((one, at) => defined(`follow_up_${at}`, [call('bash', '-c', one.script, 'stigwright', ...one.args)])),
+    defined('validate', [call('bash', '-c', hardening.validation)]),
     defined('main', main),
     '# Last, so that a copy that was cut short does nothing.\nmain "$@" </dev/null\n',
   ].join('\n\n');

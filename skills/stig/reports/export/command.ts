@@ -7,6 +7,7 @@ import {
   FORCE,
   Journal,
   Refusal,
+  collect,
   fold,
   count,
   note,
@@ -29,25 +30,24 @@ async function exportChanges(host: Host, options: Options): Promise<void> {
   if (target.skill !== 'stig') {
     throw new Refusal(`The skill ${target.skill} has no export.`, 'Pick a target of the stig skill with --target.');
   }
-  if (!existsSync(target.journalFile)) {
-    throw new Refusal(`There has been no run on the target "${target.name}".`, 'Begin with `stigwright run`.');
-  }
+  const { NOTHING_PROVEN, compose } = await import('./compose.js');
+  if (!existsSync(target.journalFile)) throw NOTHING_PROVEN;
   const { site } = parseConfig(z.object({ site: stigConfig.shape.site }), target.table, target.config.file, 'stig');
-  const { compose } = await import('./compose.js');
   const write = format === 'bash' ? (await import('./bash.js')).bashScript : (await import('./ansible.js')).playbook;
   const journal = new Journal(target.home, { readonly: true });
   try {
-    const { head, blobs } = journal;
-    const whole = { state: fold(journal.entries()), head, entries: () => journal.entries(), blobs };
-    const { changeSet, exported, warnings } = compose(whole, site);
+    const state = fold(journal.entries());
+    if (!state.run) throw NOTHING_PROVEN;
+    const set = collect(state.run.id, state, {}, journal.entries());
+    const { hardening, exported, warnings } = compose(set, { state, head: journal.head, blobs: journal.blobs }, site);
     const { config } = target;
-    saveReport(output, Buffer.from(write(changeSet)), [config.state], { kind: 'export', force: options.force, config });
+    saveReport(output, Buffer.from(write(hardening)), [config.state], { kind: 'export', force: options.force, config });
     for (const warning of warnings) note(`Warning: ${warning}`);
-    const variables = changeSet.variables.map(({ name }) => `stigwright_${name}`);
+    const variables = hardening.variables.map(({ name }) => `stigwright_${name}`);
     const needed = format === 'bash' ? variables.map((name) => name.toUpperCase()) : variables;
     report(options, { output, format, changes: exported, variables: needed, warnings }, () =>
       [
-        `Wrote ${output}: ${count(exported.length, 'proven change')}, for ${changeSet.system}.`,
+        `Wrote ${output}: ${count(exported.length, 'proven change')}, for ${hardening.system}.`,
         ...(needed.length > 0 ? [`It needs ${needed.join(', ')}; its first lines say what they are.`] : []),
         'Nothing grades or reverts them on another host, so try it on a few hosts first, and scan those.',
       ].join('\n'),

@@ -1,7 +1,8 @@
-/** Makes the change set from a journal. It needs neither the target nor the content. */
+/** Makes a journal's change set ready for other hosts. It needs neither the target nor the content. */
 import {
   type Attempt,
-  type ItemRecord,
+  type ChangeSet,
+  type Item,
   type Journal,
   Refusal,
   count,
@@ -13,36 +14,33 @@ import { type Site, PLACEHOLDER, isCommand, maskSite, placeholder } from '../../
 import { exitCodeOf, stepsBegunOf, systemOf } from '../upgrade.js';
 import { SITE_VALUES, jobCommand } from '../../fix/rules/site.js';
 import { everyOf, triggered } from '../../subsystems/index.js';
-import {
-  type Action,
-  type ChangeSet,
-  type RuleChange,
-  type FollowUp,
-  type Variable,
-  variablesIn,
-} from './change-set.js';
+import { type Hardening, type RuleChange, type Variable, variablesIn } from './hardening.js';
 import { History } from './history.js';
-import { provenChanges } from './proven.js';
-import { NotPortable, Translation } from './steps.js';
+import { NotPortable, Placement } from './steps.js';
 
 export interface Composed {
-  changeSet: ChangeSet;
+  hardening: Hardening;
   exported: { id: string; origin: string; attempt: number; tags: string[] }[];
   warnings: string[];
 }
 
-const plainName = ({ item }: ItemRecord): string => item.name.replace(/\W/g, '_');
-const scriptVariable = (record: ItemRecord): string => `fix_${plainName(record).toLowerCase()}`;
+export const NOTHING_PROVEN = new Refusal(
+  'No change on this target is proven, so there is nothing to export.',
+  '`run` makes changes and proves them, and `status` shows which rules are FIXED. For those of a rehearsal, use `stigwright --rehearsal export`.',
+);
 
-function heading({ item }: ItemRecord): Pick<RuleChange, 'title' | 'tags'> {
+const plainName = ({ name }: Item): string => name.replace(/\W/g, '_');
+const scriptVariable = (item: Item): string => `fix_${plainName(item).toLowerCase()}`;
+
+function heading(item: Item): Pick<RuleChange, 'title' | 'tags'> {
   const { 'STIG ID': stigIds = [], 'Vuln ID': vulnIds = [] } = item.facts;
   const tags = [...new Set([...stigIds, ...vulnIds, item.name])].filter((tag) => /^\w[\w.-]*$/.test(tag));
   return { title: printable(oneLine(`${stigIds.join(' ')} ${item.title}`)), tags };
 }
 
 /** A rule with nothing to apply keeps its tags, so that asking for it by one is never met with silence. */
-function notice(record: ItemRecord, text: string): RuleChange {
-  return { ...heading(record), actions: [{ do: 'say', text }], followUps: [] };
+function notice(item: Item, text: string): RuleChange {
+  return { ...heading(item), steps: [], followUps: [], activations: [], notice: text };
 }
 
 /** The content's scripts take each XCCDF value in a line of its own, whatever the config says by now. */
@@ -53,34 +51,30 @@ function withoutSiteValues(text: string): string {
   });
 }
 
-function activations({ applied }: Attempt): FollowUp[] {
-  return triggered('activate', applied?.resources ?? []).map(({ name, script }) => ({
-    name: `Load the ${name} configuration`,
-    action: { do: 'run', script, args: [] },
-  }));
-}
-
-function ruleChangeOf(record: ItemRecord, attempt: Attempt, history: History, warnings: string[]): RuleChange {
+function ruleChangeOf(item: Item, attempt: Attempt, history: History, warnings: string[]): RuleChange {
   const body = changeBody.parse(attempt.change.body);
   const { applied } = attempt;
   const code = applied ? exitCodeOf(applied) : 0;
-  const name = plainName(record) + (attempt.repairs ? `-repair-${attempt.attempt}` : '');
-  const rule = { ...heading(record), followUps: activations(attempt) };
+  const name = plainName(item) + (attempt.repairs ? `-repair-${attempt.attempt}` : '');
+  const activations = triggered('activate', applied?.resources ?? []).map((subsystem) => ({
+    name: `Load the ${subsystem.name} configuration`,
+    script: subsystem.script,
+    args: [],
+  }));
+  const rule = { ...heading(item), activations };
   rule.title += ` (${attempt.origin}${attempt.repairs ? ', after a later change undid it' : ''})`;
 
   if (body.kind === 'steps') {
-    if (code) warnings.push(`${record.item.name} passed although its plan ended in an error, and may end so again.`);
-    const steps = applied && code ? body.steps.slice(0, stepsBegunOf(applied, body.steps)) : body.steps;
-    const { actions, followUps, once } = new Translation(steps, { name, attempt, history, code });
-    const stamp = once ? `${name}-${attempt.digest}` : undefined;
-    return { ...rule, actions, followUps: [...followUps, ...rule.followUps], once: stamp };
+    if (code) warnings.push(`${item.name} passed although its plan ended in an error, and may end so again.`);
+    const begun = applied && code ? body.steps.slice(0, stepsBegunOf(applied, body.steps)) : body.steps;
+    const { steps, followUps, once } = new Placement(begun, { name, attempt, history, code });
+    return { ...rule, steps, followUps, once: once ? `${name}-${attempt.digest}` : undefined };
   }
   const mask =
     attempt.origin === 'upstream' ? withoutSiteValues : (text: string): string => maskSite(text, history.site);
-  const text = body.kind === 'file' ? placeholder(scriptVariable(record)) : mask(body.script);
+  const script = body.kind === 'file' ? placeholder(scriptVariable(item)) : mask(body.script);
   const interpreter = /^#!(.+)/.exec(attempt.change.text)?.[1]?.trim().split(/\s+/) ?? ['bash'];
-  const action: Action = { do: 'script', name, script: text, interpreter, accepted: code };
-  return { ...rule, actions: [action] };
+  return { ...rule, steps: [{ step: 'shell', script, name, interpreter, accepted: code }], followUps: [] };
 }
 
 function commandsIn(rules: RuleChange[]): string[] {
@@ -98,35 +92,47 @@ function validationFor(attempts: Attempt[]): string {
     .join('\n');
 }
 
-/** The `state` must be the whole one, with every attempt. */
-export function compose(journal: Pick<Journal, 'state' | 'head' | 'entries' | 'blobs'>, site: Site): Composed {
+/** The set's changes in their order, each with the attempt that proved it, without those of rules that are open now. */
+function sorted({ entries }: ChangeSet, { items, attempts }: Journal['state']): { item: Item; attempt: Attempt }[] {
+  return entries
+    .filter(({ item }) => (items.get(item.id)?.state ?? 'FIXED') === 'FIXED')
+    .flatMap(({ item, changes }) => changes.map((change) => ({ item, ...change })))
+    .sort((a, b) => a.order - b.order)
+    .flatMap(({ item, attempt: number = 0 }) => {
+      const attempt = attempts.get(number);
+      return attempt ? { item, attempt } : [];
+    });
+}
+
+/** `journal` is the one that the set was collected from, with every attempt in its state. */
+export function compose(set: ChangeSet, journal: Pick<Journal, 'state' | 'head' | 'blobs'>, site: Site): Composed {
   const { state } = journal;
-  const { changes, sideEffects, unproven } = provenChanges(state, journal.entries());
+  const changes = sorted(set, state);
   const attempts = changes.map(({ attempt }) => attempt);
   const subject = attempts.at(-1)?.proof?.survey?.subject;
-  if (!subject) {
-    throw new Refusal(
-      'No change on this target is proven, so there is nothing to export.',
-      '`stigwright run` makes changes and proves them, and `status` shows which rules are FIXED.',
-    );
-  }
+  if (!subject) throw NOTHING_PROVEN;
   const history = new History(attempts, journal.blobs, site);
-  const warnings = unproven.map(({ item, state: now }) => `${item.name} is left out: it is ${now}, and not FIXED.`);
+  const changed = new Set(set.entries.flatMap((entry) => (entry.changes.length > 0 ? entry.item.id : [])));
+  const records = [...state.items.values()];
+  const warnings = records
+    .filter(({ item, state: now = 'FIXED' }) => now === 'AWAITING_PROOF' || (now !== 'FIXED' && changed.has(item.id)))
+    .map(({ item, state: now }) => `${item.name} is left out: it is ${now}, and not FIXED.`);
   const exported: Composed['exported'] = [];
-  const rules = changes.map(({ record, attempt }) => {
+  const rules = changes.map(({ item, attempt }) => {
     try {
-      const rule = ruleChangeOf(record, attempt, history, warnings);
+      const rule = ruleChangeOf(item, attempt, history, warnings);
       exported.push({ id: attempt.item, origin: attempt.origin, attempt: attempt.attempt, tags: rule.tags });
       return rule;
     } catch (error) {
       if (!(error instanceof NotPortable)) throw error;
-      const warning = `${record.item.name} is left out: ${error.message}.`;
+      const warning = `${item.name} is left out: ${error.message}.`;
       warnings.push(warning);
-      return notice(record, warning);
+      return notice(item, warning);
     }
   });
   const passing = 'This rule has no change of its own. It passes once the others are applied.';
-  rules.push(...sideEffects.map((record) => notice(record, passing)));
+  const sideEffects = records.filter(({ item, state: now }) => now === 'FIXED' && !changed.has(item.id));
+  rules.push(...sideEffects.map(({ item }) => notice(item, passing)));
 
   const possible: Variable[] = [
     ...[...SITE_VALUES, ...commandsIn(rules).map(jobCommand)].map(({ name, meaning, format }) => ({
@@ -134,9 +140,9 @@ export function compose(journal: Pick<Journal, 'state' | 'head' | 'entries' | 'b
       meaning,
       format: format.source,
     })),
-    ...[...new Set(changes.map(({ record }) => record))].map((record) => ({
-      name: scriptVariable(record),
-      meaning: `the text of your own fix for ${plainName(record)}, which holds a secret`,
+    ...set.entries.map(({ item }) => ({
+      name: scriptVariable(item),
+      meaning: `the text of your own fix for ${plainName(item)}, which holds a secret`,
     })),
   ];
   const { label, facts } = subject;
@@ -148,7 +154,7 @@ export function compose(journal: Pick<Journal, 'state' | 'head' | 'entries' | 'b
     `Journal: ${state.journal}, up to entry ${state.seq} (${journal.head})`,
     ...warnings.map((warning) => `WARNING: ${warning}`),
   ];
-  const changeSet: ChangeSet = {
+  const hardening: Hardening = {
     title: printable(oneLine(`Harden as ${label} was hardened`)),
     about: about.map((line) => printable(oneLine(line))),
     system: `${id} ${version.split('.')[0]}`,
@@ -157,5 +163,5 @@ export function compose(journal: Pick<Journal, 'state' | 'head' | 'entries' | 'b
     variables: variablesIn(rules, possible),
     validation: validationFor(attempts),
   };
-  return { changeSet, exported, warnings };
+  return { hardening, exported, warnings };
 }

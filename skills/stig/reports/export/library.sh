@@ -1,5 +1,5 @@
 #!/bin/bash
-# What an exported script is made of. Each action looks first, and changes the host only where it differs.
+# What an exported script is made of. Each step looks first, and changes the host only where it differs.
 set -euo pipefail
 umask 022
 export LC_ALL=C
@@ -53,6 +53,8 @@ begin() {
   follow_ups=("${@:2}")
 }
 
+say() { printf '%s: %s\n' "$title" "$1"; }
+
 changed() {
   local number
   echo "changed: $title: $1"
@@ -103,14 +105,14 @@ write_lines() {
 }
 
 # PATH, the MODE of a new file, then the arguments of put_line.
-line() {
+set_line() {
   local mode=$2 lines
   read_lines "$1"
   [[ ! -e $1 ]] || mode=
   if put_line "${@:3}"; then write_lines "$1" "$mode" "set a line in $1"; fi
 }
 
-no_line() {
+remove_line() {
   local lines
   read_lines "$1"
   if drop_lines "$2"; then write_lines "$1" '' "removed a line from $1"; fi
@@ -119,7 +121,7 @@ no_line() {
 digest_of() { [[ ! -e $1 ]] || digest <"$1"; }
 
 # PATH, CONTENT, MODE and perhaps the only digest that may be replaced.
-whole_file() {
+write_file() {
   local present
   present=$(digest_of "$1")
   [[ $present == "${4-$present}" ]] || return 0
@@ -133,12 +135,6 @@ expect_file() {
   present=$(digest_of "$1")
   for known in "${@:2}"; do [[ $present != "$known" ]] || return 0; done
   die "$1 is not the file that this change was proven on."
-}
-
-folder() {
-  [[ ! -d $1 ]] || return 0
-  install -d -m "$2" -- "$1"
-  changed "made $1"
 }
 
 # What MODE makes of the mode of PATH. It is tried on a stand-in, since even an idle chmod shows in an integrity check.
@@ -175,21 +171,21 @@ package() {
   changed "$2 $1"
 }
 
-unit() {
+service() {
   local enabled active
   enabled=$(systemctl is-enabled -- "$1" 2>/dev/null) || true
   active=$(systemctl is-active -- "$1") || true
   case $2:$enabled:$active in
     enabled:enabled:active | enabled:static:active | enabled:alias:active | enabled:indirect:active) return ;;
-    enabled:* | restarted:* | *:active | disabled:enabled:*) ;;
+    enabled:* | *:active | disabled:enabled:*) ;;
     disabled:* | masked:masked:*) return ;;
   esac
   helper service "$1" "$2"
-  [[ $2 == restarted ]] || changed "$2 $1"
+  changed "$2 $1"
 }
 
 # The script, then the arguments of once.sh.
-once() {
+shell() {
   local result
   result=$(printf %s "$1" | helper once "${@:2}")
   case $result in

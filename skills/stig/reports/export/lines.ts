@@ -4,16 +4,15 @@ import { quote } from '../../host/ssh/connection.js';
 import { script } from '../../host/ssh/scripts.js';
 import { editText, keyOf } from '../../fix/steps/edit.js';
 import type { FileStep, StepOf } from '../../subsystems/steps.js';
-import { formatOf } from '../../subsystems/index.js';
+import { everyOf, formatOf } from '../../subsystems/index.js';
 import { splitLines, squeeze, words } from '../../subsystems/lines.js';
-import { isPamStack } from '../../subsystems/pam/stack.js';
-import type { Action, LineEdit } from './change-set.js';
+import type { PlacedFileStep } from './hardening.js';
 
 const EDITOR = script(import.meta.url, 'lines.sh');
 const PRINT = 'for line in "${lines[@]}"; do printf "%s\\n" "$line"; done';
 const DECLARATION = String.raw`((export|readonly|set|declare|typeset)\s+(-\w+\s+)*)?`;
-/** Lines that name a disk, or carry the whole kernel command line, are right for one machine only. */
-const OF_THIS_MACHINE = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|^\s*GRUB_CMDLINE/i;
+/** A line that holds a UUID is right for one machine only. */
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 
 const literally = (text: string): string =>
   words(text)
@@ -32,20 +31,21 @@ function sameSetting({ path, line }: StepOf<'set_line'>): string {
   const keyIn = (other: string): string | undefined => keyOf(path, other);
   const head = text.slice(0, at + key.length).replace(new RegExp(`^${DECLARATION}`), '');
   const blind = [text.toUpperCase(), text.toLowerCase()].every((other) => keyIn(other) === key);
-  // By custom, only the lines of sshd's Match blocks are indented.
+  // By custom, only the lines of a Match block are indented.
   const indent = end?.test('Match all') ? '' : '\\s*';
   const declared = keyIn(`export ${head}=`) === key ? DECLARATION : '';
   return `${blind ? '(?i)' : ''}^${indent}${declared}${literally(head)}(\\s|=|$)`;
 }
 
-function setLine(step: StepOf<'set_line'>, byKey: boolean): LineEdit[] {
+function setLine(step: StepOf<'set_line'>, byKey: boolean): PlacedFileStep[] {
   const { path, line, section, replace } = step;
   const fitting = byKey ? sameSetting(step) : wholeLine(replace ?? line);
-  const edit: LineEdit = { do: 'line', path, line, match: /\\\{\\\{.*site\\\./.test(fitting) ? undefined : fitting };
+  const match = /\\\{\\\{.*site\\\./.test(fitting) ? undefined : fitting;
+  const edit = { step: step.step, path, line, match };
   if (section !== undefined) {
     const header = wholeLine(`[${section}]`);
     return [
-      { do: 'line', path, line: `[${section}]`, match: header },
+      { ...edit, line: `[${section}]`, match: header },
       { ...edit, after: header },
     ];
   }
@@ -55,25 +55,28 @@ function setLine(step: StepOf<'set_line'>, byKey: boolean): LineEdit[] {
   return [before ? { ...edit, before, first: true } : edit];
 }
 
-function translate(step: FileStep, byKey: boolean): Action[] {
-  const { path } = step;
+function place(step: FileStep, byKey: boolean): PlacedFileStep[] {
   if (step.step === 'set_line') return setLine(step, byKey);
-  if (step.step === 'remove_line') return [{ do: 'no_line', path, match: wholeLine(step.line) }];
-  return [{ do: 'file', path, content: editText(undefined, step) ?? '', mode: step.mode }];
+  if (step.step === 'remove_line') return [{ ...step, match: wholeLine(step.line) }];
+  return [{ ...step, content: editText(undefined, step) ?? '' }];
 }
 
-function callOf(action: Action): string {
-  if (action.do === 'file') return `lines=(${splitLines(action.content).map(quote).join(' ')})`;
-  if (action.do === 'no_line') return `drop_lines ${quote(action.match)}`;
-  if (action.do !== 'line') return '';
-  const { line, match = '', before = '', after = '', first } = action;
-  return `put_line ${[line, match, before, after, first ? 'first' : ''].map(quote).join(' ')}`;
+/** The arguments of `put_line` that follow the line itself. */
+export function placeOf({ match, before, after, first }: PlacedFileStep & { step: 'set_line' }): string[] {
+  return [match ?? '', before ?? '', after ?? '', first ? 'first' : ''];
+}
+
+const linesFrom = (text: string): string => `lines=(${splitLines(text).map(quote).join(' ')})`;
+
+function callOf(step: PlacedFileStep): string {
+  if (step.step === 'write_file') return linesFrom(step.content);
+  if (step.step === 'remove_line') return `drop_lines ${quote(step.match)}`;
+  return `put_line ${[step.line, ...placeOf(step)].map(quote).join(' ')}`;
 }
 
 /** What a host makes of a text: the very functions that an exported script carries edit it, in memory. */
-export function editedOnHost(text: string, actions: Action[]): string {
-  const start = callOf({ do: 'file', path: '', content: text, mode: '' });
-  const input = [EDITOR, start, ...actions.map(callOf), PRINT].join('\n');
+export function editedOnHost(text: string, steps: PlacedFileStep[]): string {
+  const input = [EDITOR, linesFrom(text), ...steps.map(callOf), PRINT].join('\n');
   const env = { PATH: process.env.PATH, LC_ALL: 'C' };
   return execFileSync('bash', ['--norc'], { input, env, encoding: 'utf8', maxBuffer: Infinity });
 }
@@ -85,27 +88,29 @@ export function holds(text: string | undefined, step: FileStep): boolean {
   return settings(editText(text, step)).join('\n') === settings(text).join('\n');
 }
 
+function fitsNoPattern(step: FileStep): boolean {
+  if (step.step === 'write_file') return false;
+  const { path, line } = step;
+  return UUID.test(line) || everyOf('ownLines').some((own) => own.files.test(path) && (own.line?.test(line) ?? true));
+}
+
 /**
- * The actions for each of one file's steps, or nothing where no edit by pattern is safe. `original` is the file before
+ * Each of one file's steps with its place, or nothing where no edit by pattern is safe. `original` is the file before
  * them, where it is known.
  */
-export function lineActions(steps: FileStep[], original: string | undefined): Action[][] | undefined {
-  const fragile = (step: FileStep): boolean =>
-    step.step === 'write_file'
-      ? false
-      : isPamStack(step.path) || step.path === '/etc/fstab' || OF_THIS_MACHINE.test(step.line);
-  if (steps.some(fragile)) return undefined;
+export function placeLines(steps: FileStep[], original: string | undefined): PlacedFileStep[][] | undefined {
+  if (steps.some(fitsNoPattern)) return undefined;
   if (original === undefined) {
-    return steps.map((step) => translate(step, step.step !== 'set_line' || step.replace === undefined));
+    return steps.map((step) => place(step, step.step !== 'set_line' || step.replace === undefined));
   }
   const wanted = steps.reduce<string | undefined>(editText, original);
-  const agrees = (actions: Action[]): boolean => {
-    const text = editedOnHost(original, actions);
+  const agrees = (placed: PlacedFileStep[]): boolean => {
+    const text = editedOnHost(original, placed);
     return (
       settings(text).sort().join('\n') === settings(wanted).sort().join('\n') &&
       steps.every((step) => holds(text, step) || !holds(wanted, step)) &&
-      editedOnHost(text, actions) === text
+      editedOnHost(text, placed) === text
     );
   };
-  return [true, false].map((byKey) => steps.map((step) => translate(step, byKey))).find((way) => agrees(way.flat()));
+  return [true, false].map((byKey) => steps.map((step) => place(step, byKey))).find((way) => agrees(way.flat()));
 }

@@ -1,12 +1,12 @@
-/** Turns a plan's typed steps into actions that change a host only where it differs. */
-import type { Attempt } from '../../../../appliance/sdk.js';
+/** Places a plan's steps, so that they change another host only where it differs. */
+import { type Attempt, groupBy } from '../../../../appliance/sdk.js';
 import { STEP_SCRIPTS } from '../../fix/steps/scripts.js';
 import { type FileStep, type Step, type StepOf, editsFile } from '../../subsystems/steps.js';
 import { beforeEnabling, triggered } from '../../subsystems/index.js';
 import { sysctlEdits } from '../../subsystems/sysctl/edit.js';
-import type { Action, FollowUp } from './change-set.js';
+import type { FollowUp, PlacedFileStep, PlacedStep } from './hardening.js';
 import type { History } from './history.js';
-import { holds, lineActions } from './lines.js';
+import { holds, placeLines } from './lines.js';
 
 /** Its message says why the change cannot be carried to another host. */
 export class NotPortable extends Error {}
@@ -19,52 +19,46 @@ export interface Source {
   code: number;
 }
 
-export class Translation {
-  readonly actions: Action[] = [];
+export class Placement {
+  readonly steps: PlacedStep[] = [];
   readonly followUps: FollowUp[] = [];
   /** Applying it a second time would change something. */
   once = false;
-  private readonly edits = new Map<Step, Action[]>();
+  private readonly edits = new Map<Step, PlacedFileStep[]>();
 
   constructor(
     plan: Step[],
     private readonly source: Source,
   ) {
     const steps = plan.flatMap((step): Step[] => (step.step === 'sysctl' ? [...this.sysctlFiles(step), step] : [step]));
-    const onFiles = steps.filter(editsFile);
-    for (const path of new Set(onFiles.map((step) => step.path))) {
-      this.file(
-        path,
-        onFiles.filter((step) => step.path === path),
-      );
-    }
-    for (const step of steps) this.actions.push(...this.actionsFor(step, step === steps.at(-1)));
-    if (this.followUps.length > 0) this.actions.push({ do: 'settle' });
+    for (const [path, own] of groupBy(steps.filter(editsFile), (step) => step.path)) this.file(path, own);
+    for (const step of steps) this.steps.push(...this.place(step, step === steps.at(-1)));
   }
 
-  private actionsFor(step: Step, last: boolean): Action[] {
+  private place(step: Step, last: boolean): PlacedStep[] {
     if (editsFile(step)) return this.edits.get(step) ?? [];
     switch (step.step) {
       case 'permissions':
         return this.permissions(step);
       case 'package':
-        return [{ do: 'package', name: step.name, state: step.state }];
+        return [step];
       case 'service':
         return this.service(step);
-      case 'sysctl': {
-        const action: Action = { do: 'run', script: STEP_SCRIPTS.sysctl, args: [step.key, step.value] };
-        this.followUps.push({ name: `Set ${step.key} in the running kernel`, action });
+      case 'sysctl':
+        this.followUp(`Set ${step.key} in the running kernel`, STEP_SCRIPTS.sysctl, step.key, step.value);
         return [];
-      }
-      case 'shell': {
-        const settle: Action[] = this.followUps.length > 0 ? [{ do: 'settle' }] : [];
-        return [...settle, this.script(step.script, last ? this.source.code : 0)];
-      }
+      case 'shell':
+        return [this.shell(step.script, last ? this.source.code : 0)];
     }
   }
 
-  private script(text: string, accepted = 0): Action {
-    return { do: 'script', name: this.source.name, script: text, interpreter: ['bash', '-e'], accepted };
+  private followUp(name: string, script: string, ...args: string[]): void {
+    this.followUps.push({ name, script, args });
+  }
+
+  private shell(script: string, accepted = 0): PlacedStep {
+    const settleFirst = this.followUps.length > 0;
+    return { step: 'shell', script, name: this.source.name, interpreter: ['bash', '-e'], accepted, settleFirst };
   }
 
   private sysctlFiles(step: StepOf<'sysctl'>): FileStep[] {
@@ -77,20 +71,22 @@ export class Translation {
     const { attempt, history } = this.source;
     const delta = history.delta(attempt, path);
     const created = delta !== undefined && !delta.before;
-    const ways = lineActions(steps, created ? '' : history.text(delta?.before));
+    const ways = placeLines(steps, created ? '' : history.text(delta?.before));
     if (!ways) return this.swap(path, steps);
 
     const final = history.final(attempt, path);
     const folders = history
       .deltas(attempt)
       .filter((one) => !one.before && one.after?.type === 'd' && path.startsWith(`${one.path}/`))
-      .map((one): Action => ({ do: 'folder', path: one.path, mode: history.final(attempt, one.path)?.mode ?? '755' }));
-    // The mode that it ended with, so that a later change of mode is not undone and made again each time.
-    const withMode = (action: Action): Action =>
-      final && (action.do === 'file' || (action.do === 'line' && created)) ? { ...action, mode: final.mode } : action;
-    steps.forEach((step, at) =>
-      this.edits.set(step, [...(at === 0 ? folders : []), ...(ways[at] ?? []).map(withMode)]),
-    );
+      .map((one) => ({ path: one.path, mode: history.final(attempt, one.path)?.mode ?? '755' }));
+    const first = ways.flat().find(({ step }) => step !== 'remove_line');
+    const asCreated = (step: PlacedFileStep): PlacedFileStep => ({
+      ...step,
+      ...(step === first && { folders }),
+      // The mode that it ended with, so that a later change of mode is not undone and made again each time.
+      ...(final && (created || step.step === 'write_file') && { mode: final.mode }),
+    });
+    steps.forEach((step, at) => this.edits.set(step, (ways[at] ?? []).map(asCreated)));
 
     const text = history.text(final);
     const touchedLater = history.later(attempt, path).length > 0;
@@ -110,19 +106,20 @@ export class Translation {
     if (content === undefined) throw new NotPortable(`${path} would have to be copied whole, and it may hold a secret`);
     const over = delta.before?.digest ?? '';
     const since = [delta, ...history.later(attempt, delta.path)].flatMap(({ after }) => after?.digest ?? []);
-    this.actions.push({ do: 'expect', path, digests: [...new Set([over, ...since])] });
-    this.edits.set(last, [{ do: 'file', path, content, mode: delta.after.mode, over }]);
+    const swap = { over, known: [...new Set([over, ...since])] };
+    this.edits.set(last, [{ step: 'write_file', path, content, mode: delta.after.mode, swap }]);
     this.once = true;
     this.regenerate(path);
   }
 
   private regenerate(path: string): void {
     for (const { name, script } of triggered('regenerate', [`file:${path}`])) {
-      this.followUps.push({ name: `Regenerate the ${name} files`, action: { do: 'run', script, args: [] } });
+      this.followUp(`Regenerate the ${name} files`, script);
     }
   }
 
-  private permissions({ paths, mode, owner, group }: StepOf<'permissions'>): Action[] {
+  private permissions(step: StepOf<'permissions'>): PlacedStep[] {
+    const { paths, mode, owner, group } = step;
     const { attempt, history } = this.source;
     const later = paths.flatMap((path) => history.later(attempt, path));
     this.once ||= later.some(
@@ -132,25 +129,18 @@ export class Translation {
     // A change of owner clears the set-user-ID bit, and only a mode that names it brings it back.
     const special = paths.flatMap((path) => {
       const kept = history.delta(attempt, path)?.after?.mode ?? '';
-      return parseInt(kept, 8) & 0o6000 ? [{ path, mode: kept }] : [];
+      return parseInt(kept, 8) & 0o6000 ? [{ ...step, paths: [path], mode: kept }] : [];
     });
-    const plain = paths.filter((path) => !special.some((one) => one.path === path));
-    const groups = [{ paths: plain, mode }, ...special.map((one) => ({ paths: [one.path], mode: one.mode }))];
-    return groups.filter((one) => one.paths.length > 0).map((one) => ({ do: 'permissions', ...one, owner, group }));
+    const plain = paths.filter((path) => !special.some((one) => one.paths.includes(path)));
+    return [...(plain.length > 0 ? [{ ...step, paths: plain }] : []), ...special];
   }
 
-  private service({ name, state }: StepOf<'service'>): Action[] {
-    const unit = name.replace(/\.service$/, '');
+  private service({ name, state }: StepOf<'service'>): PlacedStep[] {
     if (state === 'restarted') {
-      // RHEL's auditd refuses a restart through systemctl.
-      const action: Action =
-        unit === 'auditd'
-          ? { do: 'run', script: STEP_SCRIPTS.service, args: [name, state] }
-          : { do: 'service', name, state };
-      this.followUps.push({ name: `Restart ${unit}`, action });
+      this.followUp(`Restart ${name.replace(/\.service$/, '')}`, STEP_SCRIPTS.service, name, state);
       return [];
     }
     const first = state === 'enabled' ? beforeEnabling(name) : undefined;
-    return [...(first ? [this.script(first)] : []), { do: 'service', name, state }];
+    return [...(first ? [this.shell(first)] : []), { step: 'service', name, state }];
   }
 }

@@ -3,6 +3,7 @@
  * is not confirmed is for a person to read.
  */
 import { linesOf } from '../../host/ssh/scripts.js';
+import { everyOf } from '../../subsystems/index.js';
 import type { CheckStep } from './check-text.js';
 
 /** Any output at all is the finding. */
@@ -29,9 +30,10 @@ function essenceOf(lines: string[]): Set<string> {
   return new Set(plain);
 }
 
-export function confirms({ command, sample, finding }: CheckStep, output: string): boolean {
-  // An active ufw lists its rules below its status, of which a sample with no table says nothing.
-  const onlyStatus = command.endsWith('ufw status') && sample.length === 1;
+export function confirms(step: CheckStep, output: string): boolean {
+  const { command, sample, finding } = step;
+  // A firewall lists its rules below its status, of which a sample with no table says nothing.
+  const onlyStatus = asksRunningSystem(step) && command.endsWith(' status') && sample.length === 1;
   const lines = linesOf(output).slice(0, onlyStatus ? 1 : undefined);
   if (WANTS_SILENCE.test(finding) && !/\b(?:no|not)\b/.test(finding)) return lines.every((line) => NO_FILE.test(line));
   const [seen, wanted] = [essenceOf(lines), essenceOf(sample)];
@@ -41,5 +43,5 @@ export function confirms({ command, sample, finding }: CheckStep, output: string
 
 /** These ask the running system, as the probes do. Their word is enough where no scanner has passed the rule. */
 export function asksRunningSystem({ command }: CheckStep): boolean {
-  return /^(?:sudo )?(?:ufw status|firewall-cmd --state|systemctl is-|sysctl |auditctl -l|getenforce)/.test(command);
+  return everyOf('liveCommands').some((live) => live.test(command.replace(/^sudo /, '')));
 }

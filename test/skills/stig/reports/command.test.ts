@@ -14,7 +14,7 @@ const results = (id, verdict) => ['--results', saved(resultsOf([[id, verdict]]))
 afterEach(() => vi.restoreAllMocks());
 
 async function checklist(...args) {
-  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  const log = vi.spyOn(process.stdout, 'write').mockImplementation(() => true);
   const program = new Command();
   registerChecklist(program);
   await program.parseAsync(['checklist', '--manual', manual, '--json', ...args], { from: 'user' });

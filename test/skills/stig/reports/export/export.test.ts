@@ -1,21 +1,33 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isScalar, parseDocument, visit } from 'yaml';
+import { collect } from '../../../../../appliance/changes/collect.js';
 import { rollback, undo } from '../../../../../appliance/loop/undo.js';
 import { playbook } from '../../../../../skills/stig/reports/export/ansible.js';
 import { bashScript } from '../../../../../skills/stig/reports/export/bash.js';
 import { compose } from '../../../../../skills/stig/reports/export/compose.js';
-import { provenChanges } from '../../../../../skills/stig/reports/export/proven.js';
+import { followUpsOf } from '../../../../../skills/stig/reports/export/hardening.js';
 import { never, world } from '../../../../appliance/loop/helpers.js';
 import { change, good } from '../../../../appliance/loop/world.js';
+import { exportOf } from './proven.js';
 
-function standing({ journal }) {
-  const { changes, sideEffects, unproven } = provenChanges(journal.state, journal.entries());
-  const names = (records) => records.map(({ item }) => item.id).join();
+const setOf = ({ journal }) => collect(1, journal.state, {}, journal.entries());
+
+/** The rules with a change, those that need none, and those that are left out. */
+function standing(w) {
+  const set = setOf(w);
+  const state = structuredClone(w.journal.state);
+  // The toy skill's changes are no scripts, and it keeps no record of files.
+  for (const attempt of state.attempts.values()) {
+    attempt.change = { text: '', body: { kind: 'script', script: 'true' } };
+    if (attempt.applied) attempt.applied.undo = undefined;
+  }
+  const { hardening, warnings } = compose(set, { state }, {});
+  const names = (rules) => rules.map(({ tags, title }) => tags.at(-1) + (title.includes('undid') ? ' again' : ''));
   return [
-    changes.map(({ attempt }) => attempt.item + (attempt.repairs ? ' again' : '')).join(),
-    names(sideEffects),
-    names(unproven),
+    names(hardening.rules.filter(({ notice }) => !notice)).join(),
+    names(hardening.rules.filter(({ notice }) => notice)).join(),
+    warnings.map((warning) => warning.split(' is left out')[0]).join(),
   ];
 }
 
@@ -46,32 +58,28 @@ test('a run that was rolled back leaves nothing, not even its repairs', async ()
   ]);
   await w.run();
   await rollback(w.parts(), 'kim', never);
-  expect(standing(w)).toEqual(['', '', '']);
-  expect(() => compose(w.journal, {})).toThrow('nothing to export');
+  expect(setOf(w).entries).toEqual([]);
+  expect(() => standing(w)).toThrow('nothing to export');
 });
 
 const NASTY = `{{ lookup('pipe', 'id') }} {% if %} '; touch x; ' \u0085\u007f`;
 
-/** The change set of a journal in which these changes were proven. */
-function changeSetOf(...changes) {
+/** The export of a journal in which these changes were proven. */
+function exported(...changes) {
   const subject = {
     label: NASTY,
     system: { id: 'debian', version: '12.1' },
     facts: { system: 'a\nb: c', 'package manager': 'apt' },
   };
-  const records = changes.map(({ origin = 'upstream', applied = {}, ...body }, at) => {
-    const item = { id: `r${at}`, name: `r${at}`, title: `${NASTY}\n- x`, facts: { 'STIG ID': [`ID-${at}`, NASTY] } };
-    const attempt = {
-      ...{ attempt: at, item: item.id, origin, outcome: 'proven', appliedSeq: at, digest: String(at) },
-      ...{ change: { text: '', body }, applied: { resources: [], ...applied }, proof: { survey: { subject } } },
-    };
-    return [item.id, { item, state: 'FIXED', attempts: [attempt] }];
-  });
-  return compose({ state: { items: new Map(records) }, entries: () => [] }, { log_server: 'new.test' });
+  const proven = changes.map(({ origin, applied, ...body }, at) => ({
+    ...{ origin, applied, body },
+    item: { title: `${NASTY}\n- x`, facts: { 'STIG ID': [`ID-${at}`, NASTY] } },
+  }));
+  return exportOf(proven, { subject, site: { log_server: 'new.test' } });
 }
 
 test('no text of the target is read as Jinja or as shell, and site values and secrets are variables', () => {
-  const { changeSet } = changeSetOf(
+  const { hardening } = exported(
     { kind: 'script', script: `var_audispd_remote_server='old.test'\necho ${NASTY}` },
     { kind: 'script', script: 'echo new.test', origin: 'operator' },
     { kind: 'file', path: '/secret.sh', digest: '', origin: 'operator' },
@@ -84,9 +92,9 @@ test('no text of the target is read as Jinja or as shell, and site values and se
       ],
     },
   );
-  expect(changeSet.system).toBe('debian 12');
-  expect(changeSet.variables.map(({ name }) => name)).toEqual(['log_server', 'time_server', 'fix_r2']);
-  const [yaml, bash] = [playbook(changeSet), bashScript(changeSet)];
+  expect(hardening.system).toBe('debian 12');
+  expect(hardening.variables.map(({ name }) => name)).toEqual(['log_server', 'time_server', 'fix_r2']);
+  const [yaml, bash] = [playbook(hardening), bashScript(hardening)];
   expect(yaml + bash).not.toMatch(/(old|new)\.test/);
   expect(yaml).not.toMatch(/[\x7f\x85]/);
 
@@ -115,7 +123,7 @@ test('no text of the target is read as Jinja or as shell, and site values and se
 });
 
 test("text that begins with a tab is quoted, since Ansible's parser refuses it as a block", () => {
-  expect(playbook(changeSetOf({ kind: 'script', script: '\ta\nb' }).changeSet)).toContain(String.raw`!unsafe "\ta\n"`);
+  expect(playbook(exported({ kind: 'script', script: '\ta\nb' }).hardening)).toContain(String.raw`!unsafe "\ta\n"`);
 });
 
 test.each([
@@ -124,7 +132,15 @@ test.each([
   { status: 'error', output: 'Run:\nThe step failed.\n[Exit code 3.]' },
 ])('a change that passed despite an error is exported as far as it ran: %j', (applied) => {
   const steps = ['exit 3', 'echo never'].map((script) => ({ step: 'shell', script }));
-  const { changeSet, warnings } = changeSetOf({ kind: 'steps', steps, applied });
-  expect(changeSet.rules[0].actions).toMatchObject([{ script: 'exit 3', accepted: 3 }]);
+  const { hardening, warnings } = exported({ kind: 'steps', steps, applied });
+  expect(hardening.rules[0].steps).toMatchObject([{ script: 'exit 3', accepted: 3 }]);
   expect(warnings).toEqual([expect.stringContaining('ended in an error')]);
+});
+
+test('a file is regenerated before it is loaded, whichever rule first needed each', () => {
+  const steps = [{ step: 'set_line', path: '/etc/audit/rules.d/a.rules', line: '-w /etc/a -p wa' }];
+  const applied = { resources: ['file:/etc/audit/rules.d/a.rules'] };
+  const restart = { step: 'service', name: 'auditd.service', state: 'restarted' };
+  const { hardening } = exported({ kind: 'script', script: 'true', applied }, { kind: 'steps', steps: [...steps, restart] });
+  expect(followUpsOf(hardening).map(({ name }) => name).slice(-2)).toEqual(['Restart auditd', 'Load the audit configuration']);
 });

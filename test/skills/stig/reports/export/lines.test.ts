@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { editedOnHost, lineActions } from '../../../../../skills/stig/reports/export/lines.js';
+import { editedOnHost, placeLines } from '../../../../../skills/stig/reports/export/lines.js';
 
 const set = (path, line, more = {}) => ({ step: 'set_line', path, line, ...more }) as const;
 
@@ -53,7 +53,7 @@ test.each([
   ],
   [{ step: 'remove_line', path: '/etc/a', line: 'a (b)*' } as const, 'a (b)*', 'a\t(b)*\na b', 'a b'],
 ])('%j serves a host whose file differs', (step, proven, other, wanted) => {
-  expect(editedOnHost(other, lineActions([step], proven).flat())).toBe(`${wanted}\n`);
+  expect(editedOnHost(other, placeLines([step], proven).flat())).toBe(`${wanted}\n`);
 });
 
 test.each([
@@ -63,5 +63,5 @@ test.each([
   ['a setting that stands twice', set('/etc/login.defs', 'UMASK 077'), 'UMASK 022\nUMASK 027\n'],
   ['a key that another section has', set('/etc/a.conf', 'k=1', { section: 'b' }), '[a]\nk=1\n[b]\nx=0\n'],
 ])('%s is not edited by pattern', (_, step, proven) => {
-  expect(lineActions([step], proven)).toBeUndefined();
+  expect(placeLines([step], proven)).toBeUndefined();
 });
