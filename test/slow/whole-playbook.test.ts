@@ -1,15 +1,16 @@
 /**
- * STIGWRIGHT_TEST_KIND=rhel-shaped runs it on the other guest. STIGWRIGHT_TEST_STATE names the state folder of a whole
- * run on that kind of guest, such as bench's, and spares the run.
+ * STIGWRIGHT_TEST_KIND names another guest: container, lived-in or rhel-shaped. STIGWRIGHT_TEST_STATE names the state
+ * folder of a whole run or rehearsal on that kind of guest, such as bench's, and spares the run.
  */
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { CHANGED, MARK, ansible, carryPythonIn, lint } from '../vm/ansible.js';
 import { Lab } from '../vm/lab.js';
-import { itemsOf, night } from '../vm/night.js';
+import { night } from '../vm/night.js';
 
 const HOURS = 4 * 3_600_000;
+const NEEDS_KERNEL = /audit|grub|sysctl|kernel|apparmor|chrony|fips|bios/;
 const SITE = {
   log_server: 'logs.lab.test',
   time_server: 'time.lab.test',
@@ -25,16 +26,24 @@ const apply = () => ansible(lab, ...values, '-e', 'stigwright_reboot=true');
 let lab: Lab;
 let fixed: string[];
 
+async function fixedIn(...record: string[]): Promise<string[]> {
+  const { stdout } = await lab.cli([...record, 'status', '--json']);
+  return (JSON.parse(stdout).items ?? []).flatMap(({ id, state }) => (state === 'FIXED' ? id : []));
+}
+
 beforeAll(async () => {
   lab = await Lab.up();
   lab.editConfig(({ stig }) => (stig.site = SITE));
+  if (lab.container) lab.selectRules([...Lab.rules].filter((rule) => !NEEDS_KERNEL.test(rule)));
   const state = join(lab.folder, 'state');
   const earlier = process.env.STIGWRIGHT_TEST_STATE;
   if (earlier) cpSync(earlier, state, { recursive: true });
-  else await night(lab, '--no-model');
-  fixed = Object.values(await itemsOf(lab)).flatMap(({ id, state }) => (state === 'FIXED' ? id : []));
-  const { warnings } = JSON.parse(await lab.must(['export', '-o', 'harden.yml', '--json']));
-  expect([fixed.length > 100, warnings]).toEqual([true, []]);
+  else await night(lab, '--no-model', ...(lab.container ? ['--reboot', '--irreversible'] : []));
+  const record = (await fixedIn()).length > 0 ? [] : ['--rehearsal'];
+  fixed = await fixedIn(...record);
+  const { warnings } = JSON.parse(await lab.must([...record, 'export', '-o', 'harden.yml', '--json']));
+  expect(warnings).toEqual([]);
+  expect(fixed.length).toBeGreaterThan(lab.container ? 40 : 100);
   // The guest that is scanned is to be one that stigwright knows nothing of.
   rmSync(state, { recursive: true });
   await lab.reset();

@@ -1,24 +1,15 @@
 /** Applies the lab folder's `harden.yml` to its guest. It needs ansible-core. */
-import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync } from 'node:fs';
+import { execFile, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import type { Lab } from './lab.js';
 
 /** Guest commands: the second lists what has changed since the first. */
 export const MARK = 'touch /run/mark; sleep 1';
 export const CHANGED = 'find /etc /boot /usr/bin /usr/sbin /var/lib/dpkg /var/lib/stigwright-export -cnewer /run/mark';
 
-/** Fleet hosts have Python, and the plain guest has not. Unpacking it spares the emulated processor an installation. */
+/** Fleet hosts have Python, and the plain guest has not. */
 export async function carryPythonIn(lab: Lab) {
-  if ((await lab.cli(['lab', 'ssh', 'command -v python3'])).code === 0) return;
-  const folder = join(lab.folder, 'debs');
-  mkdirSync(folder);
-  const packages = ['python3-minimal', 'python3.11-minimal', 'libpython3.11-minimal', 'libpython3.11-stdlib'];
-  execFileSync('apt-get', ['download', '-qq', ...packages, 'python3-apt'], { cwd: folder, stdio: 'ignore' });
-  const unpack = (deb) => execFileSync('dpkg-deb', ['--fsys-tarfile', join(folder, deb)], { maxBuffer: 2 ** 28 });
-  const archives = Buffer.concat(readdirSync(folder).map(unpack));
-  expect(await lab.cli(['lab', 'ssh', 'tar -xi --keep-directory-symlink -C /'], archives)).toMatchObject({ code: 0 });
+  if ((await lab.cli(['lab', 'ssh', 'command -v python3'])).code !== 0) await lab.install('python3', 'python3-apt');
 }
 
 /** Returns all that ansible-playbook printed. */

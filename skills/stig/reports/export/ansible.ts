@@ -40,11 +40,17 @@ const registerFor = (path: string): string => `stigwright_found_${sha256(path).s
 const digestAt = (path: string): string => `(${registerFor(path)}.stat.checksum | default(''))`;
 const settle = (): Task => task('Bring it into effect', 'meta', 'flush_handlers');
 
-function expectFile({ path, known }: Swap & { path: string }): Task {
-  const failed_when = `${digestAt(path)} not in ${JSON.stringify(known).replaceAll(',', ', ')}`;
-  const name = `Stop unless ${path} is the file that this change was proven on`;
+function demand(name: string, that: string[], fail_msg: string, more: Task = {}): Task {
+  return task(name, 'assert', { that, fail_msg, quiet: true }, more);
+}
+
+function expectFile({ path, known }: Swap & { path: string }): Task[] {
   const args = { path, follow: true, checksum_algorithm: 'sha256' };
-  return task(name, 'stat', args, { register: registerFor(path), failed_when });
+  const isKnown = `${digestAt(path)} in ${JSON.stringify(known).replaceAll(',', ', ')}`;
+  return [
+    task(`Look at ${path}`, 'stat', args, { register: registerFor(path) }),
+    demand(`Stop unless ${path} is as expected`, [isKnown], `${path} is not the file that this change was proven on.`),
+  ];
 }
 
 /** `copy` makes no folder, and `lineinfile` makes one by the account's umask. */
@@ -61,6 +67,22 @@ function permissions({ paths, mode, owner, group }: StepOf<'permissions'>): Task
     register: 'stigwright_file',
     failed_when: "stigwright_file is failed and stigwright_file.state | default('') != 'absent'",
   });
+}
+
+function shell(step: PlacedStep & { step: 'shell' }, hardening: Hardening): Task {
+  const { value: stdin, more } = filled(step.script, hardening);
+  const stamp = `${STAMPS}/${step.name}`;
+  const start = ['bash', '-c', new Jinja('{{ stigwright_once }}'), 'once'];
+  const argv = [...start, stamp, String(step.accepted), ...step.interpreter];
+  // The stamp that once.sh leaves. By it, check mode tells the scripts that would run.
+  const creates =
+    stdin instanceof Jinja
+      ? new Jinja(`${stamp}-${stdin.source.replace(/^\{\{ (.*) \}\}$/, "{{ ($1) | hash('sha256') }}")}`)
+      : `${stamp}-${sha256(stdin)}`;
+  const changed_when = "stigwright_script is changed and (ansible_check_mode or stigwright_script.stdout == 'applied')";
+  const args = { argv, stdin, stdin_add_newline: false, creates };
+  const result = { register: 'stigwright_script', changed_when };
+  return task(`Run the script for ${step.name}, once`, 'command', args, { ...result, ...more });
 }
 
 const UNIT_STATES = {
@@ -110,15 +132,8 @@ function tasksOf(step: PlacedStep, hardening: Hardening): Task[] {
       const { name, state } = step;
       return UNIT_STATES[state].map((args) => task(`Service ${name}: ${state}`, 'systemd', { name, ...args }));
     }
-    case 'shell': {
-      const { value: stdin, more } = filled(step.script, hardening);
-      const start = ['bash', '-c', new Jinja('{{ stigwright_once }}'), 'once'];
-      const argv = [...start, `${STAMPS}/${step.name}`, String(step.accepted), ...step.interpreter];
-      const result = { register: 'stigwright_script', changed_when: "stigwright_script.stdout == 'applied'" };
-      const args = { argv, stdin, stdin_add_newline: false };
-      const run = task(`Run the script for ${step.name}, once`, 'command', args, { ...result, ...more });
-      return step.settleFirst ? [settle(), run] : [run];
-    }
+    case 'shell':
+      return [...(step.settleFirst ? [settle()] : []), shell(step, hardening)];
   }
 }
 
@@ -140,7 +155,7 @@ function blockOf(rule: RuleChange, hardening: Hardening): Task {
   const { title, tags, steps, followUps, activations, once, notice } = rule;
   const tasks = [
     ...(notice ? [task('Nothing to apply', 'debug', { msg: notice })] : []),
-    ...swapsIn(rule).map(expectFile),
+    ...swapsIn(rule).flatMap(expectFile),
     ...steps.flatMap((step) => [...foldersFor(step), ...tasksOf(step, hardening)]),
     ...(followUps.length > 0 ? [settle()] : []),
   ];
@@ -149,15 +164,16 @@ function blockOf(rule: RuleChange, hardening: Hardening): Task {
   return {
     name: label(title),
     tags,
+    // A check has not made the package, service or file that a later step may need.
+    ignore_errors: new Jinja('{{ ansible_check_mode }}'),
     notify: [NOTE_REBOOT, ...[...followUps, ...activations].map(({ name }) => label(name))],
     block: once ? onlyOnce(once, variablesIn(steps, hardening.variables), tasks) : tasks,
   };
 }
 
 function checksBefore(hardening: Hardening): Task[] {
-  const demand = (name: string, that: string[], fail_msg: string, tags = ['always']): Task =>
-    task(name, 'assert', { that, fail_msg, quiet: true }, { tags });
-  const looking = { register: 'stigwright_host', changed_when: false, check_mode: false, tags: ['always'] };
+  const always = { tags: ['always'] };
+  const looking = { register: 'stigwright_host', changed_when: false, check_mode: false, ...always };
   const sameSystem =
     'stigwright_system in stigwright_host.stdout_lines or stigwright_any_system | default(false) | bool';
   return [
@@ -166,18 +182,20 @@ function checksBefore(hardening: Hardening): Task[] {
       'The host has Python',
       ["'no-python' not in stigwright_host.stdout_lines"],
       'Ansible needs Python on the host. Install python3, or use `stigwright export --format bash`, which needs none.',
+      always,
     ),
     demand(
       'The host has the system that these changes were proven on',
       [sameSystem],
       `These changes were proven on ${hardening.system}. Set stigwright_any_system=true to apply them here all the same.`,
+      always,
     ),
     ...hardening.variables.map((variable) => {
       const name = nameOf(variable);
       const tags = tagsNeeding(variable, hardening);
       const that = [`${name} is defined`, `${name} is match(stigwright_format)`];
       const vars = { stigwright_format: variable.format?.replace(/\$$/, '\\Z') ?? '\\s*\\S' };
-      return { ...demand(`The variable ${name} is set`, that, `Set ${name} to ${variable.meaning}.`, tags), vars };
+      return demand(`The variable ${name} is set`, that, `Set ${name} to ${variable.meaning}.`, { tags, vars });
     }),
   ];
 }

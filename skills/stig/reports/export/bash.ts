@@ -89,7 +89,9 @@ export function bashScript(hardening: Hardening): string {
     ...helpers.map(([name, text]) => `helpers[${name}]=${word(text)}`),
     `system=${word(hardening.system)} stamps=${STAMPS} reboot_due=${REBOOT_DUE}`,
     `all_tags=(${[...new Set(hardening.rules.flatMap(({ tags }) => tags))].join(' ')})`,
-    ...followUps.map((one, at) => defined(`follow_up_${at}`, [call('bash', '-c', one.script, 'stigwright', ...one.args)])),
+    ...followUps.map((one, at) =>
+      defined(`follow_up_${at}`, [call('bash', '-c', one.script, 'stigwright', ...one.args)]),
+    ),
     defined('validate', [call('bash', '-c', hardening.validation)]),
     defined('main', main),
     '# Last, so that a copy that was cut short does nothing.\nmain "$@" </dev/null\n',

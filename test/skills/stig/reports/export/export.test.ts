@@ -103,11 +103,11 @@ test('no text of the target is read as Jinja or as shell, and site values and se
   visit(document, (_, node) => {
     if (isScalar(node) && node.tag !== '!unsafe' && /\{[{%#]/.test(String(node.value))) templates.push(node.value);
   });
-  expect(
-    templates.filter(
-      (text) => !/^\{\{ (item|stigwright_[\w[\]]+)( ~ stigwright_[\w[\]]+)*( \| join \| string)? \}\}$/.test(text),
-    ),
-  ).toEqual([]);
+  const variables = String.raw`stigwright_[\w[\]]+( ~ stigwright_[\w[\]]+)*`;
+  const ours = new RegExp(
+    String.raw`^\{\{ (item|ansible_check_mode|${variables}( \| join \| string)?) \}\}$|^[\w/-]+\{\{ \(${variables}\) \| hash\('sha256'\) \}\}$`,
+  );
+  expect(templates.filter((text) => !ours.test(text))).toEqual([]);
   const [{ vars }] = document.toJS();
   const whole = (_, value) =>
     vars[/^\{\{ (\w+) \| join/.exec(typeof value === 'string' ? value : '')?.[1]]?.join('') ?? value;
@@ -141,6 +141,13 @@ test('a file is regenerated before it is loaded, whichever rule first needed eac
   const steps = [{ step: 'set_line', path: '/etc/audit/rules.d/a.rules', line: '-w /etc/a -p wa' }];
   const applied = { resources: ['file:/etc/audit/rules.d/a.rules'] };
   const restart = { step: 'service', name: 'auditd.service', state: 'restarted' };
-  const { hardening } = exported({ kind: 'script', script: 'true', applied }, { kind: 'steps', steps: [...steps, restart] });
-  expect(followUpsOf(hardening).map(({ name }) => name).slice(-2)).toEqual(['Restart auditd', 'Load the audit configuration']);
+  const { hardening } = exported(
+    { kind: 'script', script: 'true', applied },
+    { kind: 'steps', steps: [...steps, restart] },
+  );
+  expect(
+    followUpsOf(hardening)
+      .map(({ name }) => name)
+      .slice(-2),
+  ).toEqual(['Restart auditd', 'Load the audit configuration']);
 });

@@ -9,7 +9,11 @@ export function exportOf(changes, { subject, blobs = undefined, site = {} }) {
     const item = { id: `r${at}`, name: `r${at}`, facts: {}, ...given };
     const attempt = {
       ...{ attempt: at + 1, item: item.id, origin, outcome: 'proven', appliedSeq: at, digest: String(at) },
-      ...{ change: { text: '', body }, applied: { resources: ['file:/x'], ...applied }, proof: { survey: { subject } } },
+      ...{
+        change: { text: '', body },
+        applied: { resources: ['file:/x'], ...applied },
+        proof: { survey: { subject } },
+      },
     };
     state.attempts.set(attempt.attempt, attempt);
     state.items.set(item.id, { item, state: 'FIXED', grade: { verdict: 'pass' }, attempts: [attempt] });

@@ -12,11 +12,7 @@ import { RULE, night, story } from '../vm/night.js';
 const UPSTREAM = ['sshd_set_keepalive', 'sshd_set_idle_timeout'];
 const OPERATOR = 'accounts_max_concurrent_login_sessions';
 const IMPORTED = 'accounts_tmout';
-const DERIVED = [
-  'accounts_minimum_age_login_defs',
-  'accounts_passwords_pam_faildelay_delay',
-  'sysctl_kernel_dmesg_restrict',
-];
+const DERIVED = ['accounts_minimum_age_login_defs', 'accounts_passwords_pam_faildelay_delay'];
 const ALL = [...UPSTREAM, OPERATOR, IMPORTED, ...DERIVED];
 
 const JINJA = `{{ 7 * 7 }} {% raw %} {# it's #} $HOME "é"`;
@@ -34,19 +30,20 @@ const PLAN = [
   { step: 'permissions', paths: [PROGRAM], group: 'users' },
   { step: 'package', name: 'vlock', state: 'installed' },
   { step: 'service', name: 'remote-fs.target', state: 'masked' },
+  { step: 'sysctl', key: 'net.ipv4.tcp_fin_timeout', value: '47' },
   { step: 'shell', script: `echo ran >>/etc/fleet/count` },
   { step: 'service', name: 'cron', state: 'restarted' },
 ];
 const LOOK = `cd /etc; tail -n 3 security/limits.conf; grep -v '^#' login.defs | tr -s '\\t\\n' ' '; stat -c '%a %G' ${PROGRAM} ${NOTES};
   cat profile.d/tmout.sh fleet/count pam.d/common-auth ssh/sshd_config.d/*; grep . ${NOTES};
-  command -v vlock; readlink systemd/system/remote-fs.target`;
+  command -v vlock; sysctl net.ipv4.tcp_fin_timeout; readlink systemd/system/remote-fs.target`;
 
 let lab: Lab;
 let proven: string;
 let tags: Record<string, string[]>;
 
 beforeAll(async () => {
-  lab = await Lab.up();
+  lab = await Lab.up('container');
 });
 afterAll(() => lab?.close());
 
@@ -78,14 +75,14 @@ async function expectHardened() {
 it('exports what a run proved, an imported fix among it', async () => {
   lab.selectRules(ALL);
   withholdFixes([IMPORTED, ...DERIVED]);
-  lab.editConfig(({ stig }) => Object.assign(stig, { site: { log_server: 'logs.first.test' }, reboot_seconds: 1800 }));
+  lab.editConfig(({ stig }) => (stig.site = { log_server: 'logs.first.test' }));
   mkdirSync(join(lab.folder, 'fixes'));
   lab.write(`fixes/${OPERATOR}.sh`, OWN_FIX);
-  expect((await lab.cli(['export', '-o', 'harden.yml'])).stderr).toMatch(/no run|nothing to export/);
+  expect((await lab.cli(['export', '-o', 'harden.yml'])).stderr).toContain('nothing to export');
 
   const banned = [{ step: 'shell', script: 'userdel mission' }];
   await lab.must(['lessons', 'import', await carriedFile({ [IMPORTED]: PLAN, [DERIVED[0]]: banned })]);
-  const items = await night(lab, '--no-model');
+  const items = await night(lab, '--no-model', '--reboot', '--irreversible');
   expect
     .soft(ALL.map((rule) => `${items[rule].state} ${items[rule].origin}`))
     .toEqual(
