@@ -39,6 +39,7 @@ export { dutyFor } from './standing/grades.js';
 export { rulesByItem } from './standing/items.js';
 export type { RuleStanding } from './standing/standing.js';
 export { CATS, answerText, evidenceText, unusedAnswerText } from './standing/words.js';
+export type { ChangeSet } from './journal/change-set.js';
 export type { Entry } from './journal/events.js';
 export { type Attempt, type ItemRecord, type Run, type State, failing, isOpen } from './journal/state.js';
 

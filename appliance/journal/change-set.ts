@@ -7,6 +7,8 @@ export interface Rehearsed extends Appraisal {
   origin: Origin;
   change: Change;
   effects: Effect[];
+  /** Its number in the journal where it was proven. Older sets have none. */
+  attempt?: number;
   /** Its place among all changes of the set. */
   order: number;
   /** Changes of one wave can be applied together. */

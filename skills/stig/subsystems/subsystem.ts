@@ -31,6 +31,10 @@ export interface Subsystem {
   formats?: Format[];
   /** Files that an edit would not last in, each with what to do instead. */
   generated?: [files: RegExp, advice: string][];
+  /** Lines that no pattern can place on another host, since their order matters or they describe this machine. */
+  ownLines?: { files: RegExp; line?: RegExp }[];
+  /** On the commands of DISA's check texts that ask the running system, and not its files. */
+  liveCommands?: RegExp[];
   validators?: Validator[];
   /** Rebuilds its generated files once a plan has edited one of their sources. */
   regenerate?: Trigger;

@@ -13,6 +13,7 @@ const RULE =
 
 export const audit: Subsystem = {
   name: 'audit',
+  liveCommands: [/^auditctl -l/],
   owns: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
   tools: [
     {

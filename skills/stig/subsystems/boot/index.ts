@@ -37,6 +37,7 @@ neededBy: (tests) => /grub|\/boot\/loader|fips_enabled/i.test(subjectOf(tests)),
     [GRUB_MENU, 'it is generated. Edit /etc/default/grub or /etc/grub.d/40_custom instead.'],
     [new RegExp(`${ENTRIES.source}|/grubenv$`), 'grubby keeps it. Use a shell step with `grubby --update-kernel=ALL`.'],
   ],
+  ownLines: [{ files: /grub/, line: /^\s*GRUB_CMDLINE/i }],
   validators: ['grub', 'grub2'].map((grub) =>
     validator(`${grub}-script-check`, new RegExp(`^/boot/${grub}/grub\\.cfg$`), {
       command: `[[ ! -e /boot/${grub}/grub.cfg ]] || ${grub}-script-check /boot/${grub}/grub.cfg`,

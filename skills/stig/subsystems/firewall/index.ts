@@ -19,6 +19,7 @@ const installedWithCare: Remedy = (tests) => {
 
 export const firewall: Subsystem = {
   name: 'firewall',
+  liveCommands: [/^ufw status|^firewall-cmd --state/],
   owns: /^file:\/etc\/(?:ufw|firewalld)\/|^kernel:firewall$/,
   tools: [
     {

@@ -9,6 +9,7 @@ export const mounts: Subsystem = {
   affects: 'Programs and devices on that file system',
   stages: { access: /\/etc\/fstab/ },
   formats: [{ files: /\/fstab$/, key: (line) => (words(line)[2] === 'swap' ? undefined : words(line)[1]) }],
+  ownLines: [{ files: /^\/etc\/fstab$/ }],
   validators: [validator('findmnt --verify', /^\/etc\/fstab$/)],
   probes: [mountOptions],
   guards: [mountsKept],

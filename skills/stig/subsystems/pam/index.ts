@@ -47,6 +47,7 @@ export const pam: Subsystem = {
       'authselect generates it. Use a shell step with `authselect enable-feature`, or edit a profile under /etc/authselect/custom.',
     ],
   ],
+  ownLines: [{ files: STACKS }],
   validators: [validator('authselect check', /^\/etc\/(authselect|pam\.d)\//, { afterwards: true })],
   regenerate: { when: /^file:\/etc\/authselect\/custom\//, script: 'authselect apply-changes' },
   probes: [linesRun, settingsRead, smartcardSettings],

@@ -50,6 +50,7 @@ const enforceNow: Remedy = (tests) =>
 
 export const selinux: Subsystem = {
   name: 'selinux',
+  liveCommands: [/^getenforce/],
   owns: /^file:\/etc\/selinux\//,
   tools: [
     { programs: 'setenforce', changes: /^kernel:selinux$/ },

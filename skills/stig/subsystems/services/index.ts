@@ -6,6 +6,7 @@ const reload = { when: /^file:\/etc\/systemd\/system\/[^/]+(?:\.d\/[^/]+)?$/, sc
 
 export const services: Subsystem = {
   name: 'services',
+  liveCommands: [/^systemctl is-/],
   owns: /^file:\/etc\/systemd\/system\//,
   // The site's own scripts, which its units and jobs run.
   keeps: ['/usr/local/sbin', '/usr/local/bin/*.sh', '/usr/local/etc'],

@@ -6,6 +6,7 @@ import { runningValues } from './probe.js';
 
 export const sysctl: Subsystem = {
   name: 'sysctl',
+  liveCommands: [/^sysctl /],
   owns: /\/sysctl\.(?:conf$|d\/)/,
   tools: [{ others: 'systemd-sysctl procps tuned tuned-adm', changes: /^sysctl:/ }],
   facilities: [{
