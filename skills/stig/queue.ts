@@ -87,7 +87,11 @@ export class StigQueue implements WorkQueue {
     const waiver = decisions.waiver(rule, new Date());
     // An operator who writes the fix has made the decision.
     if (waiver || operatorFixes.has(item)) return waiver;
-    const decided = this.parts.lacks.obstacleTo(testsOf(rule.checks)) ?? decisions.awaited(rule) ?? this.unverifiable(rule) ?? this.parts.manualValues?.conflict(rule);
+    const decided =
+      this.parts.lacks.obstacleTo(testsOf(rule.checks)) ??
+      decisions.awaited(rule) ??
+      this.unverifiable(rule) ??
+      this.parts.manualValues?.conflict(rule);
     return (
       decided ??
       (await this.withoutComponent(rule, signal)) ??

@@ -8,13 +8,15 @@ import { PACKAGE, signal, wayBack } from './way-back.js';
 const STATE = `cd /etc; stat -c '%N %a %U' login.defs issue issue.net pam.d/other motd /usr/bin/who; cat login.defs issue issue.net pam.d/other | cksum
   find . /usr/bin -name '*extra*' -o -name '*draft*'; dpkg --audit; dpkg -l | grep -c extra || true
   systemctl is-active cron; sysctl net.ipv4.ip_forward`;
-const RECORDED = 'echo "UMASK 000" >>/etc/login.defs; rm /etc/issue.net; mkdir /etc/extra.d; echo a >/etc/extra.d/a; chmod 700 /usr/bin/who';
+const RECORDED =
+  'echo "UMASK 000" >>/etc/login.defs; rm /etc/issue.net; mkdir /etc/extra.d; echo a >/etc/extra.d/a; chmod 700 /usr/bin/who';
 const CUT_OFF = `echo "auth required pam_deny.so" >>/etc/pam.d/other; ln -sf /dev/null /etc/issue; chown nobody /etc/motd
   echo b >/etc/extra.conf; systemctl stop cron; sysctl -qw net.ipv4.ip_forward=1; dpkg -i /root/extra.deb`;
 /** Its time is up. */
 const DUE = 'systemctl stop stigwright-timer; echo 0 >/.stigwright/armed/seconds; rm -f /run/stigwright.heard';
 const FIRE = `${DUE}; systemctl start stigwright-timer`;
-const FIRED = 'for _ in {1..900}; do [[ -d /.stigwright/armed || -d /.stigwright/healing ]] || break; sleep 0.1; done; flock /run/stigwright.lock true';
+const FIRED =
+  'for _ in {1..900}; do [[ -d /.stigwright/armed || -d /.stigwright/healing ]] || break; sleep 0.1; done; flock /run/stigwright.lock true';
 
 let lab: Lab;
 let server: ReturnType<typeof wayBack>;
@@ -42,7 +44,9 @@ async function dieInMidBatch(meanwhile?: string) {
 }
 
 it("heals in the middle of a batch, and leaves other people's work", async () => {
-  await dieInMidBatch('echo "10.0.0.5 db" >>/etc/hosts; echo key >/etc/site.key; systemd-run -qu theirs sleep infinity');
+  await dieInMidBatch(
+    'echo "10.0.0.5 db" >>/etc/hosts; echo key >/etc/site.key; systemd-run -qu theirs sleep infinity',
+  );
   await server.sh(`${FIRE}; ${FIRED}`);
   expect(await server.sh(STATE)).toBe(before);
   await server.sh('grep -q db /etc/hosts; test -e /etc/site.key; systemctl -q is-active theirs');
@@ -72,11 +76,15 @@ it('overrules a later edit to the very same line, keeps a copy, and says so', as
   await server.sh('sed -i "s/^UMASK.*/UMASK 007/" /etc/login.defs');
   expect((await server.timer.heal(signal))[0]).toMatch(/later edit of \/etc\/login.defs/);
   expect(await server.sh(STATE)).toBe(before);
-  await server.sh('grep -q "UMASK 007" /var/lib/stigwright-undo/replaced/etc/login.defs; rm -r /.stigwright-unhealed-*');
+  await server.sh(
+    'grep -q "UMASK 007" /var/lib/stigwright-undo/replaced/etc/login.defs; rm -r /.stigwright-unhealed-*',
+  );
 });
 
 it('heals on a full disk', async () => {
-  await dieInMidBatch('for size in 1G 64M 4M 256K 4K; do while fallocate -l $size $(mktemp /srv/filler.XXXXXX); do :; done; done 2>/dev/null');
+  await dieInMidBatch(
+    'for size in 1G 64M 4M 256K 4K; do while fallocate -l $size $(mktemp /srv/filler.XXXXXX); do :; done; done 2>/dev/null',
+  );
   expect(await server.sh('stat -f -c %a /')).toBe('0\n');
   expect(await server.timer.heal(signal)).toEqual([]);
   expect(await server.sh(`rm /srv/filler.*; ${STATE}`)).toBe(before);
@@ -104,7 +112,8 @@ it('finishes after it is killed at each of its steps', async () => {
   const steps = [...new Set((await server.sh('cat /root/steps')).trim().split('\n'))];
   expect(steps.length).toBeGreaterThan(25);
   for (const step of steps) {
-    const outcome = await server.sh(`systemctl stop stigwright-timer; rm -rf /.stigwright/healed /root/died-at /run/stigwright.heard
+    const outcome =
+      await server.sh(`systemctl stop stigwright-timer; rm -rf /.stigwright/healed /root/died-at /run/stigwright.heard
       { ${RECORDED}; ${CUT_OFF}; } >/dev/null; cp -a /root/armed /.stigwright; echo '${step}' >/root/die-at
       systemctl reset-failed; systemctl start stigwright-timer; ${FIRED}
       cat /root/died-at; ls -d /.stigwright/*healed; ${STATE}`);
@@ -116,9 +125,16 @@ it('finishes after it is killed at each of its steps', async () => {
 
 it('heals after a power cut, and not before its time is up', async () => {
   await dieInMidBatch();
-  await server.sh('echo 15 >/.stigwright/armed/seconds; systemd-run -q --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot -f');
+  await server.sh(
+    'echo 15 >/.stigwright/armed/seconds; systemd-run -q --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot -f',
+  );
   server.guest.disconnect();
-  await expect.poll(() => lab.ssh('journalctl -q --list-boots | wc -l; ls /.stigwright').catch(() => ''), { timeout: 120_000, interval: 500 }).toMatch(/^2\narmed/);
+  await expect
+    .poll(() => lab.ssh('journalctl -q --list-boots | wc -l; ls /.stigwright').catch(() => ''), {
+      timeout: 120_000,
+      interval: 500,
+    })
+    .toMatch(/^2\narmed/);
   // Each login counts as a sign of the appliance.
   await sleep(22_000);
   await server.sh(FIRED);

@@ -1,5 +1,7 @@
 /** A change is taken back on a server where others work at the same time. */
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { loadRecord } from '../../skills/stig/undo/record.js';
+import { StigRevert } from '../../skills/stig/undo/revert.js';
 import { Lab } from '../vm/lab.js';
 import { PACKAGE, signal, wayBack } from './way-back.js';
 
@@ -12,7 +14,7 @@ const active = async (name: string) => (await server.sh(`systemctl is-active ${n
 
 async function takeBack(applied) {
   const result = await server.revert.takeBack(applied, signal);
-  expect(result).toMatchObject({ applied: { status: 'ok' } });
+  expect(result, result.applied?.output).toMatchObject({ applied: { status: 'ok' } });
 }
 
 beforeAll(async () => {
@@ -36,8 +38,11 @@ it.each([
   ['also starts a service', 'echo >>/etc/login.defs; systemctl enable --now ours'],
   ['also installs a package', 'echo >>/etc/login.defs; apt-get install -y ufw'],
 ])("undoing a fix that %s leaves an administrator's work, a job and a mount alone", async (_, script) => {
-  const ours = 'stat -c %a /etc/login.defs; cksum /etc/login.defs; systemctl is-enabled ours; ls /etc/ufw/ufw.conf /usr/sbin/ufw 2>&1 || true';
-  await server.sh('rm -f /srv/paid; systemctl start stopped; systemctl stop theirs; systemctl start --no-block payroll');
+  const ours =
+    'stat -c %a /etc/login.defs; cksum /etc/login.defs; systemctl is-enabled ours; ls /etc/ufw/ufw.conf /usr/sbin/ufw 2>&1 || true';
+  await server.sh(
+    'rm -f /srv/paid; systemctl start stopped; systemctl stop theirs; systemctl start --no-block payroll',
+  );
   const before = await server.sh(`set +e; ${ours}`);
   const [applied] = await server.fix({
     script,
@@ -46,7 +51,8 @@ it.each([
       touch /run/finish; while systemctl -q is-active payroll || [[ -e /run/finish ]]; do sleep 0.1; done; sleep 0.2
       mount -t tmpfs none $(mktemp -d /srv/volume.XXXX)`,
   });
-  const theirs = 'cat /etc/hosts /etc/site-*.key /etc/passwd /srv/paid /proc/sys/net/ipv4/tcp_fin_timeout; findmnt -rno TARGET | grep volume';
+  const theirs =
+    'cat /etc/hosts /etc/site-*.key /etc/passwd /srv/paid /proc/sys/net/ipv4/tcp_fin_timeout; findmnt -rno TARGET | grep volume';
   const meanwhile = await server.sh(theirs);
   expect(applied.output).toMatch(/never taken back.*file:\/etc\/hosts/);
   await takeBack(applied);
@@ -82,18 +88,32 @@ it('replaces a file in one step, so that a reader never meets half of it, and ke
   await takeBack(applied);
   expect(await server.sh('cat /root/reader')).toBe(during);
   expect(await server.sh(`cat ${file}`)).toBe(during.replace('# more\n', ''));
-  expect(await server.sh(`getfacl -p ${file}; ls -A /etc/pam.d | grep -c draft || true`)).toMatch(/user:nobody:r[^]*\n0\n$/);
+  expect(await server.sh(`getfacl -p ${file}; ls -A /etc/pam.d | grep -c draft || true`)).toMatch(
+    /user:nobody:r[^]*\n0\n$/,
+  );
 });
 
 it('undoes an installation that was cut off, from a later process', async () => {
   await server.sh(`${PACKAGE}\npackage hangs 'echo made >/etc/hangs.state; sleep 600'`);
   const [applied] = await server.fix({ script: 'apt-get install -y /root/hangs.deb', seconds: 20 });
   expect(applied.status).toBe('stopped');
-  expect(await server.sh('dpkg-query -W -f \'${db:Status-Status}\' hangs')).toBe('half-configured');
+  expect(await server.sh("dpkg-query -W -f '${db:Status-Status}' hangs")).toBe('half-configured');
   const later = wayBack(lab, { blobs: server.blobs });
   await later.revert.takeBack({ ...applied, status: 'ok' }, signal).finally(() => later.guest.disconnect());
-  expect(await server.sh('dpkg --audit; dpkg -l | grep hangs; find /etc /usr/bin -name "hangs*"; true'.replace(/^/, 'set +e; '))).toBe('');
+  expect(
+    await server.sh(
+      'dpkg --audit; dpkg -l | grep hangs; find /etc /usr/bin -name "hangs*"; true'.replace(/^/, 'set +e; '),
+    ),
+  ).toBe('');
   await server.sh('apt-get check -qq');
+});
+
+it("does not take what a package's removal edits for somebody's later edit", async () => {
+  await server.sh(`${PACKAGE}\npackage tidy 'useradd tidy' 'userdel tidy || true'`);
+  const applied = await server.fix({ script: 'dpkg -i /root/tidy.deb' }, { script: 'useradd ours' });
+  const log = { since: () => applied.map(({ undo }) => loadRecord(server.blobs, undo)), returnTo() {} };
+  expect(await new StigRevert({ ...server, log }).unwind('mark', signal)).toEqual([]);
+  await server.sh('! id ours && test ! -e /usr/bin/tidy && pwck -qr');
 });
 
 it('takes its own firewall rule back, and leaves one that a program has added since', async () => {

@@ -21,12 +21,13 @@ export interface Fix {
   dies?: boolean;
 }
 
-/** `package NAME [POSTINST]` builds /root/NAME.deb, which has a setting and a program. */
+/** `package NAME [POSTINST] [POSTRM]` builds /root/NAME.deb, which has a setting and a program. */
 export const PACKAGE = `package() {
   mkdir -p /root/$1 && cd /root/$1 && mkdir -p DEBIAN etc/$1 usr/bin
   printf 'Package: %s\\nVersion: 1\\nArchitecture: all\\nMaintainer: nobody\\nDescription: none\\n' $1 >DEBIAN/control
   echo /etc/$1/main.conf >DEBIAN/conffiles && echo shipped >etc/$1/main.conf && cp /bin/true usr/bin/$1
-  printf '#!/bin/sh\\n%s\\n' "$2" >DEBIAN/postinst && chmod 755 DEBIAN/postinst && dpkg-deb -Znone -b . ../$1.deb >/dev/null
+  printf '#!/bin/sh\\n%s\\n' "$2" >DEBIAN/postinst && printf '#!/bin/sh\\n%s\\n' "$3" >DEBIAN/postrm
+  chmod 755 DEBIAN/post* && dpkg-deb -Znone -b . ../$1.deb >/dev/null
 }`;
 
 /** Given an earlier one's blobs, it stands for a later process. */

@@ -27,7 +27,8 @@ it(
     ).toEqual([]);
     await lab.ssh('lived-in-check');
     expect(await lab.ssh('systemctl is-active logrotate.timer apt-daily.timer')).toBe('active\nactive\n');
-    if (process.env.STIGWRIGHT_TEST_KEEP) cpSync(join(lab.folder, 'state'), process.env.STIGWRIGHT_TEST_KEEP, { recursive: true });
+    if (process.env.STIGWRIGHT_TEST_KEEP)
+      cpSync(join(lab.folder, 'state'), process.env.STIGWRIGHT_TEST_KEEP, { recursive: true });
   },
   4 * 3_600_000,
 );

@@ -13,7 +13,9 @@ export class Lacks {
   async learn(guest: Guest, signal: AbortSignal): Promise<void> {
     const all = everyOf('facilities');
     const script = all.map(({ absent }, at) => `if ${absent}; then echo ${at}; fi`).join('\n');
-    this.lacking = linesOf((await guest.run({ script, seconds: 60 }, signal)).stdout).flatMap((at) => all[Number(at)] ?? []);
+    this.lacking = linesOf((await guest.run({ script, seconds: 60 }, signal)).stdout).flatMap(
+      (at) => all[Number(at)] ?? [],
+    );
   }
 
   /** For a rule with these tests. A file's mode or owner can be set whether or not anything reads the file. */

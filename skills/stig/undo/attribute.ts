@@ -48,7 +48,9 @@ export async function claim(member: Member, found: Found, guest: Guest, signal: 
   });
   let mine = own();
   if (resourcesOf(mine).length < resourcesOf(found).length) {
-    const packages = mine.others.flatMap((delta) => (changedPackages({ files: [], others: [delta] }) ? `${did(delta)} ${delta.resource}` : []));
+    const packages = mine.others.flatMap((delta) =>
+      changedPackages({ files: [], others: [delta] }) ? `${did(delta)} ${delta.resource}` : [],
+    );
     const args = [...[...footprint.lines].filter((line) => line.startsWith('names ')), ...packages];
     footprint.add(linesOf((await guest.run({ script: FOLLOWERS, args, seconds: 300 }, signal)).stdout));
     mine = own();
@@ -69,7 +71,11 @@ function canTakeBack({ record }: Member, delta: FileDelta): boolean {
  * For what one look at the system found after a whole batch. Where several members can have done a thing, it is marked as
  * shared in each. What changed before `startedAt` is nobody's.
  */
-export function attribute(members: Member[], found: { files: SystemDelta[]; others: OtherDelta[] }, startedAt: number): void {
+export function attribute(
+  members: Member[],
+  found: { files: SystemDelta[]; others: OtherDelta[] },
+  startedAt: number,
+): void {
   const clockWentBack = members.some(({ endedAt }) => endedAt < startedAt);
   for (const { changedAt, ...delta } of found.files) {
     if (changedAt !== undefined && changedAt < startedAt && !clockWentBack) continue;
@@ -80,7 +86,9 @@ export function attribute(members: Member[], found: { files: SystemDelta[]; othe
       .slice(0, last ? members.indexOf(last) + 1 : undefined)
       .filter((member) => partOf(member.footprint, delta) && canTakeBack(member, delta));
     const owners =
-      last && able.includes(last) ? able.filter((one) => one === last || one.footprint.names(did(delta), resource)) : able;
+      last && able.includes(last)
+        ? able.filter((one) => one === last || one.footprint.names(did(delta), resource))
+        : able;
     const marks = { ...(!delta.before && { made: true }), ...(owners.length > 1 && { shared: true }) };
     for (const { record, footprint } of owners) record.files.push({ ...delta, ...partOf(footprint, delta), ...marks });
     // A rule may judge a log that has just begun.

@@ -18,7 +18,8 @@ const calling = (...argv: string[]): Trace => ({ calls: [{ argv, folder: '/' }],
 const traces = new Map<string, Trace>();
 
 function ofScript(script: string): Trace {
-  if (script.startsWith('#!') && !SHEBANG.test(script)) return unreadable('it is a program in another language than shell');
+  if (script.startsWith('#!') && !SHEBANG.test(script))
+    return unreadable('it is a program in another language than shell');
   const found = traces.get(script) ?? trace(script);
   traces.set(script, found);
   return found;

@@ -19,8 +19,8 @@ make_room() { [[ -s $reserve ]] && (($(stat -f -c '%a * %S' /) < 4 << 20)) && tr
 
 # For a file that may hold another's work.
 keep_copy() {
-  [[ -f $name ]] || return 0
-  install -d -m 700 "${replaced%/*}" "$replaced" && cp -a --parents --backup=numbered -- "$name" "$replaced"
+  [[ -f $1 ]] || return 0
+  install -d -m 700 "${replaced%/*}" "$replaced" && cp -a --parents --backup=numbered -- "$1" "$replaced"
 }
 
 # Prints the payload, with whatever somebody has done to the text in $1 since the list was made. Their edit gives way
@@ -30,33 +30,38 @@ merged() {
     decode "$payload"
   elif ! { decode "${expected#=}" >"$work/expected" && decode "$payload" >"$work/wanted" &&
     diff3 -amE "$1" "$work/expected" "$work/wanted" >"$work/merged" && cat "$work/merged"; }; then
-    [[ $resource != file:* ]] || keep_copy
+    keep_copy "$1"
     echo "somebody's later edit of $name, which is kept in $replaced" >&3
     decode "$payload"
   fi
 }
 
-draft_file() { like "$name" "$1" <"$work/text" && own "$1"; }
+draft_file() { decode "$payload" | like "$name" "$1" && own "$1"; }
 draft_link() { ln -s -- "$payload" "$1" && own "$1"; }
+
+# It comes before all else, since a package's scripts edit files too, and that is nobody else's work.
+weigh_edits() {
+  [[ $expected && -f $name && ! -L $name ]] || return 0
+  if [[ $verb == write ]]; then
+    fields[at + 4]=$(merged "$name" | base64 -w0)
+  else
+    decode "${expected#=}" | cmp -s - "$name" || keep_copy "$name"
+  fi
+}
 
 write_file() {
   local fresh=
-  if [[ -f $name && ! -L $name ]]; then merged "$name"; else fresh=yes && decode "$payload"; fi >"$work/text"
+  [[ -f $name && ! -L $name ]] || fresh=yes
   replace "$name" draft_file && { [[ ! $label$fresh ]] || relabel "$name" "$label"; }
 }
 
 remove_file() {
-  if [[ -d $name && ! -L $name ]]; then
-    rmdir --ignore-fail-on-non-empty -- "$name"
-  else
-    [[ ! -f $name || -L $name ]] || decode "${expected#=}" | cmp -s - "$name" || [[ ! $expected ]] || keep_copy
-    despite_mark "$name" rm -f -- "$name"
-  fi
+  if [[ -d $name && ! -L $name ]]; then rmdir --ignore-fail-on-non-empty -- "$name"; else despite_mark "$name" rm -f -- "$name"; fi
 }
 
 restore_state() {
-  printf '%s\n' "$("list_$name")" >"$work/state"
-  "restore_$name" "$(merged "$work/state")"
+  printf '%s\n' "$("list_$name")" >"$work/$name"
+  "restore_$name" "$(merged "$work/$name")"
 }
 
 # A job that has ended is not run again.
@@ -73,7 +78,7 @@ operate() {
     directory) mkdir -p -- "$name" && own "$name" && relabel "$name" "$label" ;;
     link) replace "$name" draft_link ;;
     write) write_file ;;
-    copy) { cmp -s -- "$payload" "$name" || keep_copy; replace "$name" cp -a -- "$payload"; } ;;
+    copy) { cmp -s -- "$payload" "$name" || keep_copy "$name"; replace "$name" cp -a -- "$payload"; } ;;
     own) [[ ! -e $name && ! -L $name ]] || despite_mark "$name" own "$name" ;;
     sysctl) sysctl -qw "$name=$payload" ;;
     remount) mount --options-mode ignore -o "remount,$payload" -- "$name" ;;
@@ -85,14 +90,15 @@ operate() {
   esac
 }
 
-# Carries out the operations that have one of these verbs, in the order of the list.
+carry_out() { until operate; do make_room || { echo "$resource" >&3 && break; }; done; }
+
+# Calls the function $1 for the operations that have one of the verbs after it, in the order of the list.
 each() {
   local at verb resource name mode owner payload expected label
   for ((at = 0; at < ${#fields[@]}; at += 7)); do
     verb=${fields[at]} resource=${fields[at + 1]} mode=${fields[at + 2]} owner=${fields[at + 3]}
     payload=${fields[at + 4]} expected=${fields[at + 5]} label=${fields[at + 6]} name=${resource#*:}
-    [[ " $* " == *" $verb "* ]] || continue
-    until operate; do make_room || { echo "$resource" >&3 && break; }; done
+    [[ " ${*:2} " != *" $verb "* ]] || "$1"
   done
 }
 
@@ -111,16 +117,17 @@ put_back() {
   mapfile -d '' fields
   work=$(mktemp -d) || { echo 'everything, since /run is full' && return; }
   {
+    each weigh_edits write remove
     # A firewall is cleared while the tools that its package brought are still there.
-    each clear
-    each stop
+    each carry_out clear
+    each carry_out stop
     # A new package goes while its files are whole, and a lost one comes back once its repository's settings have.
     each_package uninstall remove_only
-    each remove directory link write copy own
-    ! each_package install reinstate || each remove directory link write copy own
-    each sysctl remount state
-    each start
-    each restart lost
+    each carry_out remove directory link write copy own
+    ! each_package install reinstate || each carry_out remove directory link write copy own
+    each carry_out sysctl remount state
+    each carry_out start
+    each carry_out restart lost
   } 3>&1 >&2 </dev/null
   rm -rf "$work"
 }

@@ -20,7 +20,8 @@ const DOES: Record<FileEffect['does'], Did[]> = {
   'set rights': ['rights'],
 };
 /** Only packages and administrators write here, and every version of configuration is kept. */
-const SYSTEM = '^file:/(?:etc|boot|var/(?:lib/(?:aide|pam|authselect)|spool/cron)|usr/(?:local/(?:etc|s?bin)|share/pam-)|(?:usr/)?(?:s?bin|lib\\w*))';
+const SYSTEM =
+  '^file:/(?:etc|boot|var/(?:lib/(?:aide|pam|authselect)|spool/cron)|usr/(?:local/(?:etc|s?bin)|share/pam-)|(?:usr/)?(?:s?bin|lib\\w*))';
 const DOT_FILES = '^file:/(?:root|home/[^/]+)/\\.';
 const WILD = new RegExp(`[${ANY}${NAME}]+|[*${FRESH}]|\\?|\\[[^\\]]+\\]|[^\\w/-]`, 'gu');
 
@@ -45,7 +46,9 @@ export class Footprint {
     const { calls, unread } = traceOfChange(change);
     // A path that is only known at run time was found by way of one that the script names.
     const words = calls.length > 0 ? calls.flatMap(({ argv }) => argv.slice(1)) : [change.text];
-    const named = [...new Set(words.flatMap((word) => word.match(/(?<![\w/.\uE000-\uE002])(?:\/[\w.@-]+){2,}/g) ?? []))];
+    const named = [
+      ...new Set(words.flatMap((word) => word.match(/(?<![\w/.\uE000-\uE002])(?:\/[\w.@-]+){2,}/g) ?? [])),
+    ];
     for (const { argv, folder } of calls) footprint.call(argv, folder, named);
     if (unread.length > 0) footprint.unknown(change.text.split(/[^\w./@-]+/));
     return footprint;
@@ -100,15 +103,19 @@ export class Footprint {
     for (const effect of effects) {
       if ('beyond' in effect) for (const path of args.filter((arg) => arg.startsWith('/'))) this.file('write', path);
       else if (effect.path.startsWith('/')) this.file(effect.does, effect.path);
-      else if (!effect.path.startsWith(ANY) && !folder.includes(ANY)) this.file(effect.does, `${folder}/${effect.path}`);
+      else if (!effect.path.startsWith(ANY) && !folder.includes(ANY))
+        this.file(effect.does, `${folder}/${effect.path}`);
       else this.somewhere(effect.does, named);
     }
-    if (name === 'systemctl' || name === 'service') this.units(name === 'service' ? operands.slice(0, 2).reverse() : operands);
+    if (name === 'systemctl' || name === 'service')
+      this.units(name === 'service' ? operands.slice(0, 2).reverse() : operands);
     else if (name.includes('kill')) this.match(['removed', 'changed'], '^unit:');
     else if (name === 'mount') for (const point of operands) this.match(ALL, `^mount:${patternOf(point)}$`);
     else if (name === 'systemd-tmpfiles') this.match(['rights'], '^file:');
     else if (name === 'sysctl') {
-      const keys = has('p', 'system', 'load') ? [ANY] : operands.flatMap((one) => /^(.*?)=|\uE000/.exec(one)?.[0] ?? []);
+      const keys = has('p', 'system', 'load')
+        ? [ANY]
+        : operands.flatMap((one) => /^(.*?)=|\uE000/.exec(one)?.[0] ?? []);
       for (const key of keys) this.match(['changed'], `^sysctl:${patternOf(key.replace('=', ''))}$`);
     } else if (this.has('made', `package:${name}`) && operands.length > 1) for (const one of operands) this.tool(one);
   }
@@ -120,7 +127,6 @@ export class Footprint {
   }
 
   private file(does: FileEffect['does'], given: string): void {
-
     const path = posix.normalize(given).replace(/(.)\/$/, '$1');
     if (path.startsWith('/proc/sys/'))
       return this.match(['changed'], `^sysctl:${patternOf(path.slice('/proc/sys/'.length).replaceAll('/', '.'))}$`);
@@ -132,13 +138,15 @@ export class Footprint {
     if (isLiteral(path) && does === 'set rights') this.add([`made =file:${path}`]);
     // Copying to a folder writes below it, and an editor may leave a copy beside a file.
     if (does === 'write') this.match(['made'], `${whole}[.~-][^/]*$`);
-    if (does === 'write' || !isLiteral(path) || whole.includes('?')) this.match(DOES[does], `${whole}${does === 'write' ? '(?:/|$)' : '$'}`);
+    if (does === 'write' || !isLiteral(path) || whole.includes('?'))
+      this.match(DOES[does], `${whole}${does === 'write' ? '(?:/|$)' : '$'}`);
     if (does === 'delete' || does === 'set rights') return;
     for (let folder = posix.dirname(path); folder.length > 1; folder = posix.dirname(folder))
       if (isLiteral(folder)) this.add([`made =file:${folder}`]);
     // What is generated from the file is made anew.
     for (const { name } of triggered('regenerate', [`file:${path}`]))
-      for (const { changes } of SUBSYSTEMS.find((one) => one.name === name)?.tools ?? []) this.match(ALL, changes.source);
+      for (const { changes } of SUBSYSTEMS.find((one) => one.name === name)?.tools ?? [])
+        this.match(ALL, changes.source);
   }
 
   /** A file whose name is only known at run time. */

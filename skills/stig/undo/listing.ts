@@ -48,7 +48,11 @@ const PASSING =
 const list = (name: string): string => script(import.meta.url, `list-${name}.sh`);
 const STATES = SUBSYSTEMS.filter(({ state }) => state);
 
-export const KERNEL = [list('kernel'), ...STATES.map(({ state }) => state), `states=(${STATES.map(({ name }) => name).join(' ')})`].join('\n');
+export const KERNEL = [
+  list('kernel'),
+  ...STATES.map(({ state }) => state),
+  `states=(${STATES.map(({ name }) => name).join(' ')})`,
+].join('\n');
 
 const scripts = {
   kernel: `${KERNEL}\nfor name in sysctl "\${states[@]}"; do printf '\\n== %s\\n' "$name"; "list_$name"; done; exit 0`,

@@ -31,7 +31,9 @@ export type OtherDelta = ChangeRecord['others'][number];
 export function sameContent(a: FileState, b: FileState): boolean {
   // A copy that the timer has put back has the size and the time that the file had, in another inode.
   const versionOf = ({ version }: FileState): string | undefined => version?.replace(/:\d+:/, ':');
-  return (['type', 'link', 'digest', 'onServer'] as const).every((key) => a[key] === b[key]) && versionOf(a) === versionOf(b);
+  return (
+    (['type', 'link', 'digest', 'onServer'] as const).every((key) => a[key] === b[key]) && versionOf(a) === versionOf(b)
+  );
 }
 
 export function sameState(a: FileState | undefined, b: FileState | undefined): boolean {

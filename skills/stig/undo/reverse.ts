@@ -19,12 +19,18 @@ const LOST = Symbol('no earlier version can be made');
 /** Latin-1 keeps every byte as it is. */
 function unpatched(...texts: (Buffer | undefined)[]): Buffer | undefined {
   const [before, after, now] = texts.map((text) => text?.toString('latin1'));
-  const text = before === undefined || after === undefined || now === undefined ? undefined : unpatch(before, after, now);
+  const text =
+    before === undefined || after === undefined || now === undefined ? undefined : unpatch(before, after, now);
   return text === undefined ? undefined : Buffer.from(text, 'latin1');
 }
 
 /** The file without this one change. */
-function without({ before, after, made }: FileDelta, now: Earlier, images: Versions, insist: boolean): Earlier | typeof LOST {
+function without(
+  { before, after, made }: FileDelta,
+  now: Earlier,
+  images: Versions,
+  insist: boolean,
+): Earlier | typeof LOST {
   if (sameState(now, before)) return now;
   const untouched = now && after ? sameContent(now, after) : now === after;
   if (!before) {
@@ -39,7 +45,9 @@ function without({ before, after, made }: FileDelta, now: Earlier, images: Versi
   const kept = { mode: rights('mode'), owner: rights('owner') };
   if (before && sameContent(before, after)) return { ...now, ...kept };
   if (before && (untouched || sameContent(before, now))) return { ...before, ...kept };
-  const [old, ours, present] = [before, after, now].map((side) => (side ? images.get(side.digest, side.kept) : Buffer.alloc(0)));
+  const [old, ours, present] = [before, after, now].map((side) =>
+    side ? images.get(side.digest, side.kept) : Buffer.alloc(0),
+  );
   const merged = unpatched(old, ours, present);
   if (merged) return { ...now, ...kept, digest: images.hold(merged), kept: false };
   return insist && before && ours ? { ...before, ...kept, overrules: ours } : LOST;
@@ -95,19 +103,29 @@ function otherOperation({ resource, before, after }: OtherDelta, now: string | u
  * very lines that a change wrote, their edit gives way, and the engine keeps a copy and names it.
  */
 export function reverse(records: ChangeRecord[], guest: Guest, images: Versions, insist = false): Operation[] {
-  const operations = combine(records).others.flatMap((delta) => otherOperation(delta, guest.value(delta.resource)) ?? []);
+  const operations = combine(records).others.flatMap(
+    (delta) => otherOperation(delta, guest.value(delta.resource)) ?? [],
+  );
   // Removing a package takes its files along, and with them any later edit.
-  const packaged = new Set(records.filter(changedPackages).flatMap(({ files }) => files.filter(({ before }) => !before)));
-  for (const [path, deltas] of groupBy(records.flatMap(({ files }) => files), (delta) => delta.path)) {
+  const packaged = new Set(
+    records.filter(changedPackages).flatMap(({ files }) => files.filter(({ before }) => !before)),
+  );
+  for (const [path, deltas] of groupBy(
+    records.flatMap(({ files }) => files),
+    (delta) => delta.path,
+  )) {
     const now = guest.file(path);
     let wanted: Earlier | typeof LOST = now;
     for (const delta of deltas.toReversed()) {
       if (wanted === LOST) break;
-      const edited: boolean = packaged.has(delta) && wanted?.digest !== undefined && wanted.digest !== delta.after?.digest;
+      const edited: boolean =
+        packaged.has(delta) && wanted?.digest !== undefined && wanted.digest !== delta.after?.digest;
       wanted = edited ? (insist ? undefined : LOST) : without(delta, wanted, images, insist);
     }
     const resource = `file:${path}`;
-    operations.push(...(wanted === LOST ? [{ verb: 'lost' as const, resource }] : fileOperations(resource, now, wanted, images)));
+    operations.push(
+      ...(wanted === LOST ? [{ verb: 'lost' as const, resource }] : fileOperations(resource, now, wanted, images)),
+    );
   }
   // What lies in a folder is removed before the folder, and made after it.
   const depth = ({ verb, resource }: Operation): number => (verb === 'remove' ? -resource.length : resource.length);

@@ -87,11 +87,20 @@ export class StigRevert implements Revert {
     if (shared.length > 0) return { blockedBy: shared };
     const { done, left } = await this.putBack([record], false, signal);
     if (!done) return { blockedBy: left };
-    return { applied: left.length === 0 ? done : { ...done, status: 'error', output: `Not put back: ${left.join(', ')}\n${done.output}` } };
+    return {
+      applied:
+        left.length === 0
+          ? done
+          : { ...done, status: 'error', output: `Not put back: ${left.join(', ')}\n${done.output}` },
+    };
   }
 
   /** Returns what is not put back. Unless it is to `insist`, it does nothing where it knows beforehand of such a thing. */
-  private async putBack(stored: ChangeRecord[], insist: boolean, signal: AbortSignal): Promise<{ done?: Applied; left: string[] }> {
+  private async putBack(
+    stored: ChangeRecord[],
+    insist: boolean,
+    signal: AbortSignal,
+  ): Promise<{ done?: Applied; left: string[] }> {
     const { guest, inventory, images } = this.parts;
     const records = await images.recall(stored, guest, signal);
     const plan = async (): Promise<Operation[]> => {
@@ -99,6 +108,8 @@ export class StigRevert implements Revert {
       await inventory.refresh('system', signal);
       return reverse(records, inventory, images, insist);
     };
+    // Others may have set something in the kernel since the last look.
+    if (records.some(({ others }) => others.length > 0)) await inventory.lookAtKernel(signal);
     const operations = await plan();
     if (!insist && lostAmong(operations).length > 0) return { left: lostAmong(operations) };
     const { done, left } = await this.carryOut(operations, signal);
@@ -112,7 +123,9 @@ export class StigRevert implements Revert {
   private holdsOthersFiles(resource: string): boolean {
     const path = resource.replace(/^file:/, '');
     const { inventory } = this.parts;
-    return inventory.file(path)?.type === 'd' && [...inventory.all().keys()].some((other) => other.startsWith(`${path}/`));
+    return (
+      inventory.file(path)?.type === 'd' && [...inventory.all().keys()].some((other) => other.startsWith(`${path}/`))
+    );
   }
 
   private recordOf({ undo }: Applied): ChangeRecord {
@@ -126,7 +139,10 @@ export class StigRevert implements Revert {
     const run = async (): Promise<Ending> => {
       const command = { script: `${ENGINE}\nput_back`, input: encode(operations), seconds: 900 };
       const { stdout, stderr, stopped, code } = await guest.run(command, signal);
-      left.push(...linesOf(stdout), ...(stopped || code !== 0 ? ['whatever the undo had not reached when it was cut off'] : []));
+      left.push(
+        ...linesOf(stdout),
+        ...(stopped || code !== 0 ? ['whatever the undo had not reached when it was cut off'] : []),
+      );
       const status = stopped ? 'stopped' : left.length === 0 ? 'ok' : 'error';
       return { status, output: clip(redactor.text(stderr.toString()), 8000) };
     };

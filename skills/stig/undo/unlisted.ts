@@ -31,6 +31,8 @@ export async function unlistedChanges(
   const args = [String(startedAt), walks ? 'all' : 'named', ...named];
   const { stdout, stopped } = await guest.run({ script: LIST, args, seconds: 600 }, signal);
   // A search that did not end has not shown that nothing changed.
-  const changed = stopped ? ['/'] : linesOf(stdout).filter((path) => !isListed(path) && footprint.has('rights', `file:${path}`));
+  const changed = stopped
+    ? ['/']
+    : linesOf(stdout).filter((path) => !isListed(path) && footprint.has('rights', `file:${path}`));
   return [...new Set(changed)].map((path) => ({ resource: `unlisted:${path}`, before: 'not known', after: 'changed' }));
 }

@@ -33,14 +33,17 @@ function blocksOf(lines: string[]): string[] {
 
 function placesOf(lines: string[], run: string[], block: string): number[] {
   const blocks = blocksOf(lines);
-  return lines.flatMap((_, at) => (blocks[at] === block && run.every((line, offset) => lines[at + offset] === line) ? at : []));
+  return lines.flatMap((_, at) =>
+    blocks[at] === block && run.every((line, offset) => lines[at + offset] === line) ? at : [],
+  );
 }
 
 /** Where a run of lines that began at `at` in `then` stands now, if that is beyond doubt. */
 function locate(lines: string[], then: string[], at: number, length: number): number | undefined {
   // Of equal runs it is the one in the same position, or failing that the one below the same line.
   for (const from of at > 0 ? [at, at - 1] : [at]) {
-    const find = (among: string[]): number[] => placesOf(among, then.slice(from, at + length), blocksOf(then)[from] ?? '');
+    const find = (among: string[]): number[] =>
+      placesOf(among, then.slice(from, at + length), blocksOf(then)[from] ?? '');
     const [were, are] = [find(then), find(lines)];
     if (are.length === were.length) return (are[were.indexOf(from)] ?? 0) + at - from;
   }

@@ -25,12 +25,15 @@ export const audit: Subsystem = {
   ],
   // The rules are loaded again from their files.
   state: `list_audit() { auditctl -l 2>/dev/null | grep -v '^No rules'; }; restore_audit() { true; }`,
-  facilities: [{
-key: 'audit', what: "the kernel's auditing",
-// The kernel takes audit rules only from its first namespace.
-absent: 'systemd-detect-virt -qc || [[ ! -e /proc/self/loginuid ]]',
-neededBy: (tests) => /\/etc\/audi(?:t|sp)\/|^audi(?:t|spd)[\w.-]*$/m.test(subjectOf(tests)),
-}],
+  facilities: [
+    {
+      key: 'audit',
+      what: "the kernel's auditing",
+      // The kernel takes audit rules only from its first namespace.
+      absent: 'systemd-detect-virt -qc || [[ ! -e /proc/self/loginuid ]]',
+      neededBy: (tests) => /\/etc\/audi(?:t|sp)\/|^audi(?:t|spd)[\w.-]*$/m.test(subjectOf(tests)),
+    },
+  ],
   affects: 'Whoever stores or reads the audit log, which grows faster',
   dependsOn: /^file:\/etc\/audi(?:t|sp)\/(?:plugins\.d\/|audisp-)|^package:audispd/,
   turnedOffBy: [{ command: /^auditctl .*-e ?0/i, text: /\baudit=0\b.*"$/m, stopped: /^auditd$/ }],

@@ -17,10 +17,14 @@ export const boot: Subsystem = {
       reads: /^--(?:info|default-kernel)\S*(?: \S+)?$/,
     },
   ],
-  facilities: [{
-key: 'boot-loader', what: 'a boot loader', absent: 'systemd-detect-virt -qc',
-neededBy: (tests) => /grub|\/boot\/loader|fips_enabled/i.test(subjectOf(tests)),
-}],
+  facilities: [
+    {
+      key: 'boot-loader',
+      what: 'a boot loader',
+      absent: 'systemd-detect-virt -qc',
+      neededBy: (tests) => /grub|\/boot\/loader|fips_enabled/i.test(subjectOf(tests)),
+    },
+  ],
   affects: 'Whoever uses the console at boot',
   keeps: ['/boot/grub*', '/boot/loader', '/boot/efi', '/usr/lib/bootc/kargs.d'],
   stages: { access: /grub/i },

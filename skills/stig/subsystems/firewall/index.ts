@@ -25,7 +25,8 @@ export const firewall: Subsystem = {
     {
       programs: 'ufw firewall-cmd firewall-offline-cmd',
       others: 'firewalld nftables',
-      changes: /^file:\/etc\/(?:ufw|firewalld|default\/ufw)|^kernel:firewall$|^sysctl:net\.ipv[46]\.(?:conf|icmp|ip_forward|tcp_s)/,
+      changes:
+        /^file:\/etc\/(?:ufw|firewalld|default\/ufw)|^kernel:firewall$|^sysctl:net\.ipv[46]\.(?:conf|icmp|ip_forward|tcp_s)/,
       reads: /^(?:status|--state)\b/,
     },
     { others: 'nft iptables ip6tables iptables-restore ip6tables-restore', changes: /^kernel:firewall$/ },

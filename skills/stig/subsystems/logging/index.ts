@@ -21,6 +21,7 @@ const daemonRuns: Probe = async (tests, view) => {
 export const logging: Subsystem = {
   name: 'logging',
   owns: /^file:\/etc\/(?:rsyslog|logrotate|tmpfiles)\./,
+  keeps: ['/usr/lib/tmpfiles.d'],
   affects: 'Whoever collects or reads the logs',
   formats: [
     { files: /\/rsyslog\.(conf$|d\/)/, key: (line) => /^\s*(\$(?!ModLoad|Include|template)\w+)\s/i.exec(line)?.[1] },

@@ -50,7 +50,9 @@ const nameServersKept: Guard = {
 export const network: Subsystem = {
   name: 'network',
   owns: /^file:\/etc\/(?:resolv\.conf|NetworkManager\/)/,
-  tools: [{ others: 'nmcli NetworkManager', changes: /^file:\/etc\/(?:resolv\.conf|NetworkManager\/|sysconfig\/network)/ }],
+  tools: [
+    { others: 'nmcli NetworkManager', changes: /^file:\/etc\/(?:resolv\.conf|NetworkManager\/|sysconfig\/network)/ },
+  ],
   affects: 'Everything that looks up a name',
   formats: [
     { files: /\/resolv\.conf$/, key: (line) => (keyword(line) === 'nameserver' ? undefined : keyword(line)) },

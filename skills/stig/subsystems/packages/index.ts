@@ -10,7 +10,8 @@ export const packages: Subsystem = {
       others: 'apt apt-get dpkg dnf yum rpm',
       // Any package may register itself with PAM or the name service.
       changes: /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/pam\/)/,
-      reads: /(?:^| )(?:-[qV]\w*|--(?:query|verify|list|status|compare-versions))(?: |$)|^(?:-[lLsS]|list|info|repolist)/,
+      reads:
+        /(?:^| )(?:-[qV]\w*|--(?:query|verify|list|status|compare-versions))(?: |$)|^(?:-[lLsS]|list|info|repolist)/,
     },
     { programs: 'yum-config-manager', changes: /^file:\/etc\/(?:yum|dnf)/ },
   ],

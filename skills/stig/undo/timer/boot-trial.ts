@@ -40,7 +40,11 @@ export async function bootTrial(
     );
   }
   const caveats = [
-    await timer.beforeBoot(operations, operations.some(({ resource }) => resource.startsWith('file:/boot/')), signal),
+    await timer.beforeBoot(
+      operations,
+      operations.some(({ resource }) => resource.startsWith('file:/boot/')),
+      signal,
+    ),
     lost.length > 0 ? `A failed boot could not have put back ${lost.join(', ')}.` : '',
   ];
   const check = await reboot(guest, undefined, 3 * seconds, signal);

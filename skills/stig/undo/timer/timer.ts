@@ -146,7 +146,8 @@ export class Timer implements Bracket {
   private async whileArmed(args: string[], input: string, signal: AbortSignal): Promise<void> {
     const outcome = await this.call(args, input, signal);
     if (outcome.code === FIRED) throw fired();
-    if (outcome.code !== 0) throw new Outage('ssh', `The dead man's timer cannot keep its way back: ${outputOf(outcome)}`);
+    if (outcome.code !== 0)
+      throw new Outage('ssh', `The dead man's timer cannot keep its way back: ${outputOf(outcome)}`);
   }
 
   private call(args: string[], input: string, signal: AbortSignal): Promise<Outcome> {

@@ -18,21 +18,49 @@ const shares = (members, kind) => members.map(({ record }) => record[kind].map((
 
 describe("a change's footprint", () => {
   it.each([
-    ['sed -i.bak s/a/b/ /etc/a.conf', 'changed file:/etc/a.conf,made file:/etc/a.conf.bak', 'changed file:/etc/a.conf.d,changed file:/etc/axconf'],
-    ['grep -q a /etc/hosts && echo >/etc/b/c', 'made file:/etc/b,made file:/etc/b/c', 'changed file:/etc/hosts,made file:/etc/b/d'],
-    ['echo >/usr/share/profiles/"$(id -u)"_notify', 'made file:/usr/share/profiles/0_notify', 'made file:/usr/share/profiles/x'],
+    [
+      'sed -i.bak s/a/b/ /etc/a.conf',
+      'changed file:/etc/a.conf,made file:/etc/a.conf.bak',
+      'changed file:/etc/a.conf.d,changed file:/etc/axconf',
+    ],
+    [
+      'grep -q a /etc/hosts && echo >/etc/b/c',
+      'made file:/etc/b,made file:/etc/b/c',
+      'changed file:/etc/hosts,made file:/etc/b/d',
+    ],
+    [
+      'echo >/usr/share/profiles/"$(id -u)"_notify',
+      'made file:/usr/share/profiles/0_notify',
+      'made file:/usr/share/profiles/x',
+    ],
     ['f=$(cut -f 2 /etc/rsyslog.conf); echo >>"$f"', 'changed file:/etc/rsyslog.d/x.conf', 'changed file:/etc/hosts'],
-    ['cd /etc/ssh && rm -f *.old', 'removed file:/etc/ssh/a.old', 'removed file:/etc/ssh/a.conf,changed file:/etc/ssh/a.old'],
+    [
+      'cd /etc/ssh && rm -f *.old',
+      'removed file:/etc/ssh/a.old',
+      'removed file:/etc/ssh/a.conf,changed file:/etc/ssh/a.old',
+    ],
     ['find / -perm -2 -exec chmod o-w {} +', 'rights file:/etc/hosts', 'changed file:/etc/hosts,made file:/opt/a'],
     ['chmod 700 /bin/x', 'rights file:/usr/bin/x', 'rights file:/usr/bin/y'],
     ['chmod 750 /opt/app', 'rights file:/opt/app', 'made file:/opt/app/data/order-17'],
-    ['systemctl enable --now cron', 'made unit:cron.service,made file:/etc/systemd/system/a.wants/cron.service', 'made unit:crony.service,removed unit:db.service'],
-    ['systemctl is-active cron; rpm -q a; sysctl a.b; auditctl -l', '', 'removed unit:cron.service,made package:a,changed sysctl:a.b,changed kernel:audit'],
+    [
+      'systemctl enable --now cron',
+      'made unit:cron.service,made file:/etc/systemd/system/a.wants/cron.service',
+      'made unit:crony.service,removed unit:db.service',
+    ],
+    [
+      'systemctl is-active cron; rpm -q a; sysctl a.b; auditctl -l',
+      '',
+      'removed unit:cron.service,made package:a,changed sysctl:a.b,changed kernel:audit',
+    ],
     ['sysctl -w a.b=1; echo 1 >/proc/sys/c/d', 'changed sysctl:a.b,changed sysctl:c.d', 'changed sysctl:a.c'],
     ['service auditd restart', 'changed kernel:audit,changed file:/etc/audit/audit.rules', 'changed kernel:firewall'],
     ['chage -M 60 me', 'changed file:/etc/shadow', 'changed file:/etc/hosts'],
     ['mount -o remount,nodev /home', 'changed mount:/home', 'made mount:/var/lib/docker/x'],
-    ['/opt/tool start web /srv/app/a.ini', 'changed file:/etc/hosts,changed file:/srv/app/a.ini,made unit:web.service', 'made unit:db.service,made file:/srv/app/b,made mount:/mnt'],
+    [
+      '/opt/tool start web /srv/app/a.ini',
+      'changed file:/etc/hosts,changed file:/srv/app/a.ini,made unit:web.service',
+      'made unit:db.service,made file:/srv/app/b,made mount:/mnt',
+    ],
   ])('of `%s` holds %s, and not %s', (text, inside, outside) => {
     const footprint = Footprint.of({ text });
     const events = `${inside},${outside}`.split(',').filter(Boolean);
@@ -48,7 +76,10 @@ describe("a change's footprint", () => {
 it("records a change's own edit, and only names someone else's", async () => {
   const { guest, perform } = tracked();
   for (const path of ['/etc/a', '/etc/hosts']) guest.write(path, 'old');
-  const [applied] = await perform(['echo >/etc/a', () => ['/etc/a', '/etc/hosts'].map((path) => guest.write(path, 'new'))]);
+  const [applied] = await perform([
+    'echo >/etc/a',
+    () => ['/etc/a', '/etc/hosts'].map((path) => guest.write(path, 'new')),
+  ]);
   expect(applied).toMatchObject({ resources: ['file:/etc/a'], output: expect.stringContaining('file:/etc/hosts') });
 });
 
@@ -64,9 +95,18 @@ describe('what one look at the system finds after a batch', () => {
   });
 
   it.each([
-    [['chmod -R o-w /usr', 'true', 'chmod 700 /usr/bin/x'], [[], [], [false]]],
-    [['chmod o-x /usr/bin/x', 'true', 'chmod g-x /usr/bin/x'], [[true], [], [true]]],
-    [['true', 'true', 'true', 'chmod 700 /usr/bin/x'], [[], [], [], []]],
+    [
+      ['chmod -R o-w /usr', 'true', 'chmod 700 /usr/bin/x'],
+      [[], [], [false]],
+    ],
+    [
+      ['chmod o-x /usr/bin/x', 'true', 'chmod g-x /usr/bin/x'],
+      [[true], [], [true]],
+    ],
+    [
+      ['true', 'true', 'true', 'chmod 700 /usr/bin/x'],
+      [[], [], [], []],
+    ],
   ])('gives a changed mode one owner, or marks it as shared, among %j', (texts, shared) => {
     const members = batchOf(...texts);
     attribute(members, { files: [chmod], others: [] }, 0);

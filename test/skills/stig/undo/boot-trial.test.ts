@@ -4,7 +4,8 @@ import { bootTrial } from '../../../../skills/stig/undo/timer/boot-trial.js';
 import { signal, tracked } from './guest.js';
 
 const MENU = '/boot/grub/grub.cfg';
-const menu = (args: string) => `password_pbkdf2 boss grub.pbkdf2.sha512.10000.${'A7'.repeat(64)}.${'0F'.repeat(64)}\nlinux ${args}\n`;
+const menu = (args: string) =>
+  `password_pbkdf2 boss grub.pbkdf2.sha512.10000.${'A7'.repeat(64)}.${'0F'.repeat(64)}\nlinux ${args}\n`;
 
 /** One process changes a menu that holds a password, and a later one is about to reboot. */
 async function laterProcess() {
@@ -19,7 +20,11 @@ async function laterProcess() {
 it('gives the boot a fall-back, and the earlier menu', async () => {
   const { timer, reboot } = await laterProcess();
   await expect(reboot()).rejects.toThrow('armed');
-  expect(timer.beforeBoot).toHaveBeenCalledWith([expect.objectContaining({ payload: Buffer.from(menu('ro')) })], true, signal);
+  expect(timer.beforeBoot).toHaveBeenCalledWith(
+    [expect.objectContaining({ payload: Buffer.from(menu('ro')) })],
+    true,
+    signal,
+  );
 });
 
 it('does not reboot where the earlier menu is gone', async () => {

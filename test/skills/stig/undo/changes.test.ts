@@ -44,7 +44,7 @@ describe('taking an edit out of a file', () => {
     expect(unpatch('k 1\n', 'k 2\n', 'k 3\n')).toBeUndefined();
   });
 
-  it("never takes a line in another Match block for its own", () => {
+  it('never takes a line in another Match block for its own', () => {
     const config = (global, alice) => `PermitRootLogin ${global}\nMatch User alice\nPermitRootLogin ${alice}\n`;
     expect(unpatch(config('yes', 'no'), config('no', 'no'), config('prohibit-password', 'no'))).toBeUndefined();
     expect(unpatch(config('yes', 'yes'), config('no', 'yes'), config('no', 'no'))).toBe(config('yes', 'no'));
@@ -61,7 +61,8 @@ describe('taking an edit out of a file', () => {
 });
 
 describe('reversing changes', () => {
-  const plain = (operations) => operations.map(({ verb, resource, payload }) => [verb, resource, payload].join(' ').trim());
+  const plain = (operations) =>
+    operations.map(({ verb, resource, payload }) => [verb, resource, payload].join(' ').trim());
 
   it.each(['/home/alice/report.txt', '/srv/app/upload', '/var/log/new.log'])('leaves the new file %s', (path) => {
     const after = { type: 'f', mode: '0644', owner: '0:0', link: '' };

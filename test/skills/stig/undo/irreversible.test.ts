@@ -145,7 +145,7 @@ describe('a rehearsed change', () => {
   );
 
   it('is judged by its record where that would have shown the harm', () => {
-    const script = 'echo x >/usr/lib/tmpfiles.d/a.conf';
+    const script = 'echo x >/usr/lib/udev/a.conf';
     expect([rehearsed(script), rehearsed('chmod 600 "$log"')]).toEqual([undefined, undefined]);
     expect(rehearsed(script, [{ resource: 'package:aide', after: '1' }])).toMatch(/writes/);
   });

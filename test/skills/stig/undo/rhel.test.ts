@@ -19,7 +19,10 @@ it("records a change to grubenv's kernel arguments, and not the marks of a boot"
 it('puts a file back with the SELinux label that it had', async () => {
   const { guest, perform, blobs, inventory, images } = tracked();
   guest.write('/etc/a', 'old', 'system_u:object_r:own_t:s0:c1,c2');
-  const [{ undo }] = await perform(['echo >/etc/a', () => guest.write('/etc/a', 'new', 'unconfined_u:object_r:tmp_t:s0')]);
+  const [{ undo }] = await perform([
+    'echo >/etc/a',
+    () => guest.write('/etc/a', 'new', 'unconfined_u:object_r:tmp_t:s0'),
+  ]);
   expect(reverse([loadRecord(blobs, undo)], inventory, images)).toMatchObject([
     { verb: 'write', label: 'system_u:object_r:own_t:s0:c1,c2' },
   ]);

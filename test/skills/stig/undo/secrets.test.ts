@@ -92,5 +92,7 @@ it('does not go on where the server cannot keep a version', async () => {
   const run = guest.run.bind(guest);
   guest.run = async (command) => ({ ...(await run(command)), code: command.script.includes('incoming') ? 1 : 0 });
   guest.write(FSTAB, BEFORE);
-  await expect(perform([`echo >${FSTAB}`, () => guest.write(FSTAB, AFTER)])).rejects.toThrow(/cannot be written to \/var\/lib/);
+  await expect(perform([`echo >${FSTAB}`, () => guest.write(FSTAB, AFTER)])).rejects.toThrow(
+    /cannot be written to \/var\/lib/,
+  );
 });
