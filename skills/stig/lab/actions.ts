@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { type Host, type Target, Journal, Refusal, abandon, print, withLock } from '../../../appliance/sdk.js';
 import { lockKey } from '../host/ssh/config.js';
 import { nameIn, readLabTables, writeConfig } from './config.js';
