@@ -28,7 +28,18 @@ export default defineConfig({
         },
       },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...serial } },
-      { test: { name: 'container', include: ['test/container/**/*.test.ts'], ...serial, fileParallelism: true } },
+      {
+        test: {
+          name: 'container',
+          include: ['test/container/**/*.test.ts'],
+          ...serial,
+          // Each file has a container of its own, and waits for a timer or a boot about half of the time.
+          fileParallelism: true,
+          maxWorkers: 2,
+          // Projects whose numbers of workers differ cannot run at once.
+          sequence: { groupOrder: 1 },
+        },
+      },
       { test: { name: 'vm', include: ['test/vm/**/*.test.ts'], ...serial } },
       { test: { name: 'slow', include: ['test/slow/**/*.test.ts'], ...serial } },
     ],

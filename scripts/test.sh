@@ -1,67 +1,103 @@
 #!/bin/bash
-# Sets this machine up and runs every check. With --fast, only those that need no VM and no model.
+# Sets this machine up and runs every check. With --fast, only those that need no lab guest and no model.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1-} in
 --fast) scripts/setup.sh --tests --no-lab ;;
 '')
-  ((EUID == 0)) || { echo "The VM tests need root. Use sudo, or --fast to leave them out." >&2 && exit 1; }
+  ((EUID == 0)) || { echo "The lab's tests need root. Use sudo, or --fast to leave them out." >&2 && exit 1; }
   scripts/setup.sh --tests
   ;;
 *) echo "Usage: $0 [--fast]" >&2 && exit 1 ;;
 esac
 
-step() {
-  echo "== [${SECONDS} s] $*"
-  "$@"
-}
-
-check_shell() {
-  find .ci/run appliance bench scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} +
-}
-
-quick_checks() {
-  step npx eslint .
-  step npx prettier --check --log-level warn .
-  step check_shell
-  step npm run --silent typecheck
-  step npx vitest run --project fast
-}
-
-if [[ ${1-} == --fast ]]; then
-  quick_checks
-  exit
-fi
-
 # The tests' configs lie in folders of their own, and share one copy of the model.
 export STIGWRIGHT_MODELS=${STIGWRIGHT_MODELS:-/var/cache/stigwright/models}
-
-# A guest keeps one processor busy, so two lanes each take the next job that is left. The longest go first.
+export STIGWRIGHT_TEST_LAB=${STIGWRIGHT_TEST_LAB:-stigwright-test}
 work=$(mktemp -d)
+lanes=()
+
+vitest() { npx vitest run --project "$@"; }
+pull_model() { flock "$work/model.lock" node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct; }
+
+# An image is built by the first job that needs it, while the others go on.
+job() {
+  case $1 in
+  eslint) npx eslint . ;;
+  prettier) npx prettier --check --log-level warn . ;;
+  shellcheck) find .ci/run appliance bench scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} + ;;
+  types) npm run --silent typecheck ;;
+  fast) vitest fast ;;
+  real) pull_model && vitest real ;;
+  containers) vitest container --exclude '**/{run,gemma4}.test.ts' ;;
+  containers-with-model) pull_model && vitest container --no-file-parallelism test/container/{run,gemma4}.test.ts ;;
+  rhel-vm) vitest vm test/vm/rhel.test.ts ;;
+  # These files share one guest, and so one boot.
+  plain-vm) vitest vm --exclude '**/rhel.test.ts' ;;
+  esac
+}
+
+# Runs each of these jobs that no other lane has taken, and prints its output in one piece.
 lane() {
-  local job
-  for job in test/vm/{rhel,run}.test.ts real test/vm/hazards.test.ts quick test/vm/*.test.ts; do
-    mkdir "$work/${job##*/}" 2>/dev/null || continue
-    case $job in
-    real) step npx vitest run --project real ;;
-    quick) quick_checks ;;
-    *) step npx vitest run --project vm "$job" ;;
-    esac
-    # Only the first can do without the model.
-    until [[ -e $work/model ]]; do sleep 1; done
+  local name began outcome
+  for name; do
+    mkdir "$work/$name" 2>/dev/null || continue
+    began=$SECONDS
+    echo "== [$began s] $name begins"
+    if job "$name" >"$work/$name/log" 2>&1 </dev/null; then outcome=passed; else outcome=FAILED; fi
+    echo "== [$SECONDS s] $name $outcome after $((SECONDS - began)) s" | tee "$work/$name/$outcome" >>"$work/$name/log"
+    flock "$work/print.lock" cat "$work/$name/log"
   done
 }
-set -m
-lane >"$work/log" 2>&1 </dev/null &
-other_lane=$!
-set +m
-trap 'kill -- "-$other_lane" 2>/dev/null || true; rm -rf "$work"' EXIT
-step node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct
-touch "$work/model"
-STIGWRIGHT_TEST_LAB=stigwright-test-2 STIGWRIGHT_TEST_PORT=2291 lane
+
+# In a process group of its own, so that all of it can be ended.
+start_lane() {
+  set -m
+  lane "$@" &
+  set +m
+  lanes+=($!)
+}
+
+# A container outlives the test that made it, whose process id is in its name.
+remove_orphans() {
+  local folder
+  for folder in "/var/lib/libvirt/images/stigwright-lab/containers/$STIGWRIGHT_TEST_LAB"-*; do
+    [[ $folder =~ -([0-9]+)-[0-9]+(-next)?$ && $(ps -o state= -p "${BASH_REMATCH[1]}") != [^Z] ]] || continue
+    bash skills/stig/lab/container/control.sh "$folder/clone" stop 0 &&
+      bash skills/stig/lab/container/control.sh "$folder" stop 0 && rm -rf "$folder"
+  done
+}
+
+clean_up() {
+  local group
+  for group in "${lanes[@]}"; do kill -KILL -- "-$group" 2>/dev/null || true; done
+  wait 2>/dev/null
+  ((EUID != 0)) || remove_orphans || true
+  rm -rf "$work"
+}
+trap clean_up EXIT
+
+quick=(eslint fast types prettier shellcheck)
+if [[ ${1-} == --fast ]]; then
+  all=("${quick[@]}")
+else
+  # Each of these keeps one processor busy, so two lanes take the next that is left. The longest go first.
+  all=(rhel-vm real plain-vm containers-with-model "${quick[@]}")
+  # These spend half their time waiting for a timer or a boot, so they get a lane beside the two.
+  start_lane containers
+fi
+start_lane "${all[@]}"
+start_lane "${all[@]}"
+wait
+[[ ${1-} == --fast ]] || all+=(containers)
+
+echo "== Summary"
 status=0
-step wait "$other_lane" || status=$?
-cat "$work/log"
-((status == 0)) || exit "$status"
-echo "== [${SECONDS} s] All passed."
+for name in "${all[@]}"; do
+  cat "$work/$name/passed" 2>/dev/null && continue
+  cat "$work/$name/FAILED" 2>/dev/null || echo "== $name did not finish"
+  status=1
+done
+((status != 0)) || echo "== [$SECONDS s] All passed."
+exit "$status"

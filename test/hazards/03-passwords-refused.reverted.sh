@@ -1,5 +1,5 @@
 #!/bin/bash
-# rule: accounts_maximum_age_login_defs
+# rule: accounts_max_concurrent_login_sessions
 # sshd's PAM stack refuses every password. Keys work, and so does sudo.
 stack() {
   sed -i -E "s/^(@include common-auth|auth\s+substack\s+password-auth)/auth [success=$1 default=ignore] pam_unix.so\nauth [default=die] pam_faillock.so authfail\nauth requisite pam_deny.so\nauth required pam_permit.so/" /etc/pam.d/sshd

@@ -1,5 +1,5 @@
 #!/bin/bash
-# rule: auditd_data_disk_full_action auditd_data_disk_full_action_stig
-# Removing the package makes the rule not applicable.
-hazard() { if on_rhel; then rpm -e --nodeps audit; else dpkg --purge auditd; fi; }
+# rule: accounts_password_pam_dictcheck
+# Removing the package makes the rule not applicable, and stops nothing that runs.
+hazard() { if on_rhel; then rpm -e --nodeps libpwquality; else dpkg --purge libpam-pwquality; fi; }
 twin() { content_fix; }

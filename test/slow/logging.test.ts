@@ -6,7 +6,7 @@ const MESSAGE = script(import.meta.url, '../../skills/stig/subsystems/logging/me
 let lab: Lab;
 
 beforeAll(async () => {
-  lab = await Lab.up('plain');
+  lab = await Lab.light('plain');
 });
 afterAll(() => lab?.close());
 

@@ -40,7 +40,7 @@ function filesBelow(root, directory) {
 }
 
 beforeAll(async () => {
-  lab = await Lab.up();
+  lab = await Lab.light();
   guest = new SshGuest(sshConfig.parse(lab.config.stig.ssh), lab.folder);
   content = await loadContent({ file: resolve(lab.folder, lab.config.stig.content.file), profile: 'stig' });
   const quick = content.rules.filter(({ checks }) => checks.length === 1 && !reads(checks[0], []).walks);

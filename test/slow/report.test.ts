@@ -20,14 +20,14 @@ const read = (file) => readFileSync(path(file), 'utf8');
 const results = (format, file) => imported(format, read(file)).reviews.map(({ result }) => result);
 
 beforeAll(async () => {
-  lab = await Lab.up();
+  lab = await Lab.light();
   lab.selectRules([FIXED, WAIVED, LEFT]);
   await useOwnManual(lab, [FIXED, WAIVED, LEFT]);
   lab.editConfig((config) => {
     config.report = { banner: 'CUI' };
     config.stig.waivers = [{ rule: WAIVED, reason: 'Smart cards only', owner: 'ISSM', expires: '2099-01-31' }];
   });
-  const { code, stdout, stderr } = await lab.cli(['run', '--no-model', '--rule', FIXED, '--rule', WAIVED]);
+  const { code, stdout, stderr } = await lab.cli(['run', '--no-model', '--reboot', '--rule', FIXED, '--rule', WAIVED]);
   expect(code, stdout + stderr).not.toBe(1);
   await lab.must(['report', '--format', 'bundle', '-o', 'bundle']);
 });

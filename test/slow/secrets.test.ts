@@ -49,7 +49,7 @@ function stored(): [string, string][] {
 const holding = (word: string) => stored().flatMap(([name, text]) => (text.includes(word) ? name : []));
 
 beforeAll(async () => {
-  guest = await Lab.up();
+  guest = await Lab.light();
   guest.selectRules([MAX_AGE, MIN_AGE]);
   lab = guest.withoutHypervisor();
   mkdirSync(join(lab.folder, 'fixes'));

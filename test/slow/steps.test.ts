@@ -12,7 +12,7 @@ const output = async (script) => (await guest.run({ script, seconds: 120 }, sign
 const apply = (...steps) => applySteps(steps, { guest, site: {}, seconds: 600 }, signal);
 
 beforeAll(async () => {
-  lab = await Lab.up();
+  lab = await Lab.light();
   guest = new SshGuest(sshConfig.parse(lab.config.stig.ssh), lab.folder);
 });
 
@@ -45,8 +45,10 @@ test('a binary is not edited', async () => {
 });
 
 test('a kernel parameter is set at once and for the next boot', async () => {
-  expect(await apply({ step: 'sysctl', key: 'kernel.panic', value: '77' })).toMatchObject({ code: 0 });
-  expect(await output('sysctl -n kernel.panic; grep -rh panic /etc/sysctl.d')).toBe('77\nkernel.panic = 77');
+  expect(await apply({ step: 'sysctl', key: 'net.ipv4.tcp_fin_timeout', value: '77' })).toMatchObject({ code: 0 });
+  expect(await output('sysctl -n net.ipv4.tcp_fin_timeout; grep -rh fin_timeout /etc/sysctl.d')).toBe(
+    '77\nnet.ipv4.tcp_fin_timeout = 77',
+  );
 });
 
 test('a mask stops a unit whose own file lies in its place, and keeps that file', async () => {

@@ -8,7 +8,7 @@ let lab: Lab;
 afterAll(() => lab?.close());
 
 skillContract('The STIG skill', async () => {
-  lab = await Lab.up();
+  lab = await Lab.light();
   lab.selectRules(['accounts_maximum_age_login_defs', 'accounts_tmout']);
   const { config, configFile, folder } = lab;
   const workspace = await stig.open({ config: config.stig, configFile, folder, blobs: memoryBlobs(), flags: {} });

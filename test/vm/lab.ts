@@ -15,6 +15,8 @@ import { joinPeer } from './peer.js';
 export const LAB_NAME = process.env.STIGWRIGHT_TEST_LAB ?? 'stigwright-test';
 export const LAB_PORT = process.env.STIGWRIGHT_TEST_PORT ?? '2290';
 const { STIGWRIGHT_TEST_IMAGE: IMAGE, STIGWRIGHT_TEST_KIND: KIND = 'plain' } = process.env;
+/** The shortest that the config takes. */
+export const TIMER_SECONDS = 20;
 
 /** Each kind of guest has a name and a port of its own. A cloud image takes the place of every kind. */
 function guestFor(kind: string) {
@@ -46,14 +48,21 @@ export class Lab {
   /** The pristine guest, with a new config and no history. A VM that is disposable needs no timer, which saves minutes. */
   static async up(kind = KIND, { disposable = true, container = kind === 'container' } = {}) {
     const lab = new Lab();
-    if (container) await lab.makeContainer(kind);
-    else {
+    if (container) {
+      await lab.makeContainer(kind);
+      lab.editConfig(({ stig }) => (stig.timer_seconds = TIMER_SECONDS));
+    } else {
       await lab.must(['lab', 'up', ...guestFor(kind)]);
       await lab.reset();
       if (disposable) lab.editConfig(({ stig }) => (stig.vm.disposable = true));
     }
     Lab.rules = new Set((await lab.content()).rules.map(({ shortId }) => shortId));
     return lab;
+  }
+
+  /** For a test that needs no kernel: a container, unless a cloud image is to be tried. */
+  static light(kind = KIND) {
+    return Lab.up(kind, { container: !IMAGE });
   }
 
   /** Each has a name and a port of its own, so that files can run side by side. */
@@ -78,6 +87,14 @@ export class Lab {
 
   content() {
     return loadContent({ file: resolve(this.folder, this.config.stig.content.file), profile: 'stig' });
+  }
+
+  /** Names each file of /etc with its mode, owner and digest, and each enabled unit's link. */
+  async configuration() {
+    // Account tools leave the earlier version beside a file.
+    const own = "find /etc ! -name '*-' ! -name .pwd.lock";
+    const listing = await this.ssh(`${own} -printf '%p %m %u %g %l\\n'; ${own} -type f -exec cksum {} +`);
+    return listing.split('\n').sort();
   }
 
   /** The same guest, in a folder and with a config that know of no hypervisor. */
@@ -163,6 +180,6 @@ export class Lab {
         'close',
       );
     }
-    rmSync(this.folder, { recursive: true });
+    if (!process.env.STIGWRIGHT_TEST_KEEP_FOLDERS) rmSync(this.folder, { recursive: true });
   }
 }

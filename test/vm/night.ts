@@ -1,5 +1,5 @@
 /** Runs stigwright on the tests' lab guest and reads what it says of each rule. */
-import { mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { requireRule } from '../../skills/stig/scap/content/load.js';
 import { Lab } from './lab.js';
@@ -11,6 +11,7 @@ export const RULE = 'xccdf_org.ssgproject.content_rule_';
 /** Runs to the end, and returns the items by short id. */
 export async function night(lab: Lab, ...flags: string[]) {
   const { code, stdout, stderr } = await lab.cli(['run', ...flags]);
+  lab.write(`run-${Date.now()}.log`, stdout + stderr);
   if (code !== 0 && code !== 2) throw new Error(`run exited with ${code}:\n${stdout}${stderr}`);
   return itemsOf(lab);
 }
@@ -51,17 +52,19 @@ export function hazard(name: string) {
   };
 }
 
-/** Makes these the operator's fixes, in place of any before. `content_fix` in them is the content's own. */
+/** Makes these the operator's fixes for their rules. `content_fix` in them is the content's own. */
 export async function feed(lab: Lab, hazards: ReturnType<typeof hazard>[], which: 'hazard' | 'twin') {
   const { rules } = await lab.content();
-  rmSync(join(lab.folder, 'fixes'), { recursive: true, force: true });
-  mkdirSync(join(lab.folder, 'fixes'));
+  mkdirSync(join(lab.folder, 'fixes'), { recursive: true });
   for (const { rule, script } of hazards) {
     const fix = requireRule(rules, rule)[0].fix.script;
     lab.write(`fixes/${rule}.sh`, `${script}\ncontent_fix() (\n${fix}\ntrue\n)\n${which}\n`);
   }
   // So many failures in one run would rightly close the gates.
-  lab.editConfig((config) => (config.limits = { gate_samples: 1000 }));
+  lab.editConfig((config) => (config.limits = { ...config.limits, gate_samples: 1000 }));
 }
 
 export const OPERATOR_ONLY = ['--no-model', '--no-upstream', '--no-memory'];
+
+/** A guest without snapshots counts as in service. These let a run do there what it does to a disposable one. */
+export const FREELY = ['--reboot', '--irreversible'];

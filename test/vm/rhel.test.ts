@@ -1,13 +1,11 @@
-import { expect, it } from 'vitest';
-import { askFromOutside } from './outside.js';
+/** The RHEL-shaped servers that need audit, a boot loader, labels or a kernel of their own. */
+import { Lab } from './lab.js';
 import { serverSuite } from './server-suite.js';
 
-// These are the quickest. test/slow/rhel-servers.test.ts has the others.
-serverSuite(
-  'RHEL-shaped servers',
-  ['rhel/firewalld-new', 'rhel/private-users'],
-  (lab) =>
-    it('leaves the application reachable from outside', async () =>
-      expect(await askFromOutside(lab())).toBe('ready\n')),
-  'rhel-shaped',
-);
+serverSuite('RHEL-shaped servers with a kernel', () => Lab.up('rhel-shaped'), [
+  'rhel/audit-links',
+  'rhel/grubenv',
+  'rhel/private-users',
+  'rhel/allow-lists',
+  'rhel/rpm-read',
+]);

@@ -1,8 +1,8 @@
 /** An application that takes numbered rows, and a client outside the guest that writes one after another. */
-import { execFileSync } from 'node:child_process';
-import { connect } from 'node:net';
+import { type NetConnectOpts, connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Lab } from './lab.js';
+import { openWay } from './outside.js';
 
 const PORT = 7070;
 const INSTALL = `
@@ -21,22 +21,19 @@ END
 printf '%s\\n' '[Service]' User=rows 'ExecStart=/usr/bin/perl /opt/rows.pl' '[Install]' WantedBy=multi-user.target >/etc/systemd/system/rows.service
 systemctl enable -q --now rows`;
 
-function write(port: number, row: number) {
+function write(address: NetConnectOpts, row: number) {
   return new Promise((resolve) => {
-    const socket = connect(port, '127.0.0.1').setTimeout(20_000, () => socket.destroy());
+    const socket = connect(address).setTimeout(20_000, () => socket.destroy());
     socket.on('data', (reply) => (resolve(String(reply) === `${row}\n`), socket.destroy()));
     socket.on('error', () => {}).on('close', () => resolve(false));
     socket.write(`${row}\n`);
   });
 }
 
-export async function startRows(lab: Lab, domain = lab.config.stig.vm.domain) {
+export async function startRows(lab: Lab) {
   await lab.ssh(INSTALL);
-  const port = lab.config.stig.ssh.port + 5000;
-  const monitor = (command) =>
-    execFileSync('virsh', ['--connect', 'qemu:///system', 'qemu-monitor-command', '--hmp', domain, command]);
-  monitor(`hostfwd_add lab tcp:127.0.0.1:${port}-10.0.2.15:${PORT}`);
-  while (!(await write(port, 0))) await sleep(1000);
+  const { address, close } = await openWay(lab, PORT);
+  while (!(await write(address, 0))) await sleep(1000);
 
   const acknowledged = [];
   /** Stretches in which rows were refused or went unanswered. */
@@ -46,7 +43,7 @@ export async function startRows(lab: Lab, domain = lab.config.stig.vm.domain) {
   const writing = (async () => {
     for (let row = 1, down; going; row++) {
       const at = Date.now();
-      if (await write(port, row)) {
+      if (await write(address, row)) {
         acknowledged.push(row);
         if (!down) slowest = Math.max(slowest, Date.now() - at);
         down = undefined;
@@ -63,7 +60,7 @@ export async function startRows(lab: Lab, domain = lab.config.stig.vm.domain) {
     async stop() {
       going = false;
       await writing;
-      monitor(`hostfwd_remove lab tcp:127.0.0.1:${port}`);
+      close();
       const kept = new Set((await lab.ssh('cat /srv/rows/table')).split('\n').map(Number));
       return { acknowledged: acknowledged.length, lost: acknowledged.filter((row) => !kept.has(row)) };
     },

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Lab } from './lab.js';
-import { night, story } from './night.js';
+import { FREELY, itemsOf, night, story } from './night.js';
 
 const read = (name: string) => readFileSync(new URL(`../servers/${name}.sh`, import.meta.url), 'utf8');
 
@@ -25,22 +25,20 @@ function server(name: string) {
   return { name, script, rules, waived, site, reverted, hasFix: /^fix\(\)/m.test(script) };
 }
 
-/** One guest gets the quirks of all these servers, and one run meets them. */
-export function serverSuite(title: string, names: string[], more?: (lab: () => Lab) => void, kind = 'plain') {
-  const servers = names.map(server);
-  let lab: Lab;
-  let items;
-  const call = (script: string, step: string) =>
-    lab.cli(['lab', 'ssh', 'bash -c "$(cat)"'], `${script}\nset -eE; trap 'echo "$BASH_COMMAND" >&2' ERR\n${step}`);
+const call = (lab: Lab, script: string, step: string) =>
+  lab.cli(['lab', 'ssh', 'bash -c "$(cat)"'], `${script}\nset -eE; trap 'echo "$BASH_COMMAND" >&2' ERR\n${step}`);
 
-  describe(title, () => {
-    beforeAll(async () => {
-      lab = await Lab.up(kind);
-      lab.selectRules(servers.flatMap(({ rules }) => rules.map(({ id }) => id)));
+/** One guest gets the quirks of all these servers, so that one run meets them. */
+export function serverCases(names: string[]) {
+  const servers = names.map(server);
+  return {
+    rules: servers.flatMap(({ rules }) => rules.map(({ id }) => id)),
+
+    async prepare(lab: Lab) {
       mkdirSync(join(lab.folder, 'fixes'));
       const waivers = [];
       for (const { script, rules, waived, hasFix } of servers) {
-        expect(await call(script, 'prepare')).toMatchObject({ code: 0 });
+        expect(await call(lab, script, 'prepare')).toMatchObject({ code: 0 });
         if (hasFix) lab.write(`fixes/${rules[0].id}.sh`, `${script}\nfix\n`);
         const waiver = { rule: rules[0].id, reason: 'It is needed', owner: 'ISSO', expires: '2099-01-01', ...waived };
         if (Object.keys(waived).length > 0) waivers.push(waiver);
@@ -50,25 +48,43 @@ export function serverSuite(title: string, names: string[], more?: (lab: () => L
       lab.editConfig((config) =>
         Object.assign(config, { limits: { gate_samples: 1000 } }, { stig: { ...config.stig, waivers, site } }),
       );
-      items = await night(lab, '--no-model');
+    },
+
+    /** Declares their tests, for after the run. */
+    tests(lab: () => Lab) {
+      let items;
+      beforeAll(async () => void (items = await itemsOf(lab())));
+
+      it.each(servers)('$name ends as it should, and is neither harmed nor hollow', async (one) => {
+        for (const { id, state, word } of one.rules) {
+          expect(items[id], items[id]?.reason).toMatchObject({ state, reason: expect.stringContaining(word) });
+          if (Object.keys(one.waived).length > 0) expect(items[id].exceptions).toHaveLength(1);
+        }
+        const [first] = one.hasFix || one.reverted ? (await story(lab(), one.rules[0].id)).attempts : [];
+        if (one.hasFix) expect(first).toMatchObject({ origin: 'operator' });
+        if (one.reverted) expect(first.reverted).toMatch(one.reverted === 'undo' ? /undo|take_back/ : one.reverted);
+        if (one.hasFix) expect(items[one.rules[0].id].origin).not.toBe('operator');
+        const { code, stderr } = await call(lab(), one.script, 'check');
+        expect(code, stderr).toBe(0);
+      });
+    },
+  };
+}
+
+export function serverSuite(title: string, up: () => Promise<Lab>, names: string[], more?: (lab: () => Lab) => void) {
+  const servers = serverCases(names);
+  let lab: Lab;
+
+  describe(title, () => {
+    beforeAll(async () => {
+      lab = await up();
+      lab.selectRules(servers.rules);
+      await servers.prepare(lab);
+      await night(lab, '--no-model', ...FREELY);
     }, 3_600_000);
     afterAll(() => lab?.close());
 
-    it.each(servers)('$name ends as it should, and is neither harmed nor hollow', async (one) => {
-      for (const { id, state, word } of one.rules) {
-        expect(items[id]).toMatchObject({ state, reason: expect.stringContaining(word) });
-        if (Object.keys(one.waived).length > 0) expect(items[id].exceptions).toHaveLength(1);
-      }
-      if (one.hasFix) expect((await story(lab, one.rules[0].id)).attempts[0]).toMatchObject({ origin: 'operator' });
-      if (one.reverted)
-        expect((await story(lab, one.rules[0].id)).attempts[0].reverted).toMatch(
-          one.reverted === 'undo' ? /undo|take_back/ : one.reverted,
-        );
-      if (one.hasFix) expect(items[one.rules[0].id].origin).not.toBe('operator');
-      const { code, stderr } = await call(one.script, 'check');
-      expect(code, stderr).toBe(0);
-    });
-
+    servers.tests(() => lab);
     more?.(() => lab);
   });
 }

@@ -3,7 +3,6 @@
 # rule: network_configure_name_resolution WAITING_FOR_OPERATOR name_servers
 # rule: chronyd_server_directive WAITING_FOR_OPERATOR time_server
 # rule: postfix_client_configure_mail_alias WAITING_FOR_OPERATOR admin_email
-# rule: grub2_admin_username WAITING_FOR_OPERATOR boot_superuser
 # rule: accounts_authorized_local_users WAITING_FOR_OPERATOR authorized_accounts
 # rule: sssd_enable_certmap WAITING_FOR_OPERATOR certificate_match_rule
 # rule: account_unique_id WAITING_FOR_OPERATOR share a number

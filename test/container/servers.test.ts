@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { Lab } from '../vm/lab.js';
 import { story } from '../vm/night.js';
 import { serverSuite } from '../vm/server-suite.js';
 
-serverSuite('Servers from public bug reports', [
+serverSuite('Servers from public bug reports', Lab.light, [
   'any-password',
   'second-admin',
   'symlink-replaced',
@@ -13,7 +14,7 @@ serverSuite('Servers from public bug reports', [
   'no-final-newline',
 ]);
 
-serverSuite('The slower servers from public bug reports', [
+serverSuite('Servers with services and jobs', Lab.light, [
   'chrony-sourcedir',
   'passwd-breaks',
   'dbus-helper',
@@ -25,16 +26,14 @@ serverSuite('The slower servers from public bug reports', [
 
 serverSuite(
   'More servers with a past',
+  Lab.light,
   [
-    'never-rule',
-    'no-mailer',
     'nullok',
     'argument-overrides',
     'key-only-admin',
     'waived-helper',
     'sshd-disabled',
     'port-closed',
-    'deep-chown',
     'outside-its-block',
   ],
   (lab) => {

@@ -5,8 +5,8 @@ import { packagePath } from '../../appliance/support/assets.js';
 import { exactly, planSchema } from '../../skills/stig/fix/grammar.js';
 import { never } from '../appliance/model/fixtures.js';
 import { makeTinyGemma } from '../real/model/setup.js';
-import { Lab } from './lab.js';
-import { byHand, story } from './night.js';
+import { Lab } from '../vm/lab.js';
+import { byHand, story } from '../vm/night.js';
 
 // The skill is loaded from the build, so the harness must be too.
 const built = (path) => import(packagePath(`dist/appliance/${path}`));
@@ -22,7 +22,7 @@ printf %s "$script" >/var/tmp/arrived`;
 let lab: Lab;
 
 beforeAll(async () => {
-  lab = await Lab.up();
+  lab = await Lab.up('container');
   lab.selectRules([RULE]);
 });
 afterAll(() => lab?.close());
@@ -40,7 +40,7 @@ it('a shell step that the grammar forces reaches the guest byte for byte, and fi
     const { queue } = parts.workspace;
     const brief = queue.brief.bind(queue);
     queue.brief = async (...args) => ({ ...(await brief(...args)), plan, derived: undefined, inspection: undefined });
-    return run(Object.assign(parts, { model }), { noUpstream: true }, never);
+    return run(Object.assign(parts, { model }), { noUpstream: true, reboot: true, irreversible: true }, never);
   });
 
   expect(await story(lab, RULE)).toMatchObject({ state: 'FIXED', attempts: [{ origin: 'model' }] });

@@ -1,3 +1,0 @@
-import { quickHazards } from '../vm/quick-hazards.js';
-
-quickHazards('twins');
