@@ -99,5 +99,5 @@ for name in "${all[@]}"; do
   cat "$work/$name/FAILED" 2>/dev/null || echo "== $name did not finish"
   status=1
 done
-((status != 0)) || echo "== [$SECONDS s] All passed."
-exit "$status"
+((status == 0)) || exit 1
+echo "== [$SECONDS s] All passed."
