@@ -8,6 +8,16 @@ process.env.XDG_STATE_HOME = join(tmpdir(), `stigwright-tests-${process.getuid()
 const minutes = 60_000;
 /** The files of each of these tiers share a model or a lab guest, so they run one after another. */
 const serial = { fileParallelism: false, testTimeout: 20 * minutes, hookTimeout: 20 * minutes };
+/** Each worker loads the product once, so a test must leave no module and no global changed. */
+const shared = {
+  testTimeout: 2 * minutes,
+  isolate: false,
+  restoreMocks: true,
+  unstubEnvs: true,
+  maxWorkers: '100%',
+  globalSetup: 'test/temporary-folder.ts',
+  env: { STIGWRIGHT_TEST_BUNDLE: '1' },
+};
 
 export default defineConfig({
   test: {
@@ -16,17 +26,11 @@ export default defineConfig({
         test: {
           name: 'fast',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{real,container,vm,slow}/**'],
-          testTimeout: 2 * minutes,
-          // Each worker loads the product once, so a test must leave no module and no global changed.
-          isolate: false,
-          restoreMocks: true,
-          unstubEnvs: true,
-          maxWorkers: '100%',
-          globalSetup: 'test/temporary-folder.ts',
-          env: { STIGWRIGHT_TEST_BUNDLE: '1' },
+          exclude: ['test/{appliance/cli,real,container,vm,slow}/**'],
+          ...shared,
         },
       },
+      { test: { name: 'commands', include: ['test/appliance/cli/**/*.test.ts'], ...shared } },
       { test: { name: 'real', include: ['test/real/**/*.test.ts'], ...serial } },
       {
         test: {

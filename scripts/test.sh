@@ -28,7 +28,7 @@ job() {
   prettier) npx prettier --check --log-level warn . ;;
   shellcheck) find .ci/run appliance bench scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} + ;;
   types) npm run --silent typecheck ;;
-  fast) vitest fast ;;
+  fast | commands) vitest "$1" ;;
   real) pull_model && vitest real ;;
   containers) vitest container --exclude '**/{run,gemma4}.test.ts' ;;
   containers-with-model) pull_model && vitest container --no-file-parallelism test/container/{run,gemma4}.test.ts ;;
@@ -78,7 +78,7 @@ clean_up() {
 }
 trap clean_up EXIT
 
-quick=(eslint fast types prettier shellcheck)
+quick=(eslint commands fast types prettier shellcheck)
 if [[ ${1-} == --fast ]]; then
   all=("${quick[@]}")
 else

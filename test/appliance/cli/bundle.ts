@@ -25,7 +25,7 @@ export async function bundleCommand(): Promise<string> {
   writeFileSync(join(folder, 'package.json'), '{"type":"module"}');
   const skills = readdirSync(packagePath('skills')).map((name) => join(DIST, 'skills', name, 'index.js'));
   await build({
-    entryPoints: [join(DIST, 'appliance/cli/main.js'), ...skills],
+    entryPoints: [join(DIST, 'appliance/cli/main.js'), join(DIST, 'bench/command.js'), ...skills],
     outbase: DIST,
     outdir: folder,
     chunkNames: 'appliance/cli/[hash]',

@@ -12,6 +12,8 @@ async function opened(release) {
   writeFileSync(join(home, 'stigwright.toml'), '[stig]\n');
   const commands = commandsIn(home);
   const printedThen = JSON.parse(readFileSync(packagePath(`test/fixtures/status-${release}.json`), 'utf8'));
+  // A gate's title is this release's wording, and nothing that was stored.
+  for (const gate of printedThen.gates) delete gate.title;
   expect(await commands.json('status')).toMatchObject(printedThen);
   return { home, ...commands };
 }

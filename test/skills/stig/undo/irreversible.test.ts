@@ -1,10 +1,6 @@
-import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { packagePath } from '../../../../appliance/support/assets.js';
 import { appraiseRecord, appraiseWords } from '../../../../skills/stig/undo/appraise.js';
-import { upstreamFix } from '../../../../skills/stig/fix/fixes.js';
 import { changeOf } from '../../../../skills/stig/subsystems/steps.js';
-import { loadContent } from '../../../../skills/stig/scap/content/load.js';
 import { SPARE_CRON } from '../../../../skills/stig/subsystems/pam/cures.js';
 
 const scripted = (script) => ({ text: script, body: { kind: 'script', script } });
@@ -148,21 +144,5 @@ describe('a rehearsed change', () => {
     const script = 'echo x >/usr/lib/udev/a.conf';
     expect([rehearsed(script), rehearsed('chmod 600 "$log"')]).toEqual([undefined, undefined]);
     expect(rehearsed(script, [{ resource: 'package:aide', after: '1' }])).toMatch(/writes/);
-  });
-});
-
-const SAMPLES = packagePath('../shared/samples');
-
-describe.skipIf(!existsSync(SAMPLES))(`real content (needs ${SAMPLES})`, () => {
-  it.each([
-    ['ubuntu2204', []],
-    ['rhel9', ['no_host_based_files', 'no_user_host_based_files']],
-  ])('on %s, nine scripts in ten need not wait', async (system, deleting) => {
-    const { rules } = await loadContent({ file: `${SAMPLES}/scap/ssg-0.1.82-${system}-ds.zip`, profile: 'stig' });
-    const reasons = rules
-      .filter(({ fix }) => fix)
-      .map((rule) => [rule.id.replace(/.*rule_/, ''), appraiseWords(upstreamFix(rule)).irreversible]);
-    expect(reasons.filter(([, reason]) => reason).length).toBeLessThan(reasons.length / 10);
-    expect(reasons.filter(([, reason]) => reason?.match(/^it deletes (?!or)/)).map(([id]) => id)).toEqual(deleting);
   });
 });

@@ -5,8 +5,8 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { saveReport } from '../../../appliance/evidence/save.js';
 import { gitlabConfig } from '../../../appliance/gitlab/config.js';
 import { scratch, writeFiles } from '../../skills/repo/sample.js';
-import { commandsIn, configured } from '../cli/bin.js';
-import { night } from './night.js';
+import { commandsIn, configured } from './bin.js';
+import { night } from '../evidence/night.js';
 import { packagePath } from '../../../appliance/support/assets.js';
 
 const modeOf = (path) => (fs.statSync(path).mode & 0o777).toString(8);

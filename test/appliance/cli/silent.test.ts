@@ -11,7 +11,7 @@ import { Watch } from '../../../appliance/service/watchdog/watch.js';
 import { standingOf } from '../../../appliance/standing/standing.js';
 import { Scheduler } from '../../../appliance/web/runs/scheduler.js';
 import { SCHEDULE } from '../../../appliance/web/tokens.js';
-import { configured, patch } from '../cli/bin.js';
+import { configured, patch } from './bin.js';
 import { at as during, world } from '../loop/helpers.js';
 import { fixable } from '../loop/world.js';
 import { served, stationFor } from '../web/service.js';
