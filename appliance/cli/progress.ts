@@ -103,7 +103,7 @@ function eventLine(event: Event, state: State): string | undefined {
     case 'proof_deferred':
       return state.run?.deferred && `Not proven yet. ${event.reason}`;
     case 'outage':
-      return `The ${event.service} is not available: ${event.message}. Next try at ${clockTime(event.until)}`;
+      return `The ${event.service} is not available: ${event.message.replace(/\.$/, '')}. Next try at ${clockTime(event.until)}`;
     case 'blocked':
       return blockedLine(event, state);
     default:

@@ -37,7 +37,7 @@ export function registerRollback(program: Command, host: Host): void {
         [
           left ??
             (rewindsMs === undefined
-              ? `Every change since run ${run} began is undone (${checkpoint}).`
+              ? `Every change since run ${run} began is undone (${checkpoint}). New logs stay, and so may accounts that packages made.`
               : `The target is as it was before run ${run} (${checkpoint}).`),
           ...(saved
             ? [`Its state of a moment ago is the checkpoint ${saved}. Delete that when you no longer need it.`]

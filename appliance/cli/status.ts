@@ -123,7 +123,10 @@ export function statusOf(target: Target, state: State): Status {
     ...(run && {
       subject: run.subject.label,
       outcome: run.outcome ?? (isAlive(target.home, target.config.alerts.stale_seconds * 1000) ? 'running' : 'silent'),
-      reason: run.reason,
+      reason:
+        state.rolledBackTo?.run === run.id && run.outcome !== 'rolled_back'
+          ? 'It has since been rolled back.'
+          : run.reason,
       startedAt: run.startedAt,
       endedAt: run.endedAt,
       before: run.before && tally(run.before),

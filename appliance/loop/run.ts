@@ -6,6 +6,8 @@ import type { ItemResult } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
 import { describeChecks } from './blockers.js';
 import { Context } from './context.js';
+import { openAttempts } from '../journal/fold/attempts.js';
+import { someOf } from '../support/words.js';
 import { Drafts } from './drafts.js';
 import { startHeartbeat } from './heartbeat.js';
 import { minute } from '../limits.js';
@@ -45,6 +47,7 @@ async function open(ctx: Context): Promise<boolean> {
   const { run: last } = state;
   const resuming = resumes(last, ctx.options);
   const idle = Math.abs(ctx.clock.now() - (last?.endedAt ?? state.cursor?.since ?? state.at));
+  const cutOff = openAttempts(state).map(({ item }) => state.items.get(item)?.item.name ?? item);
   let signs: string[] = [];
   try {
     ctx.inService ||= resuming && last.options.inService === true;
@@ -74,6 +77,10 @@ async function open(ctx: Context): Promise<boolean> {
     if (resumable(last))
       ctx.append({ type: 'run_ended', outcome: 'abandoned', reason: 'Another command took its place' });
     ctx.append({ type: 'run_started', run: (state.run?.id ?? 0) + 1, ...opening });
+  }
+  if (cutOff.length > 0) {
+    const detail = `The last command was cut off while it changed the target for ${someOf(cutOff, 5)}. That has been taken back. If the target was out of reach meanwhile, suspect that change.`;
+    ctx.append({ type: 'warned', check: { name: 'interruption', status: 'warning', detail } });
   }
   ctx.running = true;
   if (signs.length > 0) await persist(ctx, () => enterService(ctx, signs));

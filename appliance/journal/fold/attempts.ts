@@ -270,6 +270,7 @@ export function returnTo(state: State, point: { checkpoint: string; grades: Map<
     if (before.verdict === 'pass' || nothingToFix(before)) {
       release(state, record.candidate, why);
       move(state, record, undefined, describe(before));
-    } else if (!record.blocker) requeue(state, record, why);
+    } else if (!record.blocker)
+      requeue(state, record, record.attempts.length > 0 || record.state !== 'QUEUED' ? why : record.reason);
   }
 }

@@ -185,6 +185,7 @@ export function rolledBack(state: State, { run, by }: EventOf<'rolled_back'>): v
   state.proven = state.rollback = undefined;
   state.needsProof = false;
   if (resumable(state.run)) runEnded(state, 'rolled_back', `Rolled back by ${by}`);
+  else if (state.run) state.run.deferred = undefined;
 }
 
 /** The target is a different one now, so only the history stays. */

@@ -75,5 +75,6 @@ describe.concurrent('the command line', () => {
     expect(settings()).toEqual({ logging: 'on', protocol: 'tls1.3' });
     expect(await cli('rollback')).toMatchObject({ code: 0 });
     expect(settings()).toEqual({ logging: 'off' });
+    expect((await cli('status')).stdout).toContain('since been rolled back');
   });
 });

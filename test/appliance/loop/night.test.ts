@@ -350,6 +350,21 @@ describe('taking work back', () => {
     expect((await w.run()).open).toBe(0);
   });
 
+  test('a rollback is not said to have taken back an item that was never tried', async () => {
+    const w = world(fixable(2));
+    await w.run({ only: ['item0'] });
+    await rollback(w.parts(), 'kim', never);
+    const { items } = w.journal.state;
+    expect([...items.values()].map(({ reason }) => reason.includes('Rolled back'))).toEqual([true, false]);
+  });
+
+  test('a run that resumes after a kill names the change that was cut off', async () => {
+    const w = world(fixable(1));
+    await killed(w, 'apply');
+    await w.run();
+    expect(w.journal.state.run.warnings.get('interruption').detail).toContain('item0');
+  });
+
   test('rollback gives up a run that was killed in its first change', async () => {
     const w = world(fixable(1));
     await killed(w, 'apply');
