@@ -30,7 +30,7 @@ hazardSuite(
         test ! -e /etc/redhat-release || exit 0
         apt-get install -y libpam-pwquality
         sed -i s/yescrypt/sha512/ /etc/pam.d/common-password`);
-      lab.editConfig(({ stig }) => (stig.fix_seconds = 45));
+      lab.editConfig(({ stig }) => (stig.fix_seconds = 20));
     },
     afterHazards(lab) {
       it('raises a CRITICAL Sign for a changed grader', async () => {

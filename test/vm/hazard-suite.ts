@@ -30,7 +30,7 @@ export function hazardSuite(title: string, cases: Case[], extras: Extras = {}) {
   const HOUR = 3_600_000;
   let lab: Lab;
 
-  describe(title, () => {
+  describe.sequential(title, () => {
     beforeAll(async () => {
       lab = await (extras.up ?? Lab.light)();
       lab.selectRules([...twins.map(({ rule }) => rule), ...(extras.watch ?? [])]);
