@@ -131,6 +131,7 @@ forget_healing() {
 remove() {
   [[ ! -d armed && ! -d healing && ! -d unhealed ]] || return
   rm -rf $home /run/stigwright.{heard,lock} /etc/systemd/system/{,sysinit.target.wants/,emergency.target.wants/}$unit
+  rmdir --ignore-fail-on-non-empty /etc/systemd/system/{sysinit,emergency}.target.wants
   systemctl daemon-reload
   systemctl stop $unit
 }
