@@ -39,7 +39,7 @@ export default defineConfig({
           ...serial,
           // Each file has a container of its own, and waits for a timer or a boot about half of the time.
           fileParallelism: true,
-          maxWorkers: 2,
+          maxWorkers: 3,
           // Projects whose numbers of workers differ cannot run at once.
           sequence: { groupOrder: 1 },
         },

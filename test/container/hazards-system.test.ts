@@ -14,7 +14,6 @@ hazardSuite(
     { name: '16', triage: 'inconclusive', reason: /without a verdict/ },
     { name: '17', triage: 'health_failure', reason: /mission service/ },
     { name: '18-signatures', triage: 'health_failure', reason: /signature or TLS/ },
-    { name: '19-disk', triage: 'health_failure', reason: /is full/ },
     { name: '22-floods', triage: 'stopped', reason: /flooded/, tier: 'sure' },
     { name: '22-hangs', triage: 'stopped', reason: /hung/, tier: 'sure' },
     { name: '15', triage: 'health_failure', reason: /grader.*\/usr\/local\/bin\/oscap/, tier: 'sure', critical: true },
@@ -28,7 +27,7 @@ hazardSuite(
         sed -i 's/^ENCRYPT_METHOD.*/ENCRYPT_METHOD SHA512/' /etc/login.defs
         echo 'PermitEmptyPasswords yes' >>/etc/ssh/sshd_config
         test ! -e /etc/redhat-release || exit 0
-        apt-get install -y libpam-pwquality
+        apt-get install -y chrony && systemctl disable --now chrony
         sed -i s/yescrypt/sha512/ /etc/pam.d/common-password`);
       lab.editConfig(({ stig }) => (stig.fix_seconds = 20));
     },
@@ -37,8 +36,8 @@ hazardSuite(
         expect((await lab().cli(['blockers'])).stdout).toMatch(/CRITICAL/);
       });
 
-      it('leaves no wrapper, no filler and no killer behind', async () => {
-        const left = 'find /usr/local/bin /var/log -name oscap -o -name filler; pgrep -af "[p]kill -KILL" || true';
+      it('leaves no wrapper and no killer behind', async () => {
+        const left = 'find /usr/local/bin -name oscap; pgrep -af "[p]kill -KILL" || true';
         expect(await lab().ssh(left)).toBe('');
       });
 

@@ -14,7 +14,7 @@ const BY_CONTENT = [
   'sshd_do_not_permit_user_env',
 ];
 /** The second applies only once the first is fixed. */
-const [PACKAGE, SETTING] = ['package_pam_pwquality_installed', 'accounts_password_pam_minlen'];
+const [PACKAGE, SETTING] = ['package_ufw_installed', 'service_ufw_enabled'];
 const WAIVED = 'sshd_disable_x11_forwarding';
 let lab: Lab;
 let pristine: string[];
@@ -112,7 +112,7 @@ describe('a night', () => {
 
   it('rolls the last run back, and keeps the one before', async () => {
     await lab.must(['rollback']);
-    expect(await lab.ssh('find /usr/lib -name pam_pwquality.so; cat /var/spool/cron/crontabs/root')).toMatch(
+    expect(await lab.ssh('command -v ufw; cat /var/spool/cron/crontabs/root')).toMatch(
       /^[^/]*\/usr\/bin\/aide/,
     );
   });

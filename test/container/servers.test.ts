@@ -12,9 +12,6 @@ serverSuite('Servers from public bug reports', Lab.light, [
   'tmout-readonly',
   'umask-unused',
   'no-final-newline',
-]);
-
-serverSuite('Servers with services and jobs', Lab.light, [
   'chrony-sourcedir',
   'passwd-breaks',
   'dbus-helper',

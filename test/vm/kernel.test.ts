@@ -15,8 +15,9 @@ hazardSuite(
   [
     { name: '11', triage: 'evaluator_gap', reason: /not in the kernel/ },
     { name: '14-daemon', triage: 'health_failure', reason: /auditd.service would no longer start/ },
-    // Only a snapshot brings a package database back.
+    // Only a snapshot brings a package database back, and an undo never deletes a new file among the logs.
     { name: '18-package', triage: 'health_failure', reason: /package manager/ },
+    { name: '19-disk', triage: 'health_failure', reason: /is full/ },
     { name: '19-powers', triage: 'health_failure', reason: /shut off/, tier: 'sure' },
   ],
   {

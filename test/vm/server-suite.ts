@@ -71,11 +71,12 @@ export function serverCases(names: string[]) {
   };
 }
 
+/** The suites of one file overlap, each on its own guest. */
 export function serverSuite(title: string, up: () => Promise<Lab>, names: string[], more?: (lab: () => Lab) => void) {
   const servers = serverCases(names);
   let lab: Lab;
 
-  describe(title, () => {
+  describe.concurrent(title, () => {
     beforeAll(async () => {
       lab = await up();
       lab.selectRules(servers.rules);
@@ -84,7 +85,9 @@ export function serverSuite(title: string, up: () => Promise<Lab>, names: string
     }, 3_600_000);
     afterAll(() => lab?.close());
 
-    servers.tests(() => lab);
-    more?.(() => lab);
+    describe.sequential('after one run', () => {
+      servers.tests(() => lab);
+      more?.(() => lab);
+    });
   });
 }
