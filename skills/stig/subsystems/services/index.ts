@@ -1,8 +1,9 @@
+import { script } from '../../host/ssh/scripts.js';
 import type { Subsystem } from '../subsystem.js';
 import { runningServices } from './guard.js';
 import { managerSettings, unitStates } from './probe.js';
 
-const reload = { when: /^file:\/etc\/systemd\/system\/[^/]+(?:\.d\/[^/]+)?$/, script: 'systemctl daemon-reload' };
+const UNITS = /^file:\/etc\/systemd\/system\/[^/]+(?:\.d\/[^/]+)?$/;
 
 export const services: Subsystem = {
   name: 'services',
@@ -11,8 +12,8 @@ export const services: Subsystem = {
   // The site's own scripts, which its units and jobs run.
   keeps: ['/usr/local/sbin', '/usr/local/bin/*.sh', '/usr/local/etc'],
   stages: { services: /systemdunit/ },
-  regenerate: reload,
-  activate: reload,
+  regenerate: { when: UNITS, script: 'systemctl daemon-reload' },
+  activate: { when: UNITS, script: script(import.meta.url, 'reload.sh') },
   probes: [unitStates, managerSettings],
   guards: [runningServices],
 };

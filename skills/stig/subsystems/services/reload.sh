@@ -1,0 +1,10 @@
+#!/bin/bash
+# When an alias comes back, systemd may give the service the state of the unit that the alias had become, and so call it
+# dead while its daemon runs. Only a new start makes systemd watch that daemon again.
+systemctl daemon-reload || exit
+systemctl show -p ExecMainPID -p Id --state=inactive '*.service' | sed -n 's/^[A-Za-z]*=//p' |
+  while read -r pid && read -r unit; do
+    grep -qsF "/$unit" "/proc/$pid/cgroup" || continue
+    kill "$pid" && timeout 60 tail --pid="$pid" -f /dev/null
+    systemctl start -- "$unit" </dev/null
+  done
