@@ -29,7 +29,7 @@ export function answersAwaited({ rules, scannedAt }: TargetStanding): BlockerVie
         count: 1,
         items: [...new Set(waiting.flatMap(({ items }) => items.map(({ id }) => id)))],
       },
-      reason: `No scanner settles ${count(waiting.length, 'rule')}, and no answer does`,
+      reason: `A person must answer ${count(waiting.length, 'rule')}, which no scanner can decide`,
       wake: '`answers` lists them, `explain` shows the evidence for one, and `answer` gives its status',
     },
   ];
