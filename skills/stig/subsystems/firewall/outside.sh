@@ -13,13 +13,20 @@ unwire() {
 }
 trap unwire EXIT
 
+# Without udev, as in a container, NetworkManager takes a new interface for its own, and removes its address or its zone.
+keep_unmanaged() {
+  [[ ! -e /run/udev/control ]] && systemctl -q is-active NetworkManager || return 0
+  for _ in {1..50}; do nmcli device set "$1" managed no 2>/dev/null && return; sleep 0.1; done
+}
+
 # These addresses are set aside for tests of network devices.
 wire() {
   unshare -n sleep 170 &>/dev/null &
   pids+=($!)
   while [[ /proc/$!/ns/net -ef /proc/$$/ns/net ]]; do sleep 0.05; done
-  ip -batch - <<<"link add sw$$n$1 type veth peer name outside netns $!
-addr add 198.19.25$1.1/30 dev sw$$n$1
+  ip link add "sw$$n$1" type veth peer name outside netns $!
+  keep_unmanaged "sw$$n$1"
+  ip -batch - <<<"addr add 198.19.25$1.1/30 dev sw$$n$1
 link set sw$$n$1 up"
   nsenter -t $! -n ip -batch - <<<"addr add 198.19.25$1.2/30 dev outside
 link set outside up
