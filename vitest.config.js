@@ -37,9 +37,9 @@ export default defineConfig({
           name: 'container',
           include: ['test/container/**/*.test.ts'],
           ...serial,
-          // Each file has a container of its own, and waits for a timer or a boot about half of the time.
+          // Each file has a container of its own, and mostly waits: for a timer, a boot or its next login.
           fileParallelism: true,
-          maxWorkers: 3,
+          maxWorkers: 4,
           // Projects whose numbers of workers differ cannot run at once.
           sequence: { groupOrder: 1 },
         },

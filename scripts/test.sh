@@ -33,7 +33,6 @@ job() {
   containers) vitest container --exclude '**/{run,gemma4}.test.ts' ;;
   containers-with-model) pull_model && vitest container --no-file-parallelism test/container/{run,gemma4}.test.ts ;;
   rhel-vm) vitest vm test/vm/rhel.test.ts ;;
-  # These files share one guest, and so one boot.
   plain-vm) vitest vm --exclude '**/rhel.test.ts' ;;
   esac
 }
@@ -84,7 +83,7 @@ if [[ ${1-} == --fast ]]; then
 else
   # Each of these keeps one processor busy, so two lanes take the next that is left. The longest go first.
   all=(rhel-vm real plain-vm containers-with-model "${quick[@]}")
-  # These spend half their time waiting for a timer or a boot, so they get a lane beside the two.
+  # These spend most of their time waiting for a timer or a login, so they get a lane beside the two.
   start_lane containers
 fi
 start_lane "${all[@]}"

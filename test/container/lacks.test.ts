@@ -20,7 +20,8 @@ it('each waits with that reason, and none is attempted or inconclusive', async (
   const lab = await Lab.up('container');
   onTestFinished(() => lab.close());
   await lab.ssh('apt-get install -y auditd && chmod 666 /etc/audit/auditd.conf');
-  lab.selectRules([...Object.keys(LACKS), ...POSSIBLE]);
+  // XCCDF drops the daemon's rule unless its package's is selected too.
+  lab.selectRules([...Object.keys(LACKS), ...POSSIBLE, 'package_audit_installed']);
   const items = await night(lab, '--no-model', ...FREELY);
 
   for (const [rule, what] of Object.entries(LACKS))

@@ -1,8 +1,8 @@
 /** With default settings, `run` never rewinds what an application has written. */
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Lab } from './lab.js';
-import { OPERATOR_ONLY, story } from './night.js';
+import { Lab } from '../vm/lab.js';
+import { OPERATOR_ONLY, story } from '../vm/night.js';
 
 const RULE = 'accounts_minimum_age_login_defs';
 const BOOK = '/var/lib/ledger/book';
