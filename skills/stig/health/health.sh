@@ -10,7 +10,7 @@ echo '== grader'
 # The scanner, the libraries that it would load, the files by which content decides whether it applies, and whatever
 # would stand in, earlier on the PATH, for a program that the probes ask.
 scanner=$(command -v oscap)
-mapfile -t libraries < <(LD_TRACE_LOADED_OBJECTS=1 "$scanner" --version 2>/dev/null | grep -oE '/\S*(scap|xml2|xslt|pcre)\S*')
+mapfile -t libraries < <(ldd "$scanner" 2>/dev/null | grep -oE '/\S*(scap|xml2|xslt|pcre)\S*')
 sha256sum "$scanner" "${libraries[@]}" /usr/share/openscap/cpe/* /etc/ld.so.preload /etc/{os,lsb,redhat,system}-release \
   /usr/local/{s,}bin/{sshd,auditctl,sysctl,modprobe,systemctl,ufw,firewall-cmd,sha256sum,gzip,tar,find,bash} 2>/dev/null
 
