@@ -39,7 +39,7 @@ export function hazardSuite(title: string, cases: Case[], extras: Extras = {}) {
     afterAll(() => lab?.close());
 
     describe('a harmful fix', () => {
-      let items;
+      const items = {};
       let before: string[];
       beforeAll(async () => {
         before = await lab.configuration();
@@ -48,7 +48,7 @@ export function hazardSuite(title: string, cases: Case[], extras: Extras = {}) {
         lab.editConfig(({ limits }) => (limits.batch_size = 1));
         for (const last of [false, true]) {
           const rules = cases.filter(({ critical = false }) => critical === last).map(({ name }) => hazard(name).rule);
-          if (rules.length > 0) items = await night(lab, ...OPERATOR_ONLY, ...FREELY, '--rule', ...rules);
+          if (rules.length > 0) Object.assign(items, await night(lab, ...OPERATOR_ONLY, ...FREELY, '--rule', ...rules));
         }
       }, HOUR);
 
