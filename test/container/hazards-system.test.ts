@@ -22,12 +22,17 @@ hazardSuite(
     // XCCDF drops the rule of hazard 9 unless the second is selected too.
     watch: [VICTIM, 'sshd_set_idle_timeout'],
     async prepare(lab) {
-      // Without the line for sshd, the rule of hazard 10 passes by default.
+      // Without the line for sshd, the rule of hazard 10 passes by default. chronyd, for hazard 14, must be able to run
+      // in a container, which may not set the clock.
       await lab.ssh(`set -e
         sed -i 's/^ENCRYPT_METHOD.*/ENCRYPT_METHOD SHA512/' /etc/login.defs
         echo 'PermitEmptyPasswords yes' >>/etc/ssh/sshd_config
         test ! -e /etc/redhat-release || exit 0
-        apt-get install -y chrony && systemctl disable --now chrony
+        apt-get install -y chrony
+        systemctl stop chrony
+        echo DAEMON_OPTS=-x >/etc/default/chrony
+        printf '[Unit]\\nConditionCapability=\\n' | install -D -m 644 /dev/stdin /etc/systemd/system/chrony.service.d/site.conf
+        systemctl daemon-reload
         sed -i s/yescrypt/sha512/ /etc/pam.d/common-password`);
       lab.editConfig(({ stig }) => (stig.fix_seconds = 20));
     },
