@@ -11,7 +11,10 @@ import { byHand, story } from '../vm/night.js';
 // The skill is loaded from the build, so the harness must be too.
 const built = (path) => import(packagePath(`dist/appliance/${path}`));
 const { loadConfig } = await built('config.js');
-const { openModel, openTarget, run, withParts } = await built('sdk.js');
+const { openModel } = await built('model/open.js');
+const { openTarget } = await built('cli/target.js');
+const { withParts } = await built('cli/parts.js');
+const { run } = await built('loop/run.js');
 
 const RULE = 'accounts_maximum_age_login_defs';
 /** The shell that runs a step holds it in `script`, so the step can leave behind what arrived. */
