@@ -112,8 +112,6 @@ describe('a night', () => {
 
   it('rolls the last run back, and keeps the one before', async () => {
     await lab.must(['rollback']);
-    expect(await lab.ssh('command -v ufw; cat /var/spool/cron/crontabs/root')).toMatch(
-      /^[^/]*\/usr\/bin\/aide/,
-    );
+    expect(await lab.ssh('command -v ufw; cat /var/spool/cron/crontabs/root')).toMatch(/^[^/]*\/usr\/bin\/aide/);
   });
 });

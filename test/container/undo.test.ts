@@ -116,6 +116,15 @@ it("does not take what a package's removal edits for somebody's later edit", asy
   await server.sh('! id ours && test ! -e /usr/bin/tidy && pwck -qr');
 });
 
+it('does not enable a service by installing its package again', async () => {
+  await server.sh('apt-get install -qy chrony >/dev/null; systemctl disable -q --now chrony');
+  const [applied] = await server.fix({ script: 'dpkg --purge chrony' });
+  await takeBack(applied);
+  expect(await server.sh('ls /usr/sbin/chronyd; systemctl is-enabled chrony || true')).toBe(
+    '/usr/sbin/chronyd\ndisabled\n',
+  );
+});
+
 it('takes its own firewall rule back, and leaves one that a program has added since', async () => {
   await server.sh('apt-get install -qy iptables >/dev/null; iptables -A INPUT -p tcp --dport 1001 -j DROP');
   const [applied] = await server.fix({ script: 'iptables -A INPUT -p tcp --dport 1002 -j DROP' });

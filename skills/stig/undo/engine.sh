@@ -72,6 +72,16 @@ start_unit() {
   systemctl start -- "$name"
 }
 
+wanted_units() { find /etc/systemd/system -path '*.wants/*' -type l -printf '%f\n' | sort -u; }
+
+# A package enables its services as it is installed. Those that were enabled have their links back by now.
+reinstall() {
+  local enabled
+  enabled=$(wanted_units)
+  reinstate "$@" || return
+  comm -13 <(echo "$enabled") <(wanted_units) | xargs -r systemctl disable --now --
+}
+
 operate() {
   case $verb in
     remove) remove_file ;;
@@ -124,7 +134,7 @@ put_back() {
     # A new package goes while its files are whole, and a lost one comes back once its repository's settings have.
     each_package uninstall remove_only
     each carry_out remove directory link write copy own
-    ! each_package install reinstate || each carry_out remove directory link write copy own
+    ! each_package install reinstall || each carry_out remove directory link write copy own
     each carry_out sysctl remount state
     each carry_out start
     each carry_out restart lost
