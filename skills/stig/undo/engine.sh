@@ -73,12 +73,15 @@ start_unit() {
 }
 
 wanted_units() { find /etc/systemd/system -path '*.wants/*' -type l -printf '%f\n' | sort -u; }
+offered_files() { find /etc -name '*.dpkg-dist' -o -name '*.ucf-dist' -o -name '*.rpmnew' | sort; }
 
-# A package enables its services as it is installed. Those that were enabled have their links back by now.
+# A package enables its services as it is installed, and lays its own version beside each file that is already there. What
+# the server had of either is back by now.
 reinstall() {
-  local enabled
-  enabled=$(wanted_units)
+  local enabled offered
+  enabled=$(wanted_units) offered=$(offered_files)
   reinstate "$@" || return
+  comm -13 <(echo "$offered") <(offered_files) | xargs -rd '\n' rm --
   comm -13 <(echo "$enabled") <(wanted_units) | xargs -r systemctl disable --now --
 }
 
