@@ -82,7 +82,8 @@ describe('a night', () => {
 
   it("fixes the rest by the content's scripts, rules that begin to apply among them", async () => {
     const items = await night(lab, '--no-model', ...FREELY);
-    for (const rule of [...BY_CONTENT, PACKAGE]) expect(items[rule]).toMatchObject({ state: 'FIXED', origin: 'upstream' });
+    for (const rule of [...BY_CONTENT, PACKAGE])
+      expect(items[rule]).toMatchObject({ state: 'FIXED', origin: 'upstream' });
     // The content's script starts the unit, and leaves the firewall off.
     expect(items[SETTING]).toMatchObject({ state: 'FIXED', origin: 'derived' });
     expect(items[WAIVED]).toMatchObject({ state: 'SKIPPED', owner: 'ISSO' });

@@ -91,8 +91,8 @@ export class Lab {
 
   /** Names each file of /etc with its mode, owner and digest, and each enabled unit's link. */
   async configuration() {
-    // Account tools leave the earlier version beside a file.
-    const own = "find /etc ! -name '*-' ! -name .pwd.lock";
+    // Account tools and augenrules leave the earlier version beside a file.
+    const own = "find /etc ! -name '*-' ! -name audit.rules.prev ! -name .pwd.lock";
     const listing = await this.ssh(`${own} -printf '%p %m %u %g %l\\n'; ${own} -type f -exec cksum {} +`);
     return listing.split('\n').sort();
   }
