@@ -21,6 +21,13 @@ lanes=()
 vitest() { npx vitest run --project "$@"; }
 pull_model() { flock "$work/model.lock" node dist/appliance/cli/main.js model pull smollm2-1.7b-instruct; }
 
+# Several containers run at once, since each mostly waits for a timer or a login. With only two processors they must share
+# one, or the other lane's emulated guest would miss its deadlines.
+on_one_of_two() (
+  (($(nproc) != 2)) || taskset -pc "$(grep -oP 'Cpus_allowed_list:.*?\K\d+$' /proc/self/status)" "$BASHPID"
+  "$@"
+)
+
 # An image is built by the first job that needs it, while the others go on.
 job() {
   case $1 in
@@ -30,8 +37,7 @@ job() {
   types) npm run --silent typecheck ;;
   fast | commands) vitest "$1" ;;
   real) pull_model && vitest real ;;
-  containers) vitest container --exclude '**/{run,gemma4}.test.ts' ;;
-  containers-with-model) pull_model && vitest container --no-file-parallelism test/container/{run,gemma4}.test.ts ;;
+  containers) pull_model && on_one_of_two vitest container ;;
   rhel-vm) vitest vm test/vm/rhel.test.ts ;;
   plain-vm) vitest vm --exclude '**/rhel.test.ts' ;;
   esac
@@ -82,14 +88,11 @@ if [[ ${1-} == --fast ]]; then
   all=("${quick[@]}")
 else
   # Each of these keeps one processor busy, so two lanes take the next that is left. The longest go first.
-  all=(rhel-vm real plain-vm containers-with-model "${quick[@]}")
-  # These spend most of their time waiting for a timer or a login, so they get a lane beside the two.
-  start_lane containers
+  all=(containers rhel-vm plain-vm real "${quick[@]}")
 fi
 start_lane "${all[@]}"
 start_lane "${all[@]}"
 wait
-[[ ${1-} == --fast ]] || all+=(containers)
 
 echo "== Summary"
 status=0
