@@ -2,10 +2,10 @@ import { expect, it } from 'vitest';
 import { Declined, Outage } from '../../../appliance/errors.js';
 import { postMortem } from '../../../appliance/evidence/post-mortem.js';
 import { requestStop } from '../../../appliance/loop/operations.js';
-import { configured, start } from '../cli/bin.js';
+import { configured, start } from './bin.js';
 import { speller } from '../web/speller.js';
-import { at, world } from './helpers.js';
-import { change, fixable, good } from './world.js';
+import { at, world } from '../loop/helpers.js';
+import { change, fixable, good } from '../loop/world.js';
 
 it('records a change that reported an error and worked as a false negative', async () => {
   const w = world([{ id: 'noisy', upstream: change({ noisy: 'ok' }, { status: 'error' }) }, ...fixable(1)]);

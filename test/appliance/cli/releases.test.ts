@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { packagePath } from '../../../appliance/support/assets.js';
 import { scratch } from '../../skills/repo/sample.js';
-import { commandsIn } from '../cli/bin.js';
+import { commandsIn } from './bin.js';
 
 async function opened(release) {
   const home = scratch();

@@ -8,10 +8,10 @@ import { archive, signed } from '../../../appliance/evidence/bundle.js';
 import { applianceKey, readPublicKey } from '../../../appliance/evidence/key.js';
 import { saveReport } from '../../../appliance/evidence/save.js';
 import { verifyBundle } from '../../../appliance/evidence/verify.js';
-import { configured, commandsIn, patch } from '../cli/bin.js';
+import { configured, commandsIn, patch } from './bin.js';
 import { scratch } from '../../skills/repo/sample.js';
-import { IMAGE, night } from './night.js';
-import { checkByHand } from './readers.js';
+import { IMAGE, night } from '../evidence/night.js';
+import { checkByHand } from '../evidence/readers.js';
 
 const newKey = (namedCurve = 'secp384r1') => generateKeyPairSync('ec', { namedCurve }).privateKey;
 

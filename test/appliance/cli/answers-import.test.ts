@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { commandsIn } from '../../../appliance/cli/bin.js';
-import { scratch } from '../../repo/sample.js';
+import { commandsIn } from './bin.js';
+import { scratch } from '../../skills/repo/sample.js';
 
 const vuln = (id, status, details) =>
   `<VULN><STIG_DATA><VULN_ATTRIBUTE>Rule_Ver</VULN_ATTRIBUTE><ATTRIBUTE_DATA>${id}</ATTRIBUTE_DATA></STIG_DATA><STATUS>${status}</STATUS><FINDING_DETAILS>${details}</FINDING_DETAILS></VULN>`;
