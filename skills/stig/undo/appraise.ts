@@ -4,7 +4,7 @@ import { StepsBody } from '../subsystems/steps.js';
 import { SUBSYSTEMS, triggered, whyGenerated } from '../subsystems/index.js';
 import { LISTED, uncovered } from './coverage.js';
 import { BUSY } from './inventory.js';
-import { type ChangeRecord, type FileDelta, resourcesOf, sameContent } from './record.js';
+import { type ChangeRecord, type FileDelta, changedPackages, resourcesOf, sameContent } from './record.js';
 import type { Effect, FileEffect } from '../shell/programs.js';
 import { ANY, isLiteral, shown } from '../shell/text.js';
 
@@ -69,16 +69,15 @@ export function appraiseWords(change: Change): Appraisal {
  * A record shows only what happened in the places that are watched, and a clone may lack a file that the server has.
  * So the change's own words still count, except where the record would have shown the harm.
  */
-function unwitnessed(change: Change, changedPackages: boolean): Effect[] {
-  const isWatched = (path: string): boolean =>
-    isLiteral(path) && !BUSY.test(path) && LISTED.test(path) && !changedPackages;
+function unwitnessed(change: Change, packages: boolean): Effect[] {
+  const isWatched = (path: string): boolean => isLiteral(path) && !BUSY.test(path) && LISTED.test(path) && !packages;
   return uncovered(change).filter(
     (effect) => 'beyond' in effect || effect.does === 'delete' || (effect.does === 'write' && !isWatched(effect.path)),
   );
 }
 
 export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal {
-  const packages = record.others.some(({ resource }) => resource.startsWith('package:'));
+  const packages = changedPackages(record);
   // A package's own new files say nothing of who will notice it.
   const resources = resourcesOf({ ...record, files: record.files.filter(({ before }) => before ?? !packages) });
   const units = record.others

@@ -3,7 +3,14 @@ import { linesOf, script } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { Did, Footprint } from './footprint.js';
 import { type SystemDelta, BUSY } from './inventory.js';
-import { type ChangeRecord, type FileDelta, type OtherDelta, resourcesOf, sameContent } from './record.js';
+import {
+  type ChangeRecord,
+  type FileDelta,
+  type OtherDelta,
+  changedPackages,
+  resourcesOf,
+  sameContent,
+} from './record.js';
 
 const FOLLOWERS = `${script(import.meta.url, 'followers.sh')}\nfollowers "$@"`;
 
@@ -22,9 +29,6 @@ function did({ before, after }: FileDelta | OtherDelta): Did {
   if (before === undefined || after === undefined) return before === undefined ? 'made' : 'removed';
   return typeof before === 'object' && typeof after === 'object' && sameContent(before, after) ? 'rights' : 'changed';
 }
-
-export const changedPackages = ({ others }: Found): boolean =>
-  others.some(({ resource }) => resource.startsWith('package:'));
 
 /** The part of a file's change that lies in the footprint. One may have set the mode while another edited the file. */
 function partOf(footprint: Footprint, delta: FileDelta): FileDelta | undefined {
@@ -49,7 +53,7 @@ export async function claim(member: Member, found: Found, guest: Guest, signal: 
   let mine = own();
   if (resourcesOf(mine).length < resourcesOf(found).length) {
     const packages = mine.others.flatMap((delta) =>
-      changedPackages({ files: [], others: [delta] }) ? `${did(delta)} ${delta.resource}` : [],
+      delta.resource.startsWith('package:') ? `${did(delta)} ${delta.resource}` : [],
     );
     const args = [...[...footprint.lines].filter((line) => line.startsWith('names ')), ...packages];
     footprint.add(linesOf((await guest.run({ script: FOLLOWERS, args, seconds: 300 }, signal)).stdout));

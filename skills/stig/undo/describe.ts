@@ -4,7 +4,14 @@ import type { Redactor } from '../secrets/redactor.js';
 import { clip } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { Images } from './images.js';
-import { type ChangeRecord, type FileDelta, type OtherDelta, sameContent, storeRecord } from './record.js';
+import {
+  type ChangeRecord,
+  type FileDelta,
+  type OtherDelta,
+  changedPackages,
+  sameContent,
+  storeRecord,
+} from './record.js';
 
 const MOST_EFFECTS = 200;
 const KINDS: Record<string, string> = { f: 'file', d: 'directory', l: 'link' };
@@ -47,7 +54,7 @@ export class Describer {
   ) {}
 
   async describe(record: ChangeRecord, guest: Guest, signal: AbortSignal): Promise<Pick<Applied, 'effects' | 'undo'>> {
-    const fromPackage = record.others.some(({ resource }) => resource.startsWith('package:'));
+    const fromPackage = changedPackages(record);
     const effects: Effect[] = [
       ...record.others.map((delta) => ({ resource: delta.resource, summary: summariseOther(delta) + ownerOf(delta) })),
       ...record.files.slice(0, MOST_EFFECTS).map((delta) => ({

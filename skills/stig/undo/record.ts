@@ -44,6 +44,10 @@ export function resourcesOf({ files, others }: Pick<ChangeRecord, 'files' | 'oth
   return [...files.map(({ path }) => `file:${path}`), ...others.map(({ resource }) => resource)];
 }
 
+export function changedPackages({ others }: ChangeRecord): boolean {
+  return others.some(({ resource }) => resource.startsWith('package:'));
+}
+
 export function storeRecord(blobs: Blobs, change: ChangeRecord): string {
   return blobs.put(Buffer.from(JSON.stringify(change)));
 }

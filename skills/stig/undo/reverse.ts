@@ -1,11 +1,18 @@
 /** Works out the operations that take changes back from the guest as it is now, and leave others' work. It does no I/O. */
 import { groupBy } from '../../../appliance/sdk.js';
 import type { FileState } from '../host/ssh/file-state.js';
-import { changedPackages } from './attribute.js';
 import type { Images } from './images.js';
 import type { Inventory } from './inventory.js';
 import type { Operation } from './operations.js';
-import { type ChangeRecord, type FileDelta, type OtherDelta, combine, sameContent, sameState } from './record.js';
+import {
+  type ChangeRecord,
+  type FileDelta,
+  type OtherDelta,
+  changedPackages,
+  combine,
+  sameContent,
+  sameState,
+} from './record.js';
 import { unpatch } from './unpatch.js';
 
 type Guest = Pick<Inventory, 'file' | 'value'>;

@@ -2,12 +2,12 @@ import type { Applied } from '../../../appliance/sdk.js';
 import { clip, outputOf } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import { triggered } from '../subsystems/index.js';
-import { type Member, attribute, changedPackages, claim } from './attribute.js';
+import { type Member, attribute, claim } from './attribute.js';
 import type { Describer } from './describe.js';
 import type { Wording } from './effects.js';
 import { Footprint } from './footprint.js';
 import type { Inventory } from './inventory.js';
-import { type ChangeRecord, type FileDelta, resourcesOf } from './record.js';
+import { type ChangeRecord, type FileDelta, changedPackages, resourcesOf } from './record.js';
 import { unlistedChanges } from './unlisted.js';
 
 export type Ending = Pick<Applied, 'status' | 'output' | 'exitCode' | 'stepsBegun'>;
