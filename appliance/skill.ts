@@ -182,6 +182,31 @@ export interface Symptoms {
   diagnostics?: string;
 }
 
+/** What came of letting a clone do what the target will do in the months ahead. */
+export interface OrdinaryDays {
+  /** Failed where something that worked before the changes no longer does. */
+  checks: Check[];
+  /** Of the items whose fixes did not last. */
+  grades: Grade[];
+  /** For those who must approve the changes, each in a phrase. `untried` also says why. */
+  tried: string[];
+  untried: string[];
+}
+
+/** A change that is on the target. `at` is when it was first begun. */
+export interface ChangeInPlace {
+  item: string;
+  at: number;
+  applied: Applied;
+}
+
+/** A refusal or a failure that the target reports of itself, and did not before it was changed. */
+export interface Complaint {
+  text: string;
+  /** Those whose changes most likely caused it, if any is known to bear on it. */
+  items: string[];
+}
+
 export interface Brief {
   /** The Worker's standing instructions: the same for every item. */
   system: string;
@@ -213,6 +238,8 @@ export type Review = { change: Change } | { refused: 'invalid' | 'futile' | 'ban
 
 /** What a change means for a target in service, for those who must approve it. */
 export interface Appraisal {
+  /** What it does, and to whom, in a sentence. */
+  does?: string;
   restarts: string[];
   affects: string[];
   /** Why it cannot be undone. */
@@ -284,6 +311,13 @@ export interface Evaluator {
   suspects?(symptoms: Symptoms, resources: string[]): string[];
   /** Restarts the target and says whether it came back. Absent where there is nothing to restart. */
   restart?(signal: AbortSignal): Promise<Check>;
+  /**
+   * Runs a clone's jobs and upgrades, says whether the fixes of these items last, and puts the clone back as it was.
+   * It is asked at the end of each proof. On anything but a clone it does nothing, and gives nothing.
+   */
+  ordinaryDays?(items: string[], signal: AbortSignal): Promise<OrdinaryDays | undefined>;
+  /** Those that are new since it was last asked, in any process. It is asked at each scan, run and proof. */
+  complaints?(changes: ChangeInPlace[], signal: AbortSignal): Promise<Complaint[]>;
   /** An id that changes with each restart, whoever makes it. */
   boot?(signal: AbortSignal): Promise<string>;
   /**

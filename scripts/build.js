@@ -31,13 +31,13 @@ const page = 'appliance/web/page/';
 for (const [name, data] of buildPage(root, page)) emit(`appliance/web/public/${name}`, data);
 
 // These need the development tools, and run from a checkout.
-const speedScripts = 'bench/speed/';
+const checkoutOnly = /^bench\/(?:speed|servers)\//;
 
 for (const folder of ['appliance', 'skills', 'bench']) {
   for (const entry of readdirSync(join(root, folder), { recursive: true, withFileTypes: true })) {
     if (!entry.isFile()) continue;
     const path = join(entry.parentPath, entry.name).slice(root.length);
-    if (path.startsWith(page) || path.startsWith(speedScripts)) continue;
+    if (path.startsWith(page) || checkoutOnly.test(path)) continue;
     const source = readFileSync(join(root, path));
     if (!/\.tsx?$/.test(path)) emit(path, source);
     else if (!path.endsWith('.d.ts')) {

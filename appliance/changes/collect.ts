@@ -85,6 +85,7 @@ export function collect(id: number, state: State, queue: Appraiser, history: Ite
   const failed = [...state.attempts.values()].filter(({ outcome }) => outcome === 'failed');
   return {
     ...{ id, at: state.at, subject: runOf(state).subject, entries: [...entries.values()], open },
+    days: runOf(state).proofs.findLast(({ held }) => held)?.days,
     passed: passed.map(({ item }) => item.id),
     failed: [...new Set(failed.map(({ digest }) => digest))],
   };

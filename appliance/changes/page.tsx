@@ -7,7 +7,7 @@ import { type EntryView, type SetView, categoryOf } from '../pages/views.js';
 
 function Index({ entries }: { entries: EntryView[] }): VNode {
   return (
-    <Table heads={['ID', 'Name', 'Category', 'Standing', 'Restarts', 'Reboot, undo']}>
+    <Table heads={['ID', 'Name', 'Category', 'Standing', 'What it does', 'Reboot, undo']}>
       {entries.map((entry, at) => (
         <tr>
           <td class="nowrap">{entry.reference}</td>
@@ -18,7 +18,7 @@ function Index({ entries }: { entries: EntryView[] }): VNode {
           <td>
             <StandingPill entry={entry} />
           </td>
-          <td>{entry.restarts.join(', ')}</td>
+          <td>{entry.does || entry.restarts.join(', ')}</td>
           <td>
             <Cautions entry={entry} />
           </td>

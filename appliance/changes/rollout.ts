@@ -12,6 +12,7 @@ export interface Pace {
 export function harmIn(event: Event, { open }: State): string | undefined {
   if (event.type === 'outage' && event.attempts.length > 0) return `It was lost during a change: ${event.message}`;
   if (event.type === 'trouble_found') return describeChecks(event.checks) || `It broke ${event.diagnostics}`;
+  if (event.type === 'failed' && event.triage === 'health_failure') return event.reason;
   if (event.type === 'blocked' && event.blocker.alarm) return event.blocker.reason;
   if (event.type === 'applied' && event.applied.status === 'stopped') return 'A change hung, or flooded its output';
   // After a restart a service may only be slow, and the proof says whether it stayed down.

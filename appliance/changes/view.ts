@@ -24,6 +24,7 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
   const reboot = changes.some((change) => change.reboot);
   const irreversible = changes.find((change) => change.irreversible)?.irreversible ?? null;
   const limit = changes.find((change) => change.undoLimit)?.undoLimit;
+  const does = changes.flatMap((change) => change.does ?? []).join(' ');
   const consequences: EntryView['facts'] = [
     ['Restarts', restarts.join(', ') || 'Nothing'],
     ['Reboot', reboot ? 'It takes effect only with a reboot' : 'It takes effect without one'],
@@ -31,6 +32,7 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
     ['Affects', affects.join('; ') || 'Nobody that is known'],
   ];
   const facts: EntryView['facts'] = [
+    ...(does ? [['What it does', does] satisfies EntryView['facts'][number]] : []),
     ...(changes.length > 0 ? consequences : []),
     ['Proven by', [grade.basis, ...qualifiers(grade)].join('. ')],
   ];
@@ -47,7 +49,7 @@ function entryView(set: DecidedSet, entry: SetEntry, approval: RunOptions['appro
     ...{ id: item.id, name: item.name, title: item.title, cat: CATEGORIES[item.severity] },
     reference: Object.values(item.facts)[0]?.join(', ') ?? '',
     standing: applied && changes.length > 0 ? 'applied' : decided,
-    ...{ decision, restarts, reboot, irreversible, affects, facts },
+    ...{ decision, does, restarts, reboot, irreversible, affects, facts },
     changes: changes.map(({ origin, change, effects }) => ({ origin, text: change.text, effects })),
   };
 }
@@ -68,6 +70,8 @@ export function viewOfSet(set: DecidedSet, approval: RunOptions['approval'], sta
       `To be applied: ${standing('approved', 'included')}. Waiting for approval: ${standing('held')}. Rejected: ${standing('rejected')}. Applied: ${standing('applied')}.`,
       `In effect only after a reboot: ${having(({ reboot }) => reboot)}. Not to be undone: ${having(({ irreversible }) => irreversible)}.`,
       `Started, stopped or restarted: ${restarts.join(', ') || 'nothing'}.`,
+      ...(set.days ? [`Tried on the clone, before and after the changes: ${set.days.tried.join('; ')}.`] : []),
+      ...(set.days?.untried.length ? [`Could not be tried: ${set.days.untried.join('; ')}.`] : []),
       ...(set.outdated?.length
         ? [
             `Left out, since they were rehearsed on another system or content: ${set.outdated.join(', ')}. Rehearse them again.`,

@@ -40,17 +40,21 @@ async function scanCommand(target: Target, parts: Parts, options: Reporting): Pr
   const proven = waiting.filter((record) => record.state === 'FIXED').length;
   const why = state.run?.deferred ? ` ${state.run.deferred}.` : '';
   const proof = `Of ${count(waiting.length, 'item')} that awaited proof, ${proven} are now FIXED.${why}`;
+  const complaints = [...state.blockers.values()]
+    .filter(({ key }) => key.startsWith('complaint:'))
+    .map(({ key, reason, wake }) => ({ key, reason, wake }));
   const standing = summaryOf(standingNow(target, state));
   const lines = [
     rows.length > 0 && `${columns(rows)}\n`,
     `${survey.subject.label}: ${verdicts(survey).replace(/^none$/, 'no findings')}`,
     givesStanding(state, survey.subject) ? waiting.length > 0 && proof : ASIDE,
     ...standingLines(standing),
+    ...complaints.map(({ reason, wake }) => oneLine(`Alarm: ${reason} ${wake}.`, 1000)),
   ];
-  report(options, { subject: survey.subject, counts: tally(survey), items, standing }, () =>
+  report(options, { subject: survey.subject, counts: tally(survey), items, standing, complaints }, () =>
     lines.filter(Boolean).join('\n'),
   );
-  process.exitCode = rows.length > 0 ? EXIT.findingsOpen : EXIT.done;
+  process.exitCode = rows.length + complaints.length > 0 ? EXIT.findingsOpen : EXIT.done;
 }
 
 export function registerScan(program: Command, host: Host): void {

@@ -40,6 +40,8 @@ export interface ChangeSet {
   /** The items that needed no change on the clone, and the digests of the changes that failed there. */
   passed?: string[];
   failed?: string[];
+  /** What the clone's ordinary days tried with all the changes in place, and what they could not. */
+  days?: { tried: string[]; untried: string[] };
   /** The names of the earlier set's unapplied changes, where that was rehearsed on another system or content. */
   outdated?: string[];
 }

@@ -101,6 +101,8 @@ export interface Trouble {
   /** Items that passed at the last proven checkpoint and fail now. */
   victims: string[];
   diagnostics: string;
+  /** The checks failed only in the ordinary days on a clone. */
+  inDays?: true;
 }
 
 export interface Proposal {
@@ -193,6 +195,8 @@ export type Event =
   | { type: 'pruned'; checkpoints: string[] }
   // Proof, and late trouble
   | { type: 'restarted'; check: Check }
+  /** What the proof's ordinary days on a clone tried, and what they could not. */
+  | { type: 'days_passed'; tried: string[]; untried: string[] }
   /** `asItIs`: it was a scan's, so a change that failed it stays in place, and its item is open again. */
   | { type: 'proof_ended'; checkpoint: string; asItIs?: boolean }
   /** The target may not be restarted now, so its changes stay unproven. */

@@ -111,6 +111,11 @@ function take(state: State, event: Event): void {
       if (proof) proof.restart = event.check;
       return;
     }
+    case 'days_passed': {
+      const proof = attempts.openProof(state);
+      if (proof) proof.days = { tried: event.tried, untried: event.untried };
+      return;
+    }
     case 'proof_ended':
       return attempts.proofEnded(state, event);
     case 'proof_deferred':

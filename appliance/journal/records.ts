@@ -15,6 +15,8 @@ export interface Attempt extends Proposal {
   outcome: 'proposed' | 'committed' | 'proven' | 'failed' | 'released' | 'rejected' | 'undone';
   /** The Worker's calls that led to it. */
   calls: ModelCall[];
+  /** When it was first tried. */
+  begunAt?: number;
   /** The entry that last applied it, which orders changes on the target. */
   appliedSeq: number;
   /** The first time, where it was applied more than once. */
@@ -129,6 +131,7 @@ export interface Proof {
   checks: Check[];
   survey?: Survey;
   trouble?: Trouble;
+  days?: Pick<EventOf<'days_passed'>, 'tried' | 'untried'>;
   /** Whether it made items FIXED. */
   held: boolean;
 }

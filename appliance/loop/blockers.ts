@@ -49,6 +49,16 @@ export function realConflict(record: ItemRecord): Blocker | undefined {
   return length >= 2 ? harm(record, `${length} different fixes did harm and were`) : undefined;
 }
 
+export function complainedOf({ item }: ItemRecord, complaint: string): Blocker {
+  return {
+    ...forOperator,
+    key: `harm:${item.id}`,
+    kind: 'harm',
+    reason: `Its fix is the likely cause of a new complaint, and was taken back: ${complaint}`,
+    wake: `Change what was refused so that it works under the rule and run \`reopen ${item.name}\`, or waive the rule`,
+  };
+}
+
 /** Names the latest harm, unless `said` already does. */
 function harmDone({ budget }: ItemRecord, said = ''): string {
   const reason = [...budget.harms.values()].at(-1)?.reason;
@@ -216,7 +226,9 @@ export const inconclusive: Blocker = {
 /** It holds for this run only, since the model may yet find a change that hurts nobody. */
 export function modelWithheld(record: ItemRecord): Blocker {
   if (dilemmas(record).length > 0) return { ...harm(record, 'Its fix did harm and was'), ...deferred };
-  const harmed = harmDone(record);
+  const { failure } = record.budget.failed ?? {};
+  const harmed =
+    harmDone(record) || (failure?.triage === 'failed_proof' ? `. A fix was taken back. ${failure.reason}` : '');
   return {
     ...deferred,
     key: harmed ? `harm:${record.item.id}` : 'model:withheld',

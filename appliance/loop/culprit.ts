@@ -1,11 +1,11 @@
 /** Late trouble: finds the committed change behind a failed proof, and takes condemned changes out again. */
 import { Refusal } from '../errors.js';
 import type { Event, EventOf, Trouble } from '../journal/events.js';
-import { passes, recordOf } from '../journal/state.js';
+import { failing, passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
 import { criticalSign, describeChecks, failedRestart } from './blockers.js';
 import type { Context } from './context.js';
-import { restart } from './proof.js';
+import { ordinaryDays, restart } from './proof.js';
 import * as tx from './transaction.js';
 import { regressions, suspectsAmong } from './triage.js';
 import { isInService } from './use.js';
@@ -29,12 +29,13 @@ export async function findCulprit(ctx: Context): Promise<void> {
 
   const closed: Event = { type: 'trouble_closed', finding: move.finding };
   if (trouble.checks.length === 0) return ctx.append(closed);
+  const stage = trouble.inDays ? 'in its ordinary days' : 'after a restart';
   // The replay came up healthy, so the replayed target is the one to go on with.
   if (move.finding === 'not_reproduced' && ctx.unreproduced++ === 0) return ctx.append(closed, { type: 'rewound' });
   ctx.append(closed);
   const when = move.finding === 'there_before' ? 'even without the changes of this run' : 'and no change explains it';
   throw new Refusal(
-    `The target is not healthy after a restart, ${when}: ${describeChecks(trouble.checks)}`,
+    `The target is not healthy ${stage}, ${when}: ${describeChecks(trouble.checks)}`,
     'It is back as it was before the restart, with its fixes unproven. Remove the cause, and run again.',
   );
 }
@@ -111,21 +112,23 @@ function nextMove(ctx: Context, trouble: Probed): Move {
 }
 
 /** Whether the trouble comes back with these changes alone. It gives up at a sign of use, since it needs a restart. */
-async function probe(ctx: Context, { victims }: Trouble, attempts: Attempt[]): Promise<boolean | undefined> {
+async function probe(ctx: Context, { victims, inDays }: Trouble, attempts: Attempt[]): Promise<boolean | undefined> {
   await restore(ctx, ctx.state.proven?.checkpoint);
   if (ctx.inService) return undefined;
   if (attempts.length > 0) await tx.apply(ctx, attempts);
   if (await isInService(ctx)) return undefined;
   await ctx.workspace.checkpoint.confirm?.(ctx.signal);
   if ((await restart(ctx)).length > 0) return true;
+  if (inDays) return failing((await ordinaryDays(ctx, []))?.checks ?? []).length > 0;
   if (victims.length === 0) return false;
   const { grades } = await tx.grade(ctx, victims, []);
   return grades.some(({ item, verdict }) => victims.includes(item) && (verdict === 'fail' || verdict === 'pending'));
 }
 
-function blame(ctx: Context, { checks, victims, diagnostics }: Trouble, { attempt, item }: Attempt): Event[] {
+function blame(ctx: Context, { checks, victims, diagnostics, inDays }: Trouble, { attempt, item }: Attempt): Event[] {
   const sick = checks.length > 0;
-  const reason = sick ? `It failed after a restart: ${describeChecks(checks)}` : `It broke ${diagnostics}`;
+  const when = inDays ? 'in ordinary days on the clone' : 'after a restart';
+  const reason = sick ? `It failed ${when}: ${describeChecks(checks)}` : `It broke ${diagnostics}`;
   const events: Event[] = [
     { type: 'failed', attempt, triage: sick ? 'health_failure' : 'regression', reason, checks, victims, diagnostics },
     { type: 'trouble_closed', finding: 'culprit' },

@@ -1,15 +1,17 @@
-/** FIXED is earned here: a restart, the health checks and a survey of everything. */
+/** FIXED is earned here: a restart, the health checks, a survey of everything, and on a clone its ordinary days. */
 import { Refusal } from '../errors.js';
 import { failing } from '../journal/state.js';
 import type { State } from '../journal/state.js';
-import type { Check, Grade, Grading } from '../skill.js';
+import type { Check, Grade, Grading, OrdinaryDays } from '../skill.js';
 import { siteCommandFailed } from './blockers.js';
+import { heedComplaints } from './complaints.js';
 import type { Context } from './context.js';
 import * as tx from './transaction.js';
 import { describeVictims } from './triage.js';
 import { whyNoRestart } from './use.js';
 
 export async function prove(ctx: Context): Promise<void> {
+  if (await heedComplaints(ctx, true)) return;
   const booted = await bootedSince(ctx);
   const refusal = booted ? undefined : ((await whyNoRestart(ctx)) ?? (await beforeRestart(ctx)));
   if (refusal) return defer(ctx, refusal);
@@ -20,12 +22,28 @@ export async function prove(ctx: Context): Promise<void> {
     return ctx.append({ type: 'trouble_found', checks, victims: [], diagnostics: await tx.diagnose(ctx) });
   }
   const grading = await secondLook(ctx, await survey(ctx, listedIn(ctx.state)));
-  ctx.append({ type: 'surveyed', purpose: 'proof', grading, subject: ctx.subject });
-
+  if (await heedComplaints(ctx, true)) return tx.keep(ctx, 'none');
   const victims = lateRegressions(ctx.state, grading);
+  const days = victims.length === 0 ? await ordinaryDays(ctx, awaitingProof(ctx.state)) : undefined;
+  const lasting = tx.merge(grading, { items: [], grades: days?.grades ?? [], artifacts: {} });
+  ctx.append({ type: 'surveyed', purpose: 'proof', grading: lasting, subject: ctx.subject });
+  if (days) ctx.append({ type: 'days_passed', tried: days.tried, untried: days.untried });
+
+  const harms = failing(days?.checks ?? []);
+  if (harms.length > 0)
+    return ctx.append({ type: 'trouble_found', checks: harms, victims: [], diagnostics: '', inDays: true });
   if (victims.length === 0) return ctx.append({ type: 'proof_ended', checkpoint: await tx.save(ctx) });
   const diagnostics = describeVictims(ctx.state, victims);
   ctx.append({ type: 'trouble_found', checks: [], victims: victims.map(({ item }) => item), diagnostics });
+}
+
+export async function ordinaryDays(ctx: Context, items: string[]): Promise<OrdinaryDays | undefined> {
+  const { evaluator } = ctx.workspace;
+  return evaluator.ordinaryDays && ctx.timed('health', async (signal) => evaluator.ordinaryDays?.(items, signal));
+}
+
+function awaitingProof(state: State): string[] {
+  return [...state.items.values()].filter((record) => record.state === 'AWAITING_PROOF').map(({ item }) => item.id);
 }
 
 function listedIn(state: State): string[] {

@@ -5,6 +5,7 @@ import { holdsHarm, resumable } from '../journal/state.js';
 import type { ItemResult } from '../journal/state.js';
 import { resultsOf } from '../journal/views.js';
 import { describeChecks } from './blockers.js';
+import { heedComplaints } from './complaints.js';
 import { Context } from './context.js';
 import { openAttempts } from '../journal/fold/attempts.js';
 import { someOf } from '../support/words.js';
@@ -56,6 +57,7 @@ async function open(ctx: Context): Promise<boolean> {
     ctx.subject = await persist(ctx, () => ctx.workspace.connect({ writes: true }, ctx.signal));
     ctx.ladder.requireLike?.(ctx.subject);
     if (!ctx.workspace.inService) signs = await persist(ctx, () => signsWithin(ctx, RECENT_MS));
+    await persist(ctx, () => heedComplaints(ctx));
     const sick = await persist(ctx, () => health(ctx, 'before'));
     if (sick.length > 0) {
       throw new Refusal(

@@ -5,6 +5,7 @@ import { failing, holdsHarm, plain } from '../journal/state.js';
 import type { ItemRecord, Survey } from '../journal/state.js';
 import { findItem, resultOf } from '../journal/views.js';
 import { describeChecks, modelWithheld } from './blockers.js';
+import { heedComplaints } from './complaints.js';
 import { Context } from './context.js';
 import { reasonToWake, standingBlocker } from './ladder.js';
 import { withLock } from './lock.js';
@@ -38,6 +39,7 @@ async function look(ctx: Context, proves = false): Promise<Survey> {
     const grading = await persist(ctx, () => survey(ctx));
     return { at: state.at, grading, subject };
   }
+  if (proves) await persist(ctx, () => heedComplaints(ctx));
   const waits = proves && state.ledger.size > 0 && !holdsHarm(state);
   const check = waits ? await persist(ctx, () => bootedSince(ctx)) : undefined;
   const checks = check ? await persist(ctx, () => workspace.evaluator.health(ctx.signal)) : [];

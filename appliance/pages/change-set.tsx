@@ -72,6 +72,7 @@ export function Entry({ entry, id, open, children }: Parent & { entry: EntryView
           {children}
         </div>
       </div>
+      {!open && entry.does && <p class="small">{entry.does}</p>}
       {open && <Definitions of={entry.facts} />}
       {open &&
         entry.changes.map(({ origin, text, effects }, at) => (

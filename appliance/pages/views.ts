@@ -31,6 +31,8 @@ export interface EntryView {
   /** `included`: `apply` makes it, though nobody has decided on it. `follows`: it has no change of its own. */
   standing: 'applied' | 'approved' | 'rejected' | 'included' | 'held' | 'follows';
   decision?: Decision;
+  /** What its changes do, and to whom. Empty where the skill does not say. */
+  does: string;
   restarts: string[];
   reboot: boolean;
   irreversible: string | null;

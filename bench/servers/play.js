@@ -46,10 +46,11 @@ async function statesOf(cli) {
 }
 
 async function reboot(cli) {
-  const bootId = () => cli(['lab', 'ssh', 'systemctl is-system-running --wait >&2; cat /proc/sys/kernel/random/boot_id']);
+  const bootId = () =>
+    cli(['lab', 'ssh', 'systemctl is-system-running --wait >&2; cat /proc/sys/kernel/random/boot_id']);
   const before = await bootId();
   await cli(['lab', 'ssh', 'systemd-run -q --on-active=1 --timer-property=AccuracySec=1ms systemctl reboot']);
-  for (const end = Date.now() + 600_000; (await bootId().catch(() => before)) === before; )
+  for (const end = Date.now() + 600_000; (await bootId().catch(() => before)) === before;)
     if (Date.now() > end) throw new Error('The guest did not come back from its reboot.');
 }
 

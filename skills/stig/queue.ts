@@ -35,6 +35,7 @@ import type { Briefed, Briefing, Clearing, Evidence, Planner } from './fix/plann
 import { type Step, StepsBody, changeOf, quotesSecret } from './subsystems/steps.js';
 import type { Images } from './undo/images.js';
 import { BARRED, NO_REPOSITORY, type Repository } from './subsystems/packages/repository.js';
+import { WOULD_REMOVE } from './subsystems/packages/simulate.js';
 import type { Abilities } from './scap/scan/abilities.js';
 import { isReadyMade, wasDefeated } from './fix/leads/leads.js';
 import type { Cures } from './grading/cures.js';
@@ -101,6 +102,8 @@ export class StigQueue implements WorkQueue {
   }
 
   async cleared(key: string, signal: AbortSignal): Promise<boolean> {
+    // A simulation costs little, so the fix is simply tried again.
+    if (key.startsWith(WOULD_REMOVE)) return true;
     return [NO_REPOSITORY.key, BARRED.key].includes(key) && (await this.parts.repository.available(signal));
   }
 
@@ -172,7 +175,9 @@ export class StigQueue implements WorkQueue {
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {
-    return applied?.undo ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo), change) : appraiseWords(change);
+    return applied?.undo
+      ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo), change, applied.effects)
+      : appraiseWords(change);
   }
 
   async misfits(change: Change, versions: Appraisal['versions'], signal: AbortSignal): Promise<string[]> {
@@ -254,7 +259,9 @@ export class StigQueue implements WorkQueue {
   }
 
   private async lacking(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const view = (this.view ??= viewOf(this.parts, signal));
     try {
+      await this.parts.inventory.refresh('system', signal);
       for (const one of withCounterparts(rule)) {
         const about = {
           tests: testsOf(one.checks),
@@ -263,14 +270,20 @@ export class StigQueue implements WorkQueue {
           warnings: one.warnings ?? [],
         };
         for (const prerequisite of everyOf('prerequisites')) {
-          const obstacle = await prerequisite(about, (this.view ??= viewOf(this.parts, signal)));
+          const obstacle = await prerequisite(about, view);
           if (obstacle) return obstacle;
         }
+        for (const precaution of everyOf('precautions'))
+          this.parts.cures.add(rule.id, await precaution(about.tests, view));
       }
     } catch (error) {
       this.notice();
-      // The fix is then tried, and its grade and the guards judge it.
       if (!(error instanceof NoAnswer)) throw error;
+      return waitFor(
+        `unknown:${rule.id}`,
+        `It is not known what depends on this rule, since ${error.message}.`,
+        'Remove the cause; the next run asks again.',
+      );
     }
     return undefined;
   }

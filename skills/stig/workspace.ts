@@ -6,6 +6,10 @@ import { resourcesOf } from './undo/record.js';
 import { UndoLog } from './undo/undo-log.js';
 import { cloneOf } from './host/clone/index.js';
 import { lendRepositories } from './host/clone/repositories.js';
+import { Complaints } from './complaints/complaints.js';
+import { Days } from './days/days.js';
+import { GoingBack } from './days/going-back.js';
+import { Rereading } from './undo/rereading.js';
 import { Timer } from './undo/timer/timer.js';
 import { Describer } from './undo/describe.js';
 import { Images } from './undo/images.js';
@@ -114,6 +118,8 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const clone = mode === 'rehearsal' ? cloneOf(config, base) : undefined;
   const { ssh, vm } = clone ?? config;
   const guest = new SshGuest(ssh, base);
+  // It is only asked who depends on it.
+  const server = clone && new SshGuest(config.ssh, base);
   if (clone?.repositories) guest.onConnect = lendRepositories(clone.repositories);
   const machine = vm && mode !== 'in service' ? new Virsh(vm, base) : undefined;
   // Any other server may come to hold new data at any moment, so it must be able to heal without its snapshots.
@@ -143,7 +149,8 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const images = new Images(blobs, redactor);
   const inventory = new Inventory(guest, images);
   const timer = new Timer({ guest, log, config, inventory, images });
-  const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor));
+  const rereading = new Rereading(guest, disposable || clone !== undefined);
+  const tracker = new Tracker(guest, inventory, new Describer(images, blobs, redactor), rereading);
   const repository = new Repository(guest, notes);
   const abilities = new Abilities();
   let system = 'Linux';
@@ -158,6 +165,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
     config,
     content,
     guest,
+    server,
     machine,
     disposable,
     log,
@@ -183,25 +191,35 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const scanner = new Scanner(guest, content, config.scan_seconds);
   const secondScanner = content.second && new Scanner(guest, content.second, config.scan_seconds);
   const grader = new Grader({ ...parts, scanner, secondScanner });
-  const health = new Health({ ...parts, cutOffFromPeers: clone !== undefined });
+  const complaints = new Complaints({ ...parts, notes });
+  const health = new Health({ ...parts, complaints, rereading });
   const queue = new StigQueue({ ...parts, grader, operatorFixes });
-  tracker.listeners.push(grader, health, planner, queue, parts.siteWrites);
-  tracker.brackets.push(...(disposable ? [log] : [timer, log]));
-  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage, isClone: clone !== undefined });
+  tracker.listeners.push(grader, health, planner, queue, parts.siteWrites, complaints, rereading);
+  tracker.brackets.push(complaints, ...(disposable ? [log] : [timer, log]));
+  const [checkpoints, revert] = [checkpointsOf(parts), new StigRevert(parts)];
+  const renew = async (signal: AbortSignal): Promise<void> => {
+    guest.disconnect();
+    await clone?.remove();
+    await clone?.start(guest, config.reboot_seconds, signal);
+  };
+  const goingBack = new GoingBack({ ...parts, revert, renew, snapshots: machine && checkpoints.checkpoint });
+  const days = clone && new Days({ ...parts, grader, complaints, goingBack });
+  const evaluator = new StigEvaluator({ ...parts, grader, health, coverage, complaints, days });
 
   const workspace: Workspace = {
     lockKey: lockKey({ ssh, vm }),
     inService: !machine && !clone,
     rewinds: machine !== undefined,
     queue,
-    executor: new StigExecutor({ ...parts, fixSeconds: config.fix_seconds }),
+    executor: new StigExecutor({ ...parts, grader, fixSeconds: config.fix_seconds }),
     evaluator,
-    ...checkpointsOf(parts),
-    revert: new StigRevert(parts),
+    ...checkpoints,
+    revert,
     async connect({ writes }, signal) {
       await clone?.start(guest, config.reboot_seconds, signal);
       const subject = await preflight(parts, writes, signal);
       await parts.lacks.learn(guest, signal);
+      if (writes) await days?.learn(signal);
       if (writes && !disposable) await timer.install(signal);
       await evaluator.boot(signal);
       // A setting that an earlier process wrote may still wait for a reboot.
@@ -215,6 +233,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
     async close() {
       await timer.remove();
       guest.disconnect();
+      server?.disconnect();
       machine?.close();
       await clone?.remove();
     },

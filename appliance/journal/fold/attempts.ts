@@ -61,6 +61,7 @@ export function began(state: State, event: EventOf<'began'>): void {
   if (event.work === 'proof') state.run?.proofs.push({ at: state.at, checks: [], held: false });
   if (event.work !== 'attempt') return;
   for (const attempt of attempts) {
+    attempt.begunAt ??= state.at;
     Object.assign(attempt, { batch: event.attempts, grade: undefined, checks: [], reverted: undefined });
     move(state, recordOf(state, attempt.item), 'ACTIVE', `Trying the ${attempt.origin} fix`);
   }

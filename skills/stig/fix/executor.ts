@@ -1,17 +1,21 @@
-import { type Applied, type Executor, type Json, type Task, Outage } from '../../../appliance/sdk.js';
+import { type Applied, type Executor, type Json, type Obstacle, type Task, Outage } from '../../../appliance/sdk.js';
 import type { Catalogue } from './rules/catalogue.js';
 import type { Inventory } from '../undo/inventory.js';
 import type { Ending, Tracker } from '../undo/tracker.js';
 import type { Decisions } from './rules/decisions.js';
 import { isAsRecorded } from './fixes.js';
 import { changeBody, readScript } from '../undo/change-body.js';
+import { traceOfChange } from '../undo/effects.js';
+import { type Viewpoint, viewOf } from '../subsystems/effect.js';
+import { everyOf } from '../subsystems/index.js';
+import { unaskedRemoval } from '../subsystems/packages/simulate.js';
 import { reads } from '../scap/oval/reads.js';
 import { applySteps } from './steps/apply.js';
 import type { Planner } from './planner.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { Repository } from '../subsystems/packages/repository.js';
 import { clip, outputOf, script } from '../host/ssh/scripts.js';
-import type { Guest, Machine, Outcome } from '../host/ssh/types.js';
+import type { Machine, Outcome } from '../host/ssh/types.js';
 
 const RUN_FIX = script(import.meta.url, 'run-fix.sh');
 /** Work that reads or rewrites the whole system, and gets this many times the limit. */
@@ -20,8 +24,7 @@ const LONG_WORK = {
   factor: 12,
 };
 
-interface Parts {
-  guest: Guest;
+interface Parts extends Viewpoint {
   machine?: Machine;
   tracker: Tracker;
   inventory: Inventory;
@@ -31,6 +34,8 @@ interface Parts {
   repository: Repository;
   redactor: Redactor;
   fixSeconds: number;
+  /** Told what each rule's latest change did. */
+  grader: { applied(item: string, applied: Applied): void };
 }
 
 type Ran = Pick<Outcome, 'code' | 'stopped'> & Pick<Applied, 'output' | 'stepsBegun'>;
@@ -44,9 +49,19 @@ export class StigExecutor implements Executor {
 
   async apply(tasks: Task[], signal: AbortSignal): Promise<Applied[]> {
     const { tracker, catalogue, repository, inventory } = this.parts;
-    const actions = tasks.map((task) => ({ ...task.change, run: () => this.run(task, signal) }));
+    const barred = new Map<Task | undefined, Obstacle>();
+    const run = async (task: Task): Promise<Ending> => {
+      const obstacle = await unaskedRemoval(traceOfChange(task.change).calls, viewOf(this.parts, signal), mayGo);
+      if (!obstacle) return this.run(task, signal);
+      barred.set(task, obstacle);
+      return { status: 'error', output: `It was not run. ${obstacle.reason}` };
+    };
+    const mayGo = (name: string): boolean => catalogue.unwanted(name) || everyOf('replaceable').includes(name);
+    const actions = tasks.map((task) => ({ ...task.change, run: () => run(task) }));
     const results = await tracker.perform(actions, signal).catch((error: unknown) => this.explainLoss(error, signal));
     return results.map((applied, at) => {
+      this.parts.grader.applied(tasks[at]?.item ?? '', applied);
+      if (barred.has(tasks[at])) return { ...applied, obstacle: barred.get(tasks[at]) };
       if (applied.resources.some((resource) => resource.startsWith('package:'))) return applied;
       const tested = catalogue.rule(tasks[at]?.item ?? '').checks.flatMap((check) => reads(check, []).packages);
       const obstacle = repository.obstacleIn(applied.output, tested, inventory);

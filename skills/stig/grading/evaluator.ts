@@ -1,4 +1,15 @@
-import { type Check, type Evaluator, type Grading, type Symptoms, Outage, Refusal } from '../../../appliance/sdk.js';
+import {
+  type ChangeInPlace,
+  type Check,
+  type Complaint,
+  type Evaluator,
+  type Grading,
+  type OrdinaryDays,
+  type Symptoms,
+  Outage,
+  Refusal,
+} from '../../../appliance/sdk.js';
+import type { Complaints } from '../complaints/complaints.js';
 import type { Images } from '../undo/images.js';
 import type { Inventory } from '../undo/inventory.js';
 import type { UndoLog } from '../undo/undo-log.js';
@@ -29,8 +40,9 @@ interface Parts {
   grader: Grader;
   coverage?: Coverage;
   disposable?: boolean;
-  /** Whatever happens on a clone, it serves nobody. */
-  isClone?: boolean;
+  /** Present on a clone, which serves nobody whatever happens on it. */
+  days?: { live(items: string[], signal: AbortSignal): Promise<OrdinaryDays> };
+  complaints: Complaints;
   health: Health;
   tracker: Tracker;
   redactor: Redactor;
@@ -92,12 +104,20 @@ export class StigEvaluator implements Evaluator {
     return check;
   }
 
+  async ordinaryDays(items: string[], signal: AbortSignal): Promise<OrdinaryDays | undefined> {
+    return this.parts.days?.live(items, signal);
+  }
+
+  complaints(changes: ChangeInPlace[], signal: AbortSignal): Promise<Complaint[]> {
+    return this.parts.complaints.tell(changes, signal);
+  }
+
   async boot(signal: AbortSignal): Promise<string> {
     return (this.parts.log.boot = await bootId(this.parts.guest, signal));
   }
 
   async use(signal: AbortSignal, ms: number): Promise<string[]> {
-    return this.parts.disposable || this.parts.isClone ? [] : lookForUse(this.parts, ms / 1000, signal);
+    return this.parts.disposable || this.parts.days ? [] : lookForUse(this.parts, ms / 1000, signal);
   }
 
   private async askGuest(signal: AbortSignal): Promise<string> {

@@ -1,11 +1,12 @@
 import { gzipSync } from 'node:zlib';
-import { type Blobs, type Grade, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
+import { type Applied, type Blobs, type Grade, type Grading, Outage, Refusal } from '../../../appliance/sdk.js';
 import { type Catalogue, testsOf, withCounterparts } from '../fix/rules/catalogue.js';
 import type { Inventory } from '../undo/inventory.js';
-import type { FileDelta } from '../undo/record.js';
+import { type FileDelta, changedPackages, loadRecord, sameState } from '../undo/record.js';
+import { everyOf } from '../subsystems/index.js';
 import type { Content, Results, Rule } from '../scap/content/types.js';
 import type { Lacks } from '../subsystems/lacks.js';
-import type { View } from '../subsystems/evidence.js';
+import type { Gap, View } from '../subsystems/evidence.js';
 import type { Cures } from './cures.js';
 import type { Decisions } from '../fix/rules/decisions.js';
 import { type Viewpoint, viewOf } from '../subsystems/effect.js';
@@ -61,6 +62,8 @@ export class Grader {
   /** By rule, the files in which its probes last found a gap. It outlasts the revert, after which the blame is sought. */
   private readonly gapsIn = new Map<string, string[]>();
   private readonly writtenSinceBoot = new Set<string>();
+  /** By rule, its latest change in this process. */
+  private readonly changes = new Map<string, Applied>();
 
   constructor(private readonly parts: Parts) {
     this.watch = new Watch([...new Set(parts.content.rules.flatMap(withCounterparts))], parts.inventory);
@@ -74,6 +77,10 @@ export class Grader {
     if (!touched) return this.findings.clear();
     for (const resource of touched) if (resource.startsWith('file:')) this.writtenSinceBoot.add(resource);
     this.findings.changed(touched, files);
+  }
+
+  applied(item: string, applied: Applied): void {
+    this.changes.set(item, applied);
   }
 
   rebooted(): void {
@@ -101,6 +108,16 @@ export class Grader {
       signal,
     );
     return { items: [], grades: await this.judgeAll(rules, scan, signal), artifacts: {} };
+  }
+
+  /** Grades those of the items whose verdict can depend on the touched resources. */
+  regrade(items: string[], touched: string[], signal: AbortSignal): Promise<Grading> {
+    const affected = this.affected(touched).map(({ id }) => id);
+    return this.grade(
+      affected.filter((id) => items.includes(id)),
+      [],
+      signal,
+    );
   }
 
   /** One scan for those of the rules that failed when last graded and lack evidence, in place of a scan for each. */
@@ -180,6 +197,19 @@ export class Grader {
     });
   }
 
+  /** They are held against a change of ours, and never against a server that passes the rule as it is. */
+  private async looseEnds({ id }: Rule, view: View): Promise<Gap[]> {
+    const { undo, effects = [] } = this.changes.get(id) ?? {};
+    const record = undo === undefined ? undefined : loadRecord(this.parts.blobs, undo);
+    if (!record || changedPackages(record)) return [];
+    // It may have been taken back, and the rule pass through another change.
+    const files = record.files.filter(({ path, before }) => !sameState(before, view.files.file(path)));
+    const standing = effects.filter(({ resource }) => files.some(({ path }) => resource === `file:${path}`));
+    const gaps: Gap[] = [];
+    for (const find of everyOf('looseEnds')) gaps.push(...(await find({ files, effects: standing }, view)));
+    return gaps;
+  }
+
   /** `item` is the rule itself, or the one whose counterpart it is. */
   private async judgeOne(rule: Rule, item: Rule, scan: Scan, view: View): Promise<Judgement> {
     if ('failure' in scan) return inconclusive(rule, scan.failure);
@@ -189,7 +219,8 @@ export class Grader {
     const undecided =
       result === 'notapplicable' ? rule.conditions : result === 'unknown' || result === 'error' ? rule.checks : [];
     const lack = abilities.lackFor(undecided);
-    const objections: Objections = (tests, demand) => [
+    const objections: Objections = async (tests, demand) => [
+      ...(rule === item ? await this.looseEnds(item, view) : []),
       ...siteWrites.leftOver(decisions.siteFor(item), tests, view.files),
       ...(manualValues?.findings(rule, tests, view, demand) ?? []),
     ];

@@ -34,8 +34,8 @@ function plain(rule: Rule, verdict: Grade['verdict'], unmet: string[] = []): Jud
 export const inconclusive = (rule: Rule, why: string): Judgement => plain(rule, 'inconclusive', [why]);
 export const notChecked = (rule: Rule, why: string): Judgement => plain(rule, 'not_checked', [why]);
 
-/** What is wrong with a pass for reasons that no subsystem knows. It asks the guest nothing, so it proves nothing. */
-export type Objections = (tests: TestView[], demand: Demand) => Gap[];
+/** What is wrong with a pass, beside whether it is in effect. Finding nothing proves nothing. */
+export type Objections = (tests: TestView[], demand: Demand) => Gap[] | Promise<Gap[]>;
 
 /** The scanner's verdict on one rule, and for a pass, the word of the probes and trials. */
 export async function judge(
@@ -72,7 +72,7 @@ export async function judge(
   try {
     const demand = { prose: proseOf(rule), wouldFail };
     const effect = await probeEffect(tests, view, demand);
-    const objected = objections?.(tests, demand) ?? [];
+    const objected = (await objections?.(tests, demand)) ?? [];
     const found = [...objected, ...effect.gaps];
     const gaps = found.filter((gap) => !exception?.covers(gap));
     const judgement = byEffect(rule, { ...effect, gaps }, objected);

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Check, Outage } from '../../../appliance/sdk.js';
+import type { Complaints } from '../complaints/complaints.js';
+import type { Rereading } from '../undo/rereading.js';
 import type { Inventory } from '../undo/inventory.js';
 import { sameState } from '../undo/record.js';
 import type { FileState } from '../host/ssh/file-state.js';
@@ -20,8 +22,11 @@ const PACKAGE_MANAGER = /^packages?:|^file:\/(?:etc|var\/lib|usr\/bin)\/(?:apt|d
 interface Parts {
   guest: Guest;
   machine?: Machine;
-  /** It is a clone, where a site's check that needs the server's peers fails from the start. */
-  cutOffFromPeers?: boolean;
+  /** Where `guest` is its clone. There, a site's check that needs the server's peers fails from the start. */
+  server?: Guest;
+  /** These two are absent where no change will be made. */
+  complaints?: Complaints;
+  rereading?: Rereading;
   inventory: Inventory;
   config: Pick<StigConfig, 'ssh' | 'health' | 'site'>;
   catalogue: { unwanted(name: string): boolean };
@@ -47,7 +52,10 @@ export class Health {
   private moot?: Map<string, Check>;
 
   constructor(private readonly parts: Parts) {
-    this.guards = new Guards(everyOf('guards'), (name) => parts.catalogue.unwanted(name));
+    this.guards = new Guards(
+      everyOf('guards'),
+      (name) => parts.catalogue.unwanted(name) || everyOf('replaceable').includes(name.replace(/\.service$/, '')),
+    );
   }
 
   notice(touched?: string[], reversal = false): void {
@@ -98,7 +106,7 @@ export class Health {
   }
 
   private async inside(signal: AbortSignal): Promise<Check[]> {
-    const { guest, inventory, config } = this.parts;
+    const { guest, inventory, config, rereading, complaints } = this.parts;
     this.forgetUndone();
     const args = [config.ssh.user, ...(this.changed(PACKAGE_MANAGER) ? ['packages'] : [])];
     const { stdout, stopped } = await guest.run({ script: HEALTH, args, seconds: 300 }, signal);
@@ -116,15 +124,16 @@ export class Health {
     };
     const { facts: before, excused } = this.baseline;
     const both = (name: string): [string, string] => [facts.get(name) ?? '', before.get(name) ?? ''];
-    const [complaints, oldComplaints] = both('packages');
+    const [damage, oldDamage] = both('packages');
+    const view = viewOf(this.parts, signal);
     return [
       checkGrader(...both('grader')),
       checkExpiry(config.ssh.user, ...both('account'), Number(facts.get('today'))),
       checkDisk(...both('disk')),
       checkNothingNew(
         'package manager',
-        [...linesOf(complaints), ...weakenings],
-        [...linesOf(oldComplaints), ...this.baseline.weakenings],
+        [...linesOf(damage), ...weakenings],
+        [...linesOf(oldDamage), ...this.baseline.weakenings],
       ),
       ...excusable.map((check): Check =>
         check.status === 'failed' && isOldComplaint(check.detail, excused.get(check.name))
@@ -132,7 +141,9 @@ export class Health {
           : check,
       ),
       ...(await this.mission(signal)),
-      ...(await this.guards.check(viewOf(this.parts, signal), this.touched && [...this.touched])),
+      ...(await this.guards.check(view, this.touched && [...this.touched])),
+      ...(rereading ? [await rereading.check(view)] : []),
+      ...(complaints ? [await complaints.check(signal)] : []),
     ];
   }
 
@@ -178,7 +189,7 @@ export class Health {
       const detail = `The health check ${ending}. ${clip(outputOf(outcome), 1000)}`.trim();
       checks.push(outcome.code === 0 ? { name, status: 'ok', detail: '' } : { name, status: 'failed', detail });
     }
-    if (!this.parts.cutOffFromPeers || this.moot) return checks;
+    if (!this.parts.server || this.moot) return checks;
     const why = "It fails on the clone before any change, so only `apply` will run it. It may need the server's peers.";
     const failed = checks.filter(({ status }) => status === 'failed');
     this.moot = new Map(

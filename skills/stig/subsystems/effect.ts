@@ -1,3 +1,4 @@
+import { Outage } from '../../../appliance/sdk.js';
 import { outputOf } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { TestView } from '../scap/oval/types.js';
@@ -11,11 +12,13 @@ const NOT_RUN = [126, 127];
 
 export interface Viewpoint {
   guest: Guest;
+  /** Where `guest` is a clone, what it is a clone of. */
+  server?: Guest;
   inventory: View['files'];
   config: { ssh: { user: string }; site: View['site'] };
 }
 
-export function viewOf({ guest, inventory, config }: Viewpoint, signal: AbortSignal): View {
+function asking(guest: Guest, signal: AbortSignal): View['ask'] {
   const answers = new Map<string, Promise<string>>();
   const run = async (script: string, args: string[]): Promise<string> => {
     const outcome = await guest.run({ script, args, seconds: SECONDS, maxBytes: 2 ** 24 }, signal);
@@ -27,13 +30,24 @@ export function viewOf({ guest, inventory, config }: Viewpoint, signal: AbortSig
     if (output === '') throw new NoAnswer(`${name} said nothing, and exited with ${outcome.code}`);
     return output;
   };
-  const ask = (script: string, ...args: string[]): Promise<string> => {
+  return (script, ...args) => {
     const key = JSON.stringify([script, args]);
     const answer = answers.get(key) ?? run(script, args);
     answers.set(key, answer);
     return answer;
   };
-  return { files: inventory, ask, user: config.ssh.user, site: config.site };
+}
+
+export function viewOf({ guest, server, inventory, config }: Viewpoint, signal: AbortSignal): View {
+  const [ask, askServer] = [asking(guest, signal), server && asking(server, signal)];
+  // The clone is not to be restored because the server is away.
+  const unanswered = (error: unknown): never => {
+    throw error instanceof Outage ? new NoAnswer(`the server itself does not answer: ${error.message}`) : error;
+  };
+  return {
+    ...{ files: inventory, ask, user: config.ssh.user, site: config.site },
+    server: { ask: askServer ? (...question) => askServer(...question).catch(unanswered) : ask },
+  };
 }
 
 export interface Effect {

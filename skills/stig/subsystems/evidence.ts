@@ -27,6 +27,8 @@ export interface View {
    * where the command is missing, hangs or says nothing. Any other failure is text, so only a known answer may pass.
    */
   ask(script: string, ...args: string[]): Promise<string>;
+  /** The server that has the peers and the users. Where the guest is its clone, that is another machine. */
+  server: Pick<View, 'ask'>;
   user: string;
   site: Record<string, string>;
 }
@@ -61,10 +63,24 @@ export type Probe = (
 ) => Promise<{ asked: string; gaps: Gap[] } | undefined>;
 
 /** For a script that prints parts, each after a line `== name`. It ends with `== end`, or it did not finish. */
-export async function askParts(view: View, script: string, ...args: string[]): Promise<(name: string) => string> {
+export async function askSections(
+  view: Pick<View, 'ask'>,
+  script: string,
+  ...args: string[]
+): Promise<Map<string, string>> {
   const answer = await view.ask(script, ...args);
   const parts = sectionsOf(Buffer.from(`${answer}\n`));
   if (!parts.has('end')) throw new NoAnswer(`a script on the guest did not finish: ${answer.slice(-300)}`);
+  return parts;
+}
+
+/** As `askSections`, where a part that is missing is empty. */
+export async function askParts(
+  view: Pick<View, 'ask'>,
+  script: string,
+  ...args: string[]
+): Promise<(name: string) => string> {
+  const parts = await askSections(view, script, ...args);
   return (name) => parts.get(name) ?? '';
 }
 

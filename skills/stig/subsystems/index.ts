@@ -1,5 +1,6 @@
 /** The list of subsystems, and what the rest of the skill asks of them together. */
 import { accounts } from './accounts/index.js';
+import { apparmor } from './apparmor/index.js';
 import { audit } from './audit/index.js';
 import { boot } from './boot/index.js';
 import { cron } from './cron/index.js';
@@ -46,6 +47,7 @@ export const SUBSYSTEMS: Subsystem[] = [
   desktop,
   integrity,
   selinux,
+  apparmor,
   fapolicyd,
   usbguard,
   packages,

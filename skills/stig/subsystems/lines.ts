@@ -32,3 +32,10 @@ export function keyword(line: string): string {
 export function assigned(line: string): string | undefined {
   return /^\s*(?:(?:export|readonly|set|declare|typeset)\s+(?:-\w+\s+)*)?([^\s=]+)\s*=/.exec(line)?.[1];
 }
+
+/** The lines that a unified diff adds, or with "-" takes away. */
+export function addedLines(diff = '', sign: '+' | '-' = '+'): string[] {
+  return splitLines(diff)
+    .slice(2)
+    .flatMap((line) => (line.startsWith(sign) ? line.slice(1).trim() : []));
+}

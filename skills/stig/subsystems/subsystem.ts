@@ -1,8 +1,9 @@
 /** What the product can know of one part of Linux. CONTRIBUTING.md walks through adding one. */
-import type { Obstacle } from '../../../appliance/sdk.js';
+import type { Effect, Obstacle } from '../../../appliance/sdk.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import type { Step } from './steps.js';
 import type { TestView } from '../scap/oval/types.js';
-import type { Files, Probe, View } from './evidence.js';
+import type { Files, Gap, Probe, View } from './evidence.js';
 
 export interface Subsystem {
   name: string;
@@ -10,6 +11,12 @@ export interface Subsystem {
   owns: RegExp;
   /** Who notices a change to those, for a change board to read. */
   affects?: string;
+  /** What a change with these effects does to it, each as a clause for a change board: "opens port 22 to everyone". */
+  tell?(effects: Effect[]): string[];
+  /** How its refusals read in a log, each with what a change's lines must hold to be a likely cause. */
+  refusals?: [said: RegExp, changed?: RegExp][];
+  /** Packages that may be removed and units that may stop, since a guard follows their job to whatever takes it over. */
+  replaceable?: string[];
   /** Other subsystems' resources that its probes and trials also depend on. */
   dependsOn?: RegExp;
   /** Places outside /etc, as shell patterns, whose every version is kept so that a change can be undone. */
@@ -52,6 +59,10 @@ export interface Subsystem {
   prerequisites?: Prerequisite[];
   /** Each gives a fix for a failing rule that is gentler than content's fixes are known to be, or none. */
   remedies?: Remedy[];
+  /** Each gives the steps that must go with any fix for a failing rule, to spare what this server does. */
+  precautions?: Precaution[];
+  /** Each says what a change that satisfies its rule has left to go wrong later. */
+  looseEnds?: LooseEnds[];
 }
 
 export interface Facility {
@@ -74,6 +85,13 @@ export interface Tool {
 }
 
 export type Remedy = (tests: TestView[], files: Files) => Step[];
+
+export type Precaution = (tests: TestView[], view: View) => Promise<Step[]>;
+
+export type LooseEnds = (
+  change: { files: { path: string; before?: FileState; after?: FileState }[]; effects: Effect[] },
+  view: View,
+) => Promise<Gap[]>;
 
 export type Prerequisite = (
   rule: { tests: TestView[]; prose: string; fix: string; warnings: string[] },

@@ -1,8 +1,9 @@
 /** What a change means for a server in service, and whether it fits a server that it was not rehearsed on. */
-import { type Appraisal, type Change, someOf } from '../../../appliance/sdk.js';
+import { type Appraisal, type Change, type Effect as Observed, someOf } from '../../../appliance/sdk.js';
 import { StepsBody } from '../subsystems/steps.js';
 import { SUBSYSTEMS, triggered, whyGenerated } from '../subsystems/index.js';
 import { LISTED, uncovered } from './coverage.js';
+import { tell } from './tell.js';
 import { BUSY } from './inventory.js';
 import { type ChangeRecord, type FileDelta, changedPackages, resourcesOf, sameContent } from './record.js';
 import type { Effect, FileEffect } from '../shell/programs.js';
@@ -17,7 +18,7 @@ const changesContent = ({ before, after }: FileDelta): boolean => !(before && af
 function isDerived(path: string): boolean {
   return (
     ACCOUNTS.test(path) ||
-    /^\/boot\/|^\/etc\/audit\/audit\.rules|(?:~|\.bak|\.old)$/.test(path) ||
+    /^\/boot\/|^\/var\/lib\/dpkg\/|^\/etc\/audit\/audit\.rules|(?:~|\.bak|\.old)$/.test(path) ||
     whyGenerated({ path, real: path }) !== undefined
   );
 }
@@ -76,7 +77,7 @@ function unwitnessed(change: Change, packages: boolean): Effect[] {
   );
 }
 
-export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal {
+export function appraiseRecord(record: ChangeRecord, change?: Change, effects: Observed[] = []): Appraisal {
   const packages = changedPackages(record);
   // A package's own new files say nothing of who will notice it.
   const resources = resourcesOf({ ...record, files: record.files.filter(({ before }) => before ?? !packages) });
@@ -90,11 +91,20 @@ export function appraiseRecord(record: ChangeRecord, change?: Change): Appraisal
     ? []
     : record.files.filter((delta) => (delta.before ?? delta.after)?.digest && changesContent(delta));
   const removes = record.others.some(({ resource, after }) => resource.startsWith('package:') && after === undefined);
+  const affects = SUBSYSTEMS.flatMap(({ owns, affects }) =>
+    affects && resources.some((resource) => owns.test(resource)) ? affects : [],
+  );
+  const reread = effects
+    .filter(({ resource }) => resource.startsWith('unit:') && !resources.includes(resource))
+    .map(({ resource, summary }) => `${resource.slice('unit:'.length)} (${summary})`);
   return {
-    restarts: [...units, ...triggered('activate', resourcesOf(record)).map(({ name }) => `${name} (reloaded)`)],
-    affects: SUBSYSTEMS.flatMap(({ owns, affects }) =>
-      affects && resources.some((resource) => owns.test(resource)) ? affects : [],
-    ),
+    does: tell(effects, isDerived, affects),
+    restarts: [
+      ...units,
+      ...reread,
+      ...triggered('activate', resourcesOf(record)).map(({ name }) => `${name} (reloaded)`),
+    ],
+    affects,
     irreversible: whyIrreversible(record, packages) ?? (change && reasonAmong(unwitnessed(change, packages))),
     undoLimit: removes ? 'as long as a repository has the package' : undefined,
     versions: Object.fromEntries(

@@ -95,6 +95,23 @@ export class StigRevert implements Revert {
     };
   }
 
+  /** For a clone: puts back what it can of something that was no change of ours, and keeps no record of that. */
+  async discard({ files, others }: ChangeRecord, signal: AbortSignal): Promise<void> {
+    const { guest, inventory, images, tracker } = this.parts;
+    const record: ChangeRecord = {
+      version: 1,
+      // No copy is kept of a package's programs, so one that was installed again gets back only its rights.
+      files: files.map(({ path, before, after }) => ({
+        ...{ path, after, made: true },
+        before: before?.version && after?.version ? { ...before, version: after.version } : before,
+      })),
+      others: others.filter(({ resource, after }) => !resource.startsWith('unit:') || after === undefined),
+    };
+    const operations = reverse([record], inventory, images, true).filter(({ verb }) => verb !== 'lost');
+    await guest.run({ script: `${ENGINE}\nput_back`, input: encode(operations), seconds: 900 }, signal);
+    tracker.forget();
+  }
+
   /** Returns what is not put back. Unless it is to `insist`, it does nothing where it knows beforehand of such a thing. */
   private async putBack(
     stored: ChangeRecord[],

@@ -8,6 +8,7 @@ import type { Wording } from './effects.js';
 import { Footprint } from './footprint.js';
 import type { Inventory } from './inventory.js';
 import { type ChangeRecord, type FileDelta, changedPackages, resourcesOf } from './record.js';
+import type { Rereading } from './rereading.js';
 import { unlistedChanges } from './unlisted.js';
 
 export type Ending = Pick<Applied, 'status' | 'output' | 'exitCode' | 'stepsBegun'>;
@@ -37,6 +38,7 @@ export class Tracker {
     private readonly guest: Guest,
     private readonly inventory: Inventory,
     private readonly describer: Describer,
+    private readonly rereading?: Rereading,
   ) {}
 
   /** After a restore or a reboot. */
@@ -99,19 +101,23 @@ export class Tracker {
       if (complaint)
         for (const member of concerned) member.output += `\nOn loading the ${name} configuration: ${complaint}`;
     }
+    const records = members.map(({ record }) => record);
+    const reread = await this.rereading?.after(records, signal);
     const applied: Applied[] = [];
-    for (const { status, output, exitCode, stepsBegun, record, others } of members) {
+    for (const [at, { status, output, exitCode, stepsBegun, record, others }] of members.entries()) {
       // A package's scripts may be behind any of it, so the rules about it are graded again.
       const graded = others.filter((resource) => changedPackages(record) || resource.startsWith('file:/var/log/'));
       const left = others.filter((resource) => !/^module:|^file:\/var\/log\//.test(resource));
       const whose = changedPackages(record) ? "by others or by a package's own scripts" : 'not counted as its work';
       const note = `Changed while it ran, ${whose}, and never taken back: ${clip(left.join(', '), 1000)}`;
+      const { effects, undo } = await this.describer.describe(record, this.guest, signal);
       applied.push({
         status,
         exitCode,
         stepsBegun,
         output: left.length > 0 ? `${note}\n${output}` : output,
-        ...(await this.describer.describe(record, this.guest, signal)),
+        effects: [...effects, ...(reread?.[at] ?? [])],
+        undo,
         resources: [...this.touchedBy(record), ...graded],
       });
     }

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Applied, Blobs, Json, Notes } from '../../../appliance/sdk.js';
-import { type ChangeRecord, loadRecord } from './record.js';
+import { type ChangeRecord, changedPackages, combine, loadRecord, sameState } from './record.js';
 import type { Bracket } from './tracker.js';
 
 /**
@@ -109,6 +109,14 @@ export class UndoLog implements Bracket {
   /** The files that the changes on record have written. */
   paths(): string[] {
     return this.read(this.changesOf('present')).flatMap(({ files }) => files.map(({ path }) => path));
+  }
+
+  /** Of those, the ones that were there before, apart from what an installation changed. */
+  altered(): string[] {
+    const own = this.read(this.changesOf('present')).filter((record) => !changedPackages(record));
+    return combine(own).files.flatMap(({ path, before, after }) =>
+      before?.type === 'f' && !sameState(before, after) ? path : [],
+    );
   }
 
   /** This version of a file, and those that our own changes made it from. */

@@ -35,6 +35,11 @@ if [[ $platform == debian ]]; then
   package_scripts() { cat "/var/lib/dpkg/info/$1"{,:*}.p{re,ost}inst; }
   download_package() { apt-get download -qq -- "$1"; }
   package_files() { dpkg-query -L -- "$1"; }
+  would_remove() { apt-get -s "$1" -- "${@:2}" | sed -nE 's/^(Remv|Purg) ([^ :]+).*/\2/p'; }
+  # The entries of /etc that belong to the packages of these files, which dpkg may know without /usr.
+  package_places() {
+    grep -lxFf <(printf '%s\n' "$@" "${@#/usr}") /var/lib/dpkg/info/*.list | xargs -r grep -hx '/etc/[^/]*'
+  }
   packaged_among() { sed 's#^/lib/#/usr&#' /var/lib/dpkg/info/*.list | grep -xFf <(printf '%s\n' "$@"); }
   package_complaints() {
     dpkg --audit
@@ -58,6 +63,8 @@ else
   package_scripts() { rpm -q --scripts -- "$1"; }
   download_package() { yum -qy install --downloadonly --downloaddir "$PWD" "$1"; }
   package_files() { rpm -ql --noghost --whatprovides -- "$1"; }
+  would_remove() { [[ $1 == install ]] || rpm -e --test -- "${@:2}" 2>&1 | sed -nE 's/.*needed by \(installed\) (.+)-[^-]+-[^-]+$/\1/p'; }
+  package_places() { rpm -qfl -- "$@" | grep -x '/etc/[^/]*'; }
   packaged_among() { rpm -qfl -- "$@" | grep -xFf <(printf '%s\n' "$@"); }
   package_complaints() {
     rpm -q rpm >/dev/null || echo 'rpm no longer knows its own package'

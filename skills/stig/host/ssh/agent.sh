@@ -6,6 +6,8 @@
 # Reply:   "ID:out", up to KEEP bytes, "ID:err", up to KEEP bytes, "ID:status", "CODE STOPPED", "ID:end".
 unset TMOUT BASH_ENV ENV CDPATH
 export LC_ALL=C PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+# What a command leaves running can end with this shell.
+export STIGWRIGHT_SHELL=$$
 umask 022
 cd / || exit
 exec 2>/dev/null

@@ -17,6 +17,11 @@ export const accounts: Subsystem = {
     { programs: 'newaliases postconf', others: 'postfix', changes: /^file:\/etc\/(?:aliases|postfix\/)/ },
   ],
   affects: 'People with an account: their passwords, sessions and new files',
+  refusals: [
+    [/too many logins/i, /maxlogins/],
+    [/(?:account|password)\b.* (?:has )?expired|expired password|token is no longer valid/i],
+    [/permission denied(?! (?:for|to) | \()/i, /umask/i],
+  ],
   dependsOn: /^file:\/etc\/pam\.d\/.*(?:passw|system-auth)/,
   stages: { access: /\/etc\/shadow|ENCRYPT_METHOD/ },
   formats: [

@@ -1,13 +1,11 @@
-/** What accounts other than root do here unattended: their cron jobs and their services. */
+/** What accounts do here unattended: their cron jobs, and the services that are not root's. */
 import { script } from '../../host/ssh/scripts.js';
-import { CRON_SCHEDULE, cronCommand, cronTable } from '../cron/tables.js';
+import { cronJobs } from '../cron/tables.js';
 import { type View, askParts, linesIn } from '../evidence.js';
-import { words } from '../lines.js';
 import { unitsOf } from '../services/units.js';
-import { type Account, accountsOf } from './people.js';
+import type { Account } from './people.js';
 
 const SCRIPTS = script(import.meta.url, 'scripts.sh');
-const TABLES = /^\/etc\/(?:crontab$|cron\.d\/[\w-]+$)|^\/var\/spool\/cron\/(?:crontabs\/)?[^/.][^/]*$/;
 /** Each costs a few processes in every check. */
 const MOST_ACCOUNTS = 50;
 
@@ -26,27 +24,26 @@ export function pathsNamed(text: string): string[] {
 }
 
 export async function jobsOf(view: View): Promise<Job[]> {
-  const byCron = linesIn(view.files, TABLES).flatMap(({ path, line }): Job[] => {
-    const text = cronCommand(path, line);
-    const owner = cronTable(path) === 'user' ? path.replace(/.*\//, '') : words(line.replace(CRON_SCHEDULE, ''))[0];
-    return text && owner ? [{ user: owner, name: `the cron job in ${path}`, cron: true, text }] : [];
-  });
+  const byCron = cronJobs(view.files).map(({ user, path, command }) => ({
+    user,
+    name: `the cron job in ${path}`,
+    cron: true,
+    text: command,
+  }));
   const byUnit = (await unitsOf(view))
     .filter(({ Id, ActiveState, TriggeredBy }) => !Id.startsWith('user@') && (ActiveState === 'active' || TriggeredBy))
     .map(({ Id, User, ExecStart }) => ({ user: User, name: Id, cron: false, text: ExecStart }));
-  const jobs = [...byCron, ...byUnit].filter(({ user }) => user !== '' && user !== 'root');
+  const jobs = [...byCron, ...byUnit.filter(({ user }) => user !== '' && user !== 'root')];
   const part = await askParts(view, SCRIPTS, ...new Set(jobs.flatMap(({ text }) => pathsNamed(text))));
   return jobs.map((job) => ({ ...job, text: [job.text, ...pathsNamed(job.text).map(part)].join('\n') }));
 }
 
 /** Those with a login or a job. Where there are too many to try, the administrators and those with jobs come first. */
-export function inUse(view: View, jobs: Job[]): { tried: Account[]; untried: Account[] } {
-  const works = ({ name }: Account): boolean => jobs.some(({ user }) => user === name);
+export function inUse(view: View, accounts: Account[], jobs: Job[]): { tried: Account[]; untried: Account[] } {
+  const works = ({ name }: Account): boolean => name !== 'root' && jobs.some(({ user }) => user === name);
   const sudoers = linesIn(view.files, /^\/etc\/sudoers/).flatMap(({ line }) => line.split(/[\s,=%]+/));
   const weighs = (account: Account): number =>
     Number(works(account) || [account, ...account.groups].some(({ name }) => sudoers.includes(name)));
-  const all = accountsOf(view.files)
-    .filter((account) => account.canLogIn || works(account))
-    .sort((a, b) => weighs(b) - weighs(a));
+  const all = accounts.filter((account) => account.canLogIn || works(account)).sort((a, b) => weighs(b) - weighs(a));
   return { tried: all.slice(0, MOST_ACCOUNTS), untried: all.slice(MOST_ACCOUNTS) };
 }

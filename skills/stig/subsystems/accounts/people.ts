@@ -6,6 +6,9 @@ export interface Account {
   name: string;
   uid: string;
   home: string;
+  shell: string;
+  /** Then `hasPassword` says only that PAM would take one from the directory. */
+  inDirectory?: boolean;
   /** Its own group first. */
   groups: { name: string; gid: string }[];
   hasPassword: boolean;
@@ -26,26 +29,33 @@ export function groupsOf(files: Files): { name: string; gid: string; members: st
   }));
 }
 
+export const isShell = (shell: string): boolean => !/\/(?:nologin|false)$/.test(shell);
+
+export function keysIn(files: Files, home: string): string[] {
+  return linesOf(files.text(`${home}/.ssh/authorized_keys`) ?? '').flatMap(
+    (line) => /^(?!#).*?\b((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+) AAAA/.exec(line)?.[1] ?? [],
+  );
+}
+
 export function accountsOf(files: Files): Account[] {
   const shadow = new Map(rowsOf(files, '/etc/shadow').map((row) => [row[0], row]));
   const all = groupsOf(files);
   return rowsOf(files, '/etc/passwd').map(([name = '', , uid = '', gid = '', , home = '', shell = '']) => {
     const [, hash = '', changed, , most, , , expires] = shadow.get(name) ?? [];
-    const keys = linesOf(files.text(`${home}/.ssh/authorized_keys`) ?? '').flatMap(
-      (line) => /^(?!#).*?\b((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+) AAAA/.exec(line)?.[1] ?? [],
-    );
+    const keys = keysIn(files, home);
     const hasPassword = /^[$\w./]{2}/.test(hash);
     return {
       name,
       uid,
       home,
+      shell,
       groups: [
         all.find((group) => group.gid === gid) ?? { name: gid, gid },
         ...all.filter(({ members }) => members.includes(name)),
       ],
       hasPassword,
       keys,
-      canLogIn: !/\/(?:nologin|false)$/.test(shell) && (hasPassword || keys.length > 0),
+      canLogIn: isShell(shell) && (hasPassword || keys.length > 0),
       ageing: `${changed ?? ''}:${most ?? ''}:${expires ?? ''}`,
     };
   });

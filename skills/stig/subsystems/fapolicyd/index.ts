@@ -39,6 +39,7 @@ export const fapolicyd: Subsystem = {
   name: 'fapolicyd',
   owns: OWNS,
   tools: [{ others: 'fapolicyd fapolicyd-cli fagenrules', changes: OWNS }],
+  refusals: [[/type=FANOTIFY.* resp=2|dec=deny|Operation not permitted/]],
   affects: 'Programs that no package brought',
   stages: { locks: /fapolicyd/i },
   formats: [{ files: /\/fapolicyd\/.*rules/, key: (line) => (line.startsWith('%') ? assigned(line) : undefined) }],

@@ -2,11 +2,12 @@
 import type { Subsystem } from '../subsystem.js';
 import { fileAccess } from './access.js';
 import { fileAttributes } from './attributes.js';
+import { newFiles } from './new-files.js';
 import { realFiles } from './probe.js';
 
 export const files: Subsystem = {
   name: 'files',
   owns: /^file:\/etc\/(?:passwd|group)$/,
   probes: [realFiles],
-  guards: [fileAccess, fileAttributes],
+  guards: [fileAccess, fileAttributes, newFiles],
 };

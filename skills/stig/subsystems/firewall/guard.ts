@@ -1,37 +1,12 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
-import { type View, askParts } from '../evidence.js';
+import { type View, NoAnswer, askParts } from '../evidence.js';
 import { unitsOf } from '../services/units.js';
 import type { Guard, Harm } from '../subsystem.js';
+import { type Port, type Served, served } from './listening.js';
 
-const LISTENING = script(import.meta.url, 'listening.sh');
 const OUTSIDE = script(import.meta.url, 'outside.sh');
-/** From here on, a UDP socket is a client's. */
-const EPHEMERAL = 32_768;
 
-interface Served {
-  /** `name` is as "443/tcp". `outside` is where another host reaches it over IPv4, with `*` for any address. `control` is UDP on the loopback alone, by which a daemon's own tools reach it. */
-  ports: { name: string; unit: string; outside?: string; control: boolean }[];
-  forwarding: boolean;
-}
-
-async function served(view: View): Promise<Served> {
-  const part = await askParts(view, LISTENING);
-  const ports = linesOf(part('sockets')).flatMap((row) => {
-    const [, protocol, address = '', port, unit = ''] = /^(\w+) (\S+?)(?:%\S+)?:(\d+) (.*)/.exec(row) ?? [];
-    if (!port || (protocol === 'udp' && Number(port) >= EPHEMERAL)) return [];
-    const host = /^(?:\*|0\.0\.0\.0|\[::\])$/.test(address) ? '*' : /^(?!127\.)[\d.]+$/.exec(address)?.[0];
-    const control = protocol === 'udp' && /^(?:127\.|\[::1\])/.test(address);
-    return {
-      name: `${port}/${protocol}`,
-      unit,
-      control,
-      outside: protocol === 'tcp' && host ? `${host}:${port}` : undefined,
-    };
-  });
-  return { ports, forwarding: part('forwarding') === '1' };
-}
-
-const portHarm = (port: Served['ports'][number], what: string): Harm => ({
+const portHarm = (port: Port, what: string): Harm => ({
   text: `Port ${port.name} of ${port.unit} ${what}.`,
   choices: `Stop serving port ${port.name}, or waive the rule.`,
 });
@@ -60,7 +35,8 @@ export const portsListening: Guard = {
       return [
         ...closed.map((port) => ({
           ...portHarm(port, 'is no longer served'),
-          warning: port.control && !port.name.startsWith('53/'),
+          // By such a port a daemon's own tools reach it.
+          warning: port.isLocal && port.name.endsWith('/udp') && !port.name.startsWith('53/'),
         })),
         ...(before.forwarding && !now.forwarding ? [NOT_FORWARDED] : []),
       ];
@@ -77,6 +53,8 @@ export const portsReachable: Guard = {
     const reached = async (view: View): Promise<string[]> =>
       linesOf((await askParts(view, OUTSIDE, String(Number(forwarding)), ...sockets))('through'));
     const before = await reached(first);
+    if (sockets.length > 0 && before.length === 0)
+      throw new NoAnswer('no port could be reached from outside before the run');
     return async (view) => {
       const now = await reached(view);
       const lost = before.filter((one) => !now.includes(one));

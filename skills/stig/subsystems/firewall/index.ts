@@ -4,6 +4,8 @@ import { namesTested, scriptStep } from '../evidence.js';
 import { enabledWithCare } from '../services/enable.js';
 import { unitWorks } from '../services/probe.js';
 import { type Remedy, type Subsystem, validator } from '../subsystem.js';
+import { flowsKnown, rangesOpened } from './flows.js';
+import { tellFirewall } from './tell.js';
 import { portsListening, portsReachable } from './guard.js';
 
 const FIREWALLD = script(import.meta.url, 'firewalld.sh');
@@ -33,6 +35,7 @@ export const firewall: Subsystem = {
   ],
   state: script(import.meta.url, 'state.sh'),
   affects: 'Clients on the network, on ports that are opened later',
+  tell: tellFirewall,
   turnedOffBy: [{ command: /^ufw (--force )?(disable|reset)/i }],
   queries: [
     ['firewall-cmd', /^(?: ?--(?:state|permanent|(?:list|get|info|query)-[\w-]+(?:=\S+)?|zone=\w+))+$/],
@@ -51,5 +54,7 @@ export const firewall: Subsystem = {
     unitWorks('firewalld', 'firewall-cmd --state', /^running/m),
   ],
   guards: [portsListening, portsReachable],
+  prerequisites: [flowsKnown],
+  precautions: [rangesOpened],
   remedies: [installedWithCare, enabledWithCare('firewalld')],
 };

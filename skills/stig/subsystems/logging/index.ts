@@ -4,6 +4,7 @@ import { firstWords } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { afterRotation } from './rotation.js';
 import { messageArrives } from './trial.js';
+import { unrotatedLogs } from './unrotated.js';
 
 const RSYSLOG = /^\/etc\/rsyslog\.(?:d\/[^/]+\.)?conf$/;
 
@@ -30,6 +31,7 @@ export const logging: Subsystem = {
   validators: [validator('rsyslogd -N1', /^\/etc\/rsyslog\./)],
   activate: { when: /^file:\/etc\/rsyslog\./, script: '! rsyslogd -N1 &>/dev/null || systemctl try-restart rsyslog' },
   probes: [afterRotation, daemonRuns],
+  looseEnds: [unrotatedLogs],
   trials: [messageArrives],
   site: [
     {

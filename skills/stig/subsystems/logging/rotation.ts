@@ -7,8 +7,8 @@ import { words } from '../lines.js';
 const FILES = /^\/etc\/logrotate\.(?:conf|d\/[^/]+(?<!~|\.(?:bak|disabled|swp|dpkg-\w+|rpm\w+|ucf-\w+)))$/;
 const CREATE = /^[ \t]*(?:no)?create\b.*/gm;
 
-/** Each pattern of logs, with the `create` line that counts for it and the file that holds that line. */
-export function rotations(files: Files): { pattern: string; path: string; line: string }[] {
+/** Each pattern of logs, with the `create` line that counts for it, if one does, and the file that holds that line. */
+export function rotations(files: Files): { pattern: string; create?: { path: string; line: string } }[] {
   let general: { path: string; line: string } | undefined;
   return [...textsOf(files, FILES)].flatMap(([path, text]) => {
     const plain = text
@@ -22,9 +22,7 @@ export function rotations(files: Files): { pattern: string; path: string; line: 
       const patterns = head
         .split('\n')
         .flatMap((line) => (/^\s*"?\//.test(line) ? words(line.replaceAll('"', '')) : []));
-      return create && !/^\s*copy(?:truncate)?\b/m.test(body)
-        ? patterns.map((pattern) => ({ pattern, ...create }))
-        : [];
+      return patterns.map((pattern) => (/^\s*copy(?:truncate)?\b/m.test(body) ? { pattern } : { pattern, create }));
     });
   });
 }
@@ -41,8 +39,10 @@ export const afterRotation: Probe = (tests, view, demand) => {
     return isFuture ? [[pattern, { mode: '0640', owner: '0:0' }]] : present;
   };
   let concerned = false;
-  const gaps = rotations(view.files).flatMap(({ pattern, path, line }) =>
+  const gaps = rotations(view.files).flatMap(({ pattern, create }) =>
     logsOf(pattern).flatMap(([log, now]): Gap[] => {
+      if (!create) return [];
+      const { path, line } = create;
       const fails = (mode: number, uid = '', gid = ''): boolean =>
         demand.wouldFail({ files: { [log]: { type: 'regular', mode, uid: Number(uid), gid: Number(gid) } } });
       // The rule is about this log only if some mode or owner of it could fail the check.

@@ -1,6 +1,7 @@
 import { subjectOf } from '../evidence.js';
 import { firstWords } from '../lines.js';
 import type { Subsystem } from '../subsystem.js';
+import { modulesInUse } from './guard.js';
 import { barredModules } from './probe.js';
 
 export const modules: Subsystem = {
@@ -17,5 +18,6 @@ export const modules: Subsystem = {
   ],
   affects: 'Devices, protocols and file systems that need the module',
   formats: [{ files: /\/modprobe\.(conf$|d\/)/, key: (line) => firstWords(line, 2) }],
+  guards: [modulesInUse],
   probes: [barredModules],
 };

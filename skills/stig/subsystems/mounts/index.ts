@@ -6,6 +6,7 @@ import { mountOptions } from './probe.js';
 export const mounts: Subsystem = {
   name: 'mounts',
   owns: /^file:\/etc\/fstab$|^mount:/,
+  refusals: [[/failed to map segment|permission denied(?! (?:for|to) | \()/i, /noexec/]],
   affects: 'Programs and devices on that file system',
   stages: { access: /\/etc\/fstab/ },
   formats: [{ files: /\/fstab$/, key: (line) => (words(line)[2] === 'swap' ? undefined : words(line)[1]) }],

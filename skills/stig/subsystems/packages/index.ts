@@ -1,6 +1,7 @@
 import type { Subsystem } from '../subsystem.js';
 import { dnfSettings, repositoriesUsable } from './dnf.js';
 import { aptSettings, filesPresent } from './probes.js';
+import { undoneByUpgrade } from './shipped.js';
 
 export const packages: Subsystem = {
   name: 'packages',
@@ -9,14 +10,18 @@ export const packages: Subsystem = {
     {
       others: 'apt apt-get dpkg dnf yum rpm',
       // Any package may register itself with PAM or the name service.
-      changes: /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/pam\/)/,
+      changes:
+        /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/(?:pam\/|dpkg\/(?:statoverride|diversions)))/,
       reads:
         /(?:^| )(?:-[qV]\w*|--(?:query|verify|list|status|compare-versions))(?: |$)|^(?:-[lLsS]|list|info|repolist)/,
     },
+    { programs: 'dpkg-statoverride dpkg-divert', changes: /^file:\/var\/lib\/dpkg\/(?:statoverride|diversions)/ },
     { programs: 'yum-config-manager', changes: /^file:\/etc\/(?:yum|dnf)/ },
   ],
+  keeps: ['/var/lib/dpkg/statoverride', '/var/lib/dpkg/diversions'],
   affects: 'Whoever installs or updates packages',
   generated: [[/^(\/usr)?\/lib\//, 'the next update of its package would undo the edit. Override it under /etc.']],
   probes: [filesPresent, aptSettings, dnfSettings],
+  looseEnds: [undoneByUpgrade],
   guards: [repositoriesUsable],
 };

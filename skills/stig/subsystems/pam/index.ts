@@ -20,6 +20,7 @@ export const pam: Subsystem = {
       reads: /^(?:check|current|list\S*)\b/,
     },
   ],
+  refusals: [[/account temporarily locked/, /faillock/], [/PAM (?:unable|adding faulty|bad jump)|Module is unknown/]],
   affects: 'Everyone who logs in, uses sudo or changes a password',
   // Not authselect's backups, of which each fix makes several.
   keeps: [PROFILES, '/var/lib/pam', '/var/lib/authselect/[!b]*'],

@@ -61,7 +61,13 @@ step() {
   case $1 in
     login) through "${2%%:*}" && as $((uid + 2)) sudo -S -p '' -u "stigwright-${2#*:}" true <<<"$3" ;;
     account) through "$2" && sudo -n -u "$3" true ;;
-    shell) through "$2" && sudo -n -u stigwright-user env -i HOME=/etc/home TERM=dumb bash -lic "$3" ;;
+    session) through "$2" && sudo -n -u stigwright-user sh -c "$3" ;;
+    shell)
+      through "${2%%:*}" || return
+      # The C shells take no other option beside -l.
+      options=(-lic "$3") && [[ $2 != *csh ]] || options=(-l)
+      sudo -n -u stigwright-user env -i HOME=/etc/home TERM=dumb "${2#*:}" "${options[@]}" <<<"$3"
+      ;;
     change)
       as "$uid" passwd <<<"$2"$'\n'"$3"$'\n'"$3" || return
       grep -o '^stigwright-user:\$[^$]*\$' /etc/shadow || true

@@ -24,7 +24,13 @@ export const login = (service: string, password: string, as: Scratch = 'user'): 
 export const wrongLogin = (service: string, as?: Scratch): Try => login(service, 'not the password', as);
 /** Only the phase that asks whether an account may be used, as a job or a login by key runs it. */
 export const admit = (service: string, account: string): Try => ['account', service, account];
-export const inLoginShell = (service: string, command: string): Try => ['shell', service, command];
+export const inLoginShell = (service: string, command: string, shell = 'bash'): Try => [
+  'shell',
+  `${service}:${shell}`,
+  command,
+];
+/** With no profile read, as for a job or a transfer of files. */
+export const inSession = (service: string, command: string): Try => ['session', service, command];
 /** It then says the start of the new hash. */
 export const changePassword = (to: string): Try => ['change', PASSWORD, to];
 /** It says the new account's line of /etc/shadow. */

@@ -57,6 +57,7 @@ export const selinux: Subsystem = {
     { others: 'setsebool semanage semodule', changes: /^file:\/etc\/selinux\// },
   ],
   state: 'list_selinux() { cat /sys/fs/selinux/enforce 2>/dev/null; }; restore_selinux() { setenforce "$1"; }',
+  refusals: [[/avc: +denied.*permissive=0/]],
   affects: 'Every confined service',
   turnedOffBy: [
     {

@@ -14,6 +14,7 @@ const PROPERTIES = [
   'User',
   'ExecStart',
   'TriggeredBy',
+  'Triggers',
 ] as const;
 export type Unit = Record<(typeof PROPERTIES)[number], string>;
 

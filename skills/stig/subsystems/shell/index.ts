@@ -2,6 +2,7 @@ import { script } from '../../host/ssh/scripts.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { brokenScript, removeStatement, setEvery, setStatement, shellKey } from './edit.js';
 import { SCRIPTS, SHEBANG } from './scripts.js';
+import { shellsCanTimeOut } from './other-shells.js';
 import { defaultsRead } from './probe.js';
 import { loginTimeout, loginUmask } from './trials.js';
 
@@ -31,5 +32,7 @@ export const shell: Subsystem = {
     }),
   ],
   probes: [defaultsRead],
+  refusals: [[/permission denied(?! (?:for|to) | \()/i, /umask/i], [/readonly variable/]],
+  prerequisites: [shellsCanTimeOut],
   trials: [loginUmask, loginTimeout],
 };

@@ -5,6 +5,7 @@ import { loginDefault } from '../accounts/trials.js';
 import { type Probe, type View, NoAnswer, evidenceLines, subjectOf, textsOf } from '../evidence.js';
 import { splitLines } from '../lines.js';
 import { loginServices, modulesOf } from '../pam/stack.js';
+import { otherShellsGaps } from './other-shells.js';
 import { replaceStatements, statementsIn } from './edit.js';
 
 const PROFILES = /^\/etc\/(?:profile|profile\.d\/[^/]+\.sh|(?:bash\.)?bashrc|skel\/\.(?:bashrc|(?:bash_)?profile))$/;
@@ -68,15 +69,16 @@ export const loginTimeout: Probe = async (tests, view) => {
   const evidence = evidenceLines(tests, PROFILES, view);
   const limits = evidence.flatMap(({ line }) => /\bTMOUT=(\d+)/.exec(line)?.[1] ?? []).map(Number);
   if (limits.length === 0) return undefined;
-  const { tmout, said } = await newLogin(view);
+  const { tmout, said, service } = await newLogin(view);
   const complains = said.includes('TMOUT: readonly');
   const asked = 'a new login';
-  if (Number(tmout) > 0 && Number(tmout) <= Math.max(...limits) && !complains) return { asked, gaps: [] };
+  const others = await otherShellsGaps(view, service, Math.max(...limits));
+  if (Number(tmout) > 0 && Number(tmout) <= Math.max(...limits) && !complains) return { asked, gaps: others };
   const kept = evidence.find(({ line }) => line.includes('TMOUT='))?.path;
   const sets = /^(?:(?:readonly|export|declare|typeset|unset)\s+(?:-\w+\s+)*)?TMOUT(?:=\S*)?$/;
   const cure = replacing(view, (statement, path) => path !== kept && sets.test(statement), ':');
   const paths = [...new Set(cure.map(({ path }) => path))];
   const also = paths.length > 0 ? `; it is also set in ${paths.join(', ')}` : '';
   const text = `a new login has TMOUT=${tmout}${complains ? ', and says that TMOUT is read-only' : ''}${also}`;
-  return { asked, gaps: [{ text, paths, cure }] };
+  return { asked, gaps: [{ text, paths, cure }, ...others] };
 };

@@ -1,4 +1,5 @@
-import { type Account, accountsOf } from '../accounts/people.js';
+import { everyAccount } from '../accounts/directory.js';
+import type { Account } from '../accounts/people.js';
 import { type View, NoAnswer, linesIn } from '../evidence.js';
 import type { Guard, Harm } from '../subsystem.js';
 import { FILES, settingsFor, valueIn } from './probe.js';
@@ -63,10 +64,10 @@ export const sshAccess: Guard = {
   name: 'SSH access',
   when: /^file:\/etc\/(?:ssh\/|crypto-policies\/|group$)/,
   async learn(first) {
-    const people = accountsOf(first.files).filter(({ canLogIn }) => canLogIn);
+    const people = (await everyAccount(first)).filter(({ canLogIn }) => canLogIn);
     const before = await waysOf(first, people);
     return async (view) => {
-      const current = new Map(accountsOf(view.files).map((account) => [account.name, account]));
+      const current = new Map((await everyAccount(view)).map((account) => [account.name, account]));
       const now = await waysOf(
         view,
         people.map((person) => current.get(person.name) ?? person),

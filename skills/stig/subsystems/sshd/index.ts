@@ -2,6 +2,7 @@ import { script } from '../../host/ssh/scripts.js';
 import { keyword } from '../lines.js';
 import { type Format, type Subsystem, validator } from '../subsystem.js';
 import { sshAccess } from './guard.js';
+import { CHECKED_CLIENTS, clientsKnown, sshPeers } from './peers.js';
 import { effectiveSettings } from './probe.js';
 
 /** Keywords that may repeat, each line adding to the others. */
@@ -19,6 +20,13 @@ export const sshd: Subsystem = {
   name: 'sshd',
   owns: FILES,
   affects: 'People and jobs that use SSH, from their next connection',
+  refusals: [
+    [/no matching key exchange/, /kexalgorithms/i],
+    [/no matching cipher/, /ciphers/i],
+    [/no matching MAC/, /macs/i],
+    [/no matching host key|not in PubkeyAccepted/, /key(?:accepted)?(?:algorithms|keytypes)/i],
+    [/not allowed because|ROOT LOGIN REFUSED/, /(?:allow|deny)(?:users|groups)|permitroot/i],
+  ],
   dependsOn: /^file:\/etc\/(?:systemd\/system\/sshd?\.service|default\/ssh$|sysconfig\/sshd$)/,
   keeps: ['/root/.ssh', '/home/*/.ssh'],
   stages: { access: /\/etc\/ssh/ },
@@ -26,5 +34,7 @@ export const sshd: Subsystem = {
   validators: [validator('sshd -t', /^\/etc\/(ssh|crypto-policies)\//)],
   activate: { when: FILES, script: script(import.meta.url, 'reload.sh') },
   probes: [effectiveSettings],
-  guards: [sshAccess],
+  guards: [sshAccess, sshPeers],
+  prerequisites: [clientsKnown],
+  site: [CHECKED_CLIENTS],
 };

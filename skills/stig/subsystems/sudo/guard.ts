@@ -1,6 +1,8 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
+import { everyAccount } from '../accounts/directory.js';
+import { useOf } from '../accounts/logins.js';
 import { type Job, inUse, jobsOf } from '../accounts/jobs.js';
-import type { Account } from '../accounts/people.js';
+import { type Account, groupsOf } from '../accounts/people.js';
 import { NoAnswer, askParts, linesIn } from '../evidence.js';
 import { words } from '../lines.js';
 import type { Guard, Harm } from '../subsystem.js';
@@ -41,7 +43,11 @@ function harmsTo(
         },
       ];
     if (asked || !now.get(right) || (hasPassword && !job)) return [];
-    const text = `sudo now asks ${name} for a password, ${job ? `which ${job.name} cannot give` : 'and the account has none'}.`;
+    const through = lines.flatMap((line) => /^%(\S+)/.exec(line)?.[1] ?? []).map((group) => `, of the group ${group},`);
+    const none = account.inDirectory
+      ? 'and the directory account is not known to have one'
+      : 'and the account has none';
+    const text = `sudo now asks ${name}${through[0] ?? ''} for a password, ${job ? `which ${job.name} cannot give` : none}.`;
     return [
       { text, choices: `${job ? `Let ${job.name} work without sudo` : `Give ${name} a password`}, or ${waive}.` },
     ];
@@ -57,7 +63,12 @@ export const sudoRights: Guard = {
   when: /^file:(?:.*sudoers|\/etc\/(?:group|passwd|nsswitch))/,
   async learn(first) {
     const jobs = await jobsOf(first);
-    const accounts = inUse(first, jobs).tried.filter(({ uid }) => uid !== '0');
+    const everybody = await everyAccount(first);
+    // A directory does not say whose password is set, or known to its owner.
+    const typed = everybody.some(({ inDirectory }) => inDirectory) ? (await useOf(first)).typedPassword : undefined;
+    const accounts = inUse(first, everybody, jobs)
+      .tried.filter(({ uid }) => uid !== '0')
+      .map((account) => (account.inDirectory ? { ...account, hasPassword: !!typed?.has(account.name) } : account));
     const names = accounts.map(({ name }) => name);
     const before = await askParts(first, LIST, ...names);
     const callsSudo = (name: string): Job | undefined =>
@@ -67,9 +78,22 @@ export const sudoRights: Guard = {
       exempting.flatMap(({ line }) =>
         [name, ...groups.map((group) => `%${group.name}`)].includes(words(line)[0] ?? '') ? line : [],
       );
+    const known = [...groupsOf(first.files), ...everybody.flatMap(({ groups }) => groups)].map(
+      ({ name }) => `%${name}`,
+    );
+    // Such as a group of a directory that lists no members, or that a clone cannot reach.
+    const ofStrangers = exempting.filter(({ line }) => /^[%+]/.test(line) && !known.includes(words(line)[0] ?? ''));
+    const hasDirectory = /^group:.*\b(?:sss|ldap|winbind|nis)\b/m.test(first.files.text('/etc/nsswitch.conf') ?? '');
     return async (view) => {
       const now = await askParts(view, LIST, ...names);
-      return accounts.flatMap((account) =>
+      const present = linesIn(view.files, /^\/etc\/sudoers/).map(({ line }) => line);
+      const unknown = ofStrangers
+        .filter(({ line }) => hasDirectory && !present.includes(line))
+        .map(({ line }): Harm => ({
+          text: `sudo now asks the directory's group ${words(line)[0]} for a password, and it is not known whether its members have one.`,
+          choices: `See that they do, and change that line by hand. Or waive it alone, with lines = ${JSON.stringify([line])} in a waiver.`,
+        }));
+      const harms = accounts.flatMap((account) =>
         harmsTo(
           account,
           { job: callsSudo(account.name), lines: linesFor(account) },
@@ -77,6 +101,7 @@ export const sudoRights: Guard = {
           rightsIn(now(`account ${account.name}`)),
         ),
       );
+      return [...harms, ...unknown];
     };
   },
 };

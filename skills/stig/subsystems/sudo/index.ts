@@ -6,6 +6,7 @@ export const sudo: Subsystem = {
   name: 'sudo',
   owns: /^file:\/etc\/sudoers/,
   affects: 'Administrators and jobs that use sudo',
+  refusals: [[/a (?:password|terminal) is required|NOT in sudoers|command not allowed|must have a tty/]],
   stages: { access: /\/etc\/sudoers/ },
   formats: [
     { files: /\/sudoers(\.d\/|$)/, key: (line) => /^\s*Defaults\s+!?(\w+)\s*(=[^,]*)?$/.exec(line)?.[1], mode: '0440' },

@@ -1,6 +1,7 @@
 import { firstWords } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { replaceServer, serversOnly, sourcesInUse } from './probe.js';
+import { REPLACED_BY_CHRONY, sourcesCarriedOver, timeSources } from './sources.js';
 
 /** Directives that repeat, once for each host or folder. */
 const FOR_EACH = /^\s*(server|pool|peer|allow|deny|restrict|\w+dir)\s/;
@@ -17,6 +18,9 @@ export const time: Subsystem = {
     script: '! chronyd -p &>/dev/null || systemctl try-restart chronyd.service 2>/dev/null',
   },
   probes: [sourcesInUse],
+  guards: [timeSources],
+  precautions: [sourcesCarriedOver],
+  replaceable: REPLACED_BY_CHRONY,
   remedies: [serversOnly],
   site: [
     {

@@ -43,10 +43,11 @@ function slowSources(sources: Directive[], most: number): Gap[] {
 }
 
 /** 10 is chrony's own limit. */
-const addSiteServers = (maxpoll = 10): Step => ({
+export const addServers = (servers: string, maxpoll = 10): Step => ({
   step: 'shell',
-  script: `set -- ${placeholder('time_server')} ${Math.min(maxpoll, 10)}\n${ADD_SOURCES}`,
+  script: `set -- ${servers} ${Math.min(maxpoll, 10)}\n${ADD_SOURCES}`,
 });
+const addSiteServers = (maxpoll?: number): Step => addServers(placeholder('time_server'), maxpoll);
 
 export const replaceServer = (path: string, earlier: string): Step[] => [
   scriptStep(DROP_SOURCE, path, earlier),
