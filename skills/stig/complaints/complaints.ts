@@ -72,6 +72,7 @@ export class Complaints implements Bracket {
   async check(signal: AbortSignal): Promise<Check> {
     try {
       const lines = (await this.listen(signal)).filter(({ template }) => !this.ongoing.has(template));
+      if (this.changes.length === 0) for (const { template } of lines) this.ongoing.add(template);
       const check = this.judge(this.batch.length > 0 ? lines : [], this.batch);
       if (check.status === 'ok') this.batch = [];
       return check;

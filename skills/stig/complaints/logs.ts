@@ -65,7 +65,8 @@ export class Logs {
 
   /** None where it tells of no refusal or failure. */
   lineOf(source: string, text: string, at = Date.now()): Line[] {
-    if (!gravityOf(text)) return [];
+    // Only our trials have sudo run the PAM stack of another service.
+    if (!gravityOf(text) || (source === 'sudo' && /^pam_\w+\((?!sudo)/.test(text))) return [];
     const service = this.services.find(({ unit, programs, logs, names }) =>
       source.startsWith('/')
         ? logs.includes(source) || names.includes(source)

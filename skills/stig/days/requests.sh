@@ -4,7 +4,11 @@
 host=$1 port=$2
 shift 2
 greeting=$(timeout 1 head -n 1 <"/dev/tcp/$host/$port" | tr -d '\0')
-[[ $greeting =~ ^(2[0-9][0-9][\ -]|\+OK|\*\ OK|SSH-|@RSYNCD) ]] && { echo 'has a greeting'; exit; }
+if [[ $greeting ]]; then
+  # So mail and file servers say that they cannot serve.
+  [[ $greeting =~ ^([45][0-9][0-9][\ -]|-ERR|\*\ BYE) ]] || echo 'has a greeting'
+  exit 0
+fi
 
 request() { printf 'GET %s HTTP/1.0\r\nHost: localhost\r\n\r\n' "$1"; }
 plain() { { request "$1" >&3 && timeout 10 head -n 1 <&3; } 3<>"/dev/tcp/$host/$port"; }

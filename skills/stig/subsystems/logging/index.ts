@@ -1,6 +1,7 @@
 import type { Step } from '../steps.js';
 import { type Probe, evidenceLines } from '../evidence.js';
 import { firstWords } from '../lines.js';
+import { restartIfRunning } from '../services/units.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { afterRotation } from './rotation.js';
 import { messageArrives } from './trial.js';
@@ -29,7 +30,7 @@ export const logging: Subsystem = {
     { files: /\/tmpfiles\.d\//, key: (line) => firstWords(line, 2) },
   ],
   validators: [validator('rsyslogd -N1', /^\/etc\/rsyslog\./)],
-  activate: { when: /^file:\/etc\/rsyslog\./, script: '! rsyslogd -N1 &>/dev/null || systemctl try-restart rsyslog' },
+  activate: { when: /^file:\/etc\/rsyslog\./, script: `! rsyslogd -N1 &>/dev/null || ${restartIfRunning('rsyslog')}` },
   probes: [afterRotation, daemonRuns],
   looseEnds: [unrotatedLogs],
   trials: [messageArrives],

@@ -33,3 +33,7 @@ export async function unitsOf(view: View, names = ['*.service', '*.socket', '*.t
 }
 
 export const isLooping = ({ SubState }: Unit): boolean => SubState.startsWith('auto-restart');
+
+/** Bash. systemd gives up on a unit that starts five times in ten seconds, as a few fixes in a row can make it. */
+export const restartIfRunning = (name: string): string =>
+  `{ ! systemctl -q is-active ${name}.service || { systemctl reset-failed ${name}.service && systemctl restart ${name}.service; }; }`;

@@ -1,4 +1,5 @@
 import { firstWords } from '../lines.js';
+import { restartIfRunning } from '../services/units.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { replaceServer, serversOnly, sourcesInUse } from './probe.js';
 import { REPLACED_BY_CHRONY, sourcesCarriedOver, timeSources } from './sources.js';
@@ -15,7 +16,7 @@ export const time: Subsystem = {
   validators: [validator('chronyd -p', /^\/etc\/chrony/, { command: 'chronyd -p >/dev/null' })],
   activate: {
     when: /^file:\/etc\/chrony/,
-    script: '! chronyd -p &>/dev/null || systemctl try-restart chronyd.service 2>/dev/null',
+    script: `! chronyd -p &>/dev/null || ${restartIfRunning('chronyd')} 2>/dev/null`,
   },
   probes: [sourcesInUse],
   guards: [timeSources],
