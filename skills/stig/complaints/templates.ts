@@ -9,8 +9,8 @@ const FAILURE =
 /** Any client can bring these about, whatever has been changed. */
 const CHATTER =
   /invalid user|failed (?:password|none|publickey)|authentication fail|incorrect password|connection (?:closed|reset|timed out)|broken pipe|_exchange_identification|banner exchange|invalid format|"(?:GET|POST|HEAD|PUT) [^"]*" \d{3} /i;
-/** Our trials fail on purpose, and sudo logs each command whatever words it holds. */
-const OURS = /stigwright|unable to resolve host/;
+/** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. */
+const HARMLESS = /stigwright|unable to resolve host|Could not set limit/;
 
 const VARYING: [RegExp, string][] = [
   [/\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b/g, ''],
@@ -22,7 +22,7 @@ const VARYING: [RegExp, string][] = [
 
 /** `refusal`: something was not allowed. `failure`: something went wrong, as things also do by themselves. */
 export function gravityOf(text: string): 'refusal' | 'failure' | undefined {
-  if (OURS.test(text)) return undefined;
+  if (HARMLESS.test(text)) return undefined;
   if (REFUSAL.test(text) || everyOf('refusals').some(([said]) => said.test(text))) return 'refusal';
   return FAILURE.test(text) && !CHATTER.test(text) && !text.includes('COMMAND=') ? 'failure' : undefined;
 }

@@ -70,7 +70,9 @@ export class Days {
     };
     try {
       const said = await this.isolated(() => this.both(outcomes, between, signal), signal);
-      const losses = outcomes.flatMap((outcome) => lossIn(outcome, this.expected(outcome)) ?? []);
+      const lost = outcomes.filter((outcome) => lossIn(outcome, this.expected(outcome)));
+      const firsts = lost.filter(({ exercise, later }) => !later || !earlier(lost, exercise, false));
+      const losses = firsts.flatMap((outcome) => lossIn(outcome, this.expected(outcome)) ?? []);
       const changes = complaints.changes.map((applied) => ({ applied }));
       const linked = losses.flatMap((text) => likelyCauses({ text }, changes).flatMap(([, resources]) => resources));
       days.checks = [checkOf(losses, [...new Set(linked.map((one) => one.replace(/^\w+:/, '')))]), said];

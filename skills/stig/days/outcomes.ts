@@ -39,7 +39,7 @@ export function checkOf(losses: string[], changed: string[]): Check {
     name: 'ordinary days',
     status: 'failed',
     detail: `This worked before the changes: ${losses.slice(0, MOST_NAMED).join(' ')}${cause}`,
-    choices: 'Change it so that it works under the rule, or waive the rule.',
+    choices: 'Change what was refused so that it works under the rule, or waive the rule.',
   };
 }
 
