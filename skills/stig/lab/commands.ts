@@ -21,7 +21,7 @@ export function registerLab(program: Command, host: Host): void {
     .addOption(
       new Option(
         '--kind <kind>',
-        'container is plain with --container; lived-in has people, jobs and an application; rhel-shaped is graded as RHEL 9 (default: plain)',
+        'container is plain with --container; lived-in has people, jobs, a database, a web server, a directory and a peer; rhel-shaped is graded as RHEL 9 (default: plain)',
       ).choices([...Object.keys(KINDS), CONTAINER]),
     )
     .option('--container', 'run it as a container, which is fast but has no kernel of its own')

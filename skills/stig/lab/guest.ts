@@ -2,13 +2,15 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Outage, Refusal } from '../../../appliance/sdk.js';
+import { Outage, Refusal, note } from '../../../appliance/sdk.js';
 import { type Element, child, children } from '../xml/parse.js';
 import { type SshConfig, SshGuest, waitForGuest } from '../host/ssh/index.js';
 import { outputOf } from '../host/ssh/scripts.js';
 import type { Command, Guest } from '../host/ssh/types.js';
 import { NEVER, recipe } from './host.js';
+import { installPackages } from './install/install.js';
 import { OWN_IMAGE } from './kinds.js';
+import { LIVED_IN_PACKAGES, livedInCommand } from './lived-in/lived-in.js';
 import { movingIn } from './own-image.js';
 
 const NAMESPACE = 'urn:stigwright:lab:1';
@@ -107,8 +109,11 @@ export abstract class LabGuest {
     const script = `systemctl is-system-running --wait; sync -f /; ${HEALTH_CHECK.command}`;
     await this.must(guest, { script }, 'its mission service does not answer');
     if (this.kind !== 'lived-in') return;
-    const moveIn = { script: scriptOf('lived-in/move-in.sh'), input: scriptOf('lived-in/check.sh') };
-    await this.must(guest, moveIn, 'its people and jobs could not be added');
+    const answers = { script: 'debconf-set-selections', input: scriptOf('lived-in/debconf.txt') };
+    await this.must(guest, answers, 'its packages could not be configured');
+    note('Installing PostgreSQL, nginx and a directory. In a VM without KVM this takes several minutes.');
+    await installPackages(this, LIVED_IN_PACKAGES);
+    await this.must(guest, await livedInCommand(), 'its people and jobs could not be added');
     await this.must(guest, { script: 'lived-in-check && sync -f /' }, 'its people and jobs do not work');
   }
 

@@ -1,6 +1,8 @@
 #!/bin/bash
 # Runs inside a lab guest, and makes it a server that people have used for years.
+# It runs in a copy of this folder, once the packages are installed.
 set -euo pipefail
+umask 022
 
 # Two more administrators. One types a password for sudo; the other has only a key.
 useradd -m -s /bin/bash -G sudo,adm dayshift
@@ -10,26 +12,14 @@ chpasswd -c SHA512 <<<"dayshift:$(</root/dayshift-password)"
 runuser -u oncall -- sh -c 'mkdir -m 700 ~oncall/.ssh && cd ~oncall/.ssh && ssh-keygen -q -t ed25519 -N "" -f key && cp key.pub authorized_keys'
 echo 'oncall ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/oncall
 
-# An application that serves a port to other hosts, keeps data and writes a log.
+# An application that serves a port to other hosts, keeps data in files and in PostgreSQL, and writes a log.
 useradd --system --user-group -s /usr/sbin/nologin -d /srv/orders orders
 install -d -o orders -g orders /srv/orders /srv/orders/data /var/log/orders
 install -m 644 -o orders -g orders /dev/null /var/log/orders/orders.log
-mkdir -p /opt/orders
-cat >/opt/orders/server <<'END'
-#!/usr/bin/perl
-use IO::Socket::INET;
-$SIG{PIPE} = 'IGNORE';
-my $server = IO::Socket::INET->new(LocalPort => 8443, Listen => 8, ReuseAddr => 1) or die "listen: $!";
-open my $log, '>>', '/var/log/orders/orders.log' or die "log: $!";
-while (my $client = $server->accept) {
-    open my $book, '>>', '/srv/orders/data/book' or die "book: $!";
-    syswrite $_, time . " an order\n" for $book, $log;
-    print $client "taken\n";
-}
-END
-chmod 755 /opt/orders/server
-printf '%s\n' '[Service]' 'User=orders' 'ExecStart=/opt/orders/server' 'Restart=on-failure' 'RestartSec=20' \
-  '[Install]' 'WantedBy=multi-user.target' >/etc/systemd/system/orders.service
+bash parts/database.sh
+install -D -m 755 programs/orders.pl /opt/orders/server
+printf '%s\n' '[Unit]' 'After=postgresql.service' '[Service]' 'User=orders' 'ExecStart=/opt/orders/server' \
+  'Restart=on-failure' 'RestartSec=20' '[Install]' 'WantedBy=multi-user.target' >/etc/systemd/system/orders.service
 printf '/var/log/orders/*.log {\n  weekly\n  su orders orders\n  copytruncate\n}\n' >/etc/logrotate.d/orders
 systemctl enable -q --now orders.service
 
@@ -60,6 +50,7 @@ mv /etc/ssh/sshd_config /etc/site/sshd_config
 ln -s /etc/site/sshd_config /etc/ssh/sshd_config
 printf 'orders - nofile 8192' >>/etc/security/limits.conf
 
-# check.sh comes on standard input.
-cat >/usr/local/sbin/lived-in-check
-chmod 755 /usr/local/sbin/lived-in-check
+bash parts/web.sh
+bash parts/directory.sh
+bash parts/peer.sh
+install -m 755 check.sh /usr/local/sbin/lived-in-check
