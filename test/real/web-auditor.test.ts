@@ -47,4 +47,4 @@ it('shows an auditor how the target stands, and lets an operator answer a rule',
   await standing.getByRole('row', { name: 'All 3 0 0 2 0' }).waitFor();
   await page.getByRole('region', { name: 'What waits on whom' }).getByRole('link', { name: 'R-2' }).waitFor();
   await page.getByText('2 pass, 3 do not').nth(1).waitFor();
-}, 120_000);
+});

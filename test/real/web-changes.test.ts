@@ -32,4 +32,4 @@ it('lets an operator approve a part of a change set, and an auditor only read it
     false,
     false,
   ]);
-}, 120_000);
+});

@@ -96,6 +96,24 @@ it('lets no plan of the fleet take the click that was meant for another, and wit
   expect(two.states()).toEqual({ item0: 'WAITING_FOR_OPERATOR', item1: 'FIXED', item2: 'WAITING_FOR_OPERATOR' });
 });
 
+it('takes a key on a button that has only moved, and not on one that has become another', async () => {
+  const w = target(2);
+  await w.run();
+  const { page, view, button } = await operated(w);
+  await view('Items');
+  await button('Replay').evaluate((replay) => replay.remove());
+  await button('Table').press('Enter');
+  await page.getByRole('row', { name: /item0/ }).waitFor();
+
+  // In one call, so that the button cannot settle first. A click from a script looks like one from a key.
+  await button('Graph').evaluate(async (graph) => {
+    graph.textContent = 'Other';
+    await new Promise((resolve) => queueMicrotask(resolve));
+    graph.click();
+  });
+  await page.getByText('nothing was done').waitFor();
+});
+
 async function stoppedRun() {
   const [w, stop] = [target(2), new AbortController()];
   const until = Date.now() + 3_600_000;

@@ -63,7 +63,7 @@ it('follows a live run, approves a plan, reads the post-mortem and replays the r
   await button('Reports').click();
   const [download] = await Promise.all([page.waitForEvent('download'), button(/html/i).click()]);
   expect(readFileSync(await download.path(), 'utf8')).toContain('a.md');
-}, 90_000);
+});
 
 it('gives an auditor every view by keyboard, narrow too, and nothing to change', async () => {
   const { url, token, home } = await service();
@@ -94,4 +94,4 @@ it('gives an auditor every view by keyboard, narrow too, and nothing to change',
     await view(name);
     await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: name }).toBe(360);
   }
-}, 60_000);
+});

@@ -1,7 +1,8 @@
 /**
  * A press reaches only the button at which it was aimed. The page changes under the reader's hand, by their own click
  * or by news from the service, so this watches every button, whichever view drew it. One that takes another control's
- * place is out of action for a moment, and for as long as the pointer has not moved since.
+ * place is out of action for a moment, and for as long as the pointer has not moved since. A key is aimed by
+ * the focus and not by the place, so it is turned away only from a button that is new, or has a new label.
  */
 
 /** Longer than the slowest double click. */
@@ -42,6 +43,10 @@ class Steady {
   /** Those that a control has lately left. */
   private vacated: (Place & { at: number })[] = [];
   private readonly settling = new Map<Element, number>();
+  /** Each button's label at the last change. */
+  private readonly labels = new WeakMap<Element, string>();
+  /** Those of the settling buttons that have done more than move. */
+  private readonly unread = new Set<Element>();
   /** The button that came under the pointer, rather than the pointer to it. */
   private intruder?: Element;
   private lastClicked?: Place;
@@ -70,8 +75,10 @@ class Steady {
       // A dialog takes the focus, and so the place of the button that opened it.
       if (!displaces && !control.closest('dialog')) continue;
       this.hold(control);
+      if (this.labels.get(control) !== place.label || control.closest('dialog')) this.unread.add(control);
       if (control === this.pointed()) this.intruder = control;
     }
+    for (const button of document.querySelectorAll(BUTTONS)) this.labels.set(button, labelOf(button));
   }
 
   point({ type, clientX: x, clientY: y, pointerType }: PointerEvent): void {
@@ -84,7 +91,9 @@ class Steady {
     const control = (event.target as Element).closest('a, button');
     const place = control ? placeOf(control) : undefined;
     const stray = place && event.detail > 1 && !isSame(place, this.lastClicked);
-    const early = control && (this.settling.has(control) || (event.detail > 0 && control === this.intruder));
+    const byKey = event.detail === 0;
+    const early =
+      control && (byKey ? this.unread.has(control) : this.settling.has(control) || control === this.intruder);
     if (!stray && !early) return void (this.lastClicked = place);
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -105,6 +114,7 @@ class Steady {
     button.setAttribute('aria-disabled', 'true');
     const release = (): void => {
       this.settling.delete(button);
+      this.unread.delete(button);
       button.removeAttribute('aria-disabled');
     };
     this.settling.set(button, window.setTimeout(release, SETTLE_MS));

@@ -5,6 +5,7 @@ import { launchBrowser, signIn } from '../../../scripts/dashboard.js';
 let browser;
 afterAll(() => browser?.close());
 
+/** Keep `patienceMs` below the test's timeout, so that a failure names the wait that never ended. */
 export async function dashboard(url: string, token: string, patienceMs = 60_000) {
   const page = await (browser ??= await launchBrowser()).newPage({ viewport: { width: 1440, height: 900 } });
   const [origins, errors] = [new Set(), []];
@@ -19,17 +20,25 @@ export async function dashboard(url: string, token: string, patienceMs = 60_000)
   await signIn(page, url, token);
 
   const button = (name: string | RegExp) => page.getByRole('button', { name, exact: true });
+  const drawer = page.getByRole('complementary', { name: 'Post-mortem' });
   return {
     page,
     button,
-    drawer: page.getByRole('complementary', { name: 'Post-mortem' }),
-    view: (name: string) => page.getByRole('navigation', { name: 'Views' }).getByText(name).click(),
+    drawer,
+    /** Waits until the view is drawn, since the one before it may have controls of the same names. */
+    async view(name: string) {
+      const link = page.getByRole('navigation', { name: 'Views' }).getByText(name);
+      await link.click();
+      await link.and(page.locator('[aria-current=page]')).waitFor();
+    },
     async startRun() {
       await button('Start a run').click();
       await button('Start').click();
     },
     /** Steps through a replay by key, and lists the statuses that an item goes through. */
     async replayed(node) {
+      // The toolbar moves as the post-mortem closes, and would turn away a click that came just then.
+      await drawer.waitFor({ state: 'detached' });
       await button('Replay').click();
       const slider = page.getByRole('slider', { name: 'Time' });
       const last = Number(await slider.getAttribute('max'));
