@@ -6,7 +6,7 @@ import { Lab } from '../vm/lab.js';
 import { feed, hazard } from '../vm/night.js';
 
 it(
-  'hardens a lived-in server to the whole profile, with harmful fixes mixed in, and loses no row',
+  'hardens a lived-in server to the whole profile, with harmful fixes mixed in, loses no row, and breaks nothing for 100 days',
   async () => {
     const lab = await Lab.up('lived-in');
     // After a failure, an hour's journals are worth keeping.
@@ -29,6 +29,7 @@ it(
     expect(await lab.ssh('systemctl is-active logrotate.timer apt-daily.timer')).toBe('active\nactive\n');
     if (process.env.STIGWRIGHT_TEST_KEEP)
       cpSync(join(lab.folder, 'state'), process.env.STIGWRIGHT_TEST_KEEP, { recursive: true });
+    await lab.ssh('lived-in-check --days-later 100');
   },
   4 * 3_600_000,
 );

@@ -113,7 +113,7 @@ it('is made again under its own name, and its config never leads to another that
 });
 
 it.each([
-  ['lived-in', 'lived-in-check', 'works: the backup'],
+  ['lived-in', 'lived-in-check --days-later 100', "works: cron runs the site's jobs"],
   [
     'rhel-shaped',
     'sed -i "/^.home /s/bind/bind,nosuid/" /etc/fstab && mount -o remount /home && findmnt /home && rpm -q dnf',

@@ -109,8 +109,7 @@ export abstract class LabGuest {
     const script = `systemctl is-system-running --wait; sync -f /; ${HEALTH_CHECK.command}`;
     await this.must(guest, { script }, 'its mission service does not answer');
     if (this.kind !== 'lived-in') return;
-    const answers = { script: 'debconf-set-selections', input: scriptOf('lived-in/debconf.txt') };
-    await this.must(guest, answers, 'its packages could not be configured');
+    await this.must(guest, { script: scriptOf('lived-in/prepare.sh') }, 'its packages could not be configured');
     note('Installing PostgreSQL, nginx and a directory. In a VM without KVM this takes several minutes.');
     await installPackages(this, LIVED_IN_PACKAGES);
     await this.must(guest, await livedInCommand(), 'its people and jobs could not be added');
