@@ -1,13 +1,15 @@
 /** A lab guest of the tests' own, driven through the built command line. Run `npm run build` first. */
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { parse, stringify } from 'smol-toml';
 import { packagePath } from '../../appliance/support/assets.js';
+import { passThrough } from '../../skills/stig/lab/ssh.js';
 import { loadContent } from '../../skills/stig/scap/content/load.js';
 import { TAILORED_PROFILE, tailoring } from '../../scripts/tailoring.js';
 import { joinPeer } from './peer.js';
@@ -32,6 +34,16 @@ function guestFor(kind: string) {
   ];
 }
 
+/** A VM that is off takes a minute to boot, and seconds to come back from its snapshot. Without one, `lab up` boots it. */
+function skipBoot(domain: string) {
+  const virsh = (...args: string[]) =>
+    spawnSync('virsh', ['--connect', 'qemu:///system', ...args], { encoding: 'utf8' });
+  if (virsh('domstate', domain).stdout?.trim() === 'shut off')
+    virsh('snapshot-revert', domain, 'pristine', '--running', '--force');
+}
+
+const contents = new Map<string, ReturnType<typeof loadContent>>();
+
 export class Lab {
   /** The short ids of the rules in the latest lab's profile. */
   static rules = new Set<string>();
@@ -40,6 +52,8 @@ export class Lab {
   /** Its name, where the guest is a container. */
   container?: string;
   private peers = [];
+  /** How `lab up` said to reach the guest, whatever a test has made of the config since. */
+  private login;
 
   constructor(readonly folder = mkdtempSync(join(tmpdir(), 'stigwright-lab-'))) {
     this.configFile = join(folder, 'stigwright.toml');
@@ -52,10 +66,13 @@ export class Lab {
       await lab.makeContainer(kind);
       lab.editConfig(({ stig }) => (stig.timer_seconds = TIMER_SECONDS));
     } else {
-      await lab.must(['lab', 'up', ...guestFor(kind)]);
+      const flags = guestFor(kind);
+      skipBoot(flags[1]);
+      await lab.must(['lab', 'up', ...flags]);
       await lab.reset();
       if (disposable) lab.editConfig(({ stig }) => (stig.vm.disposable = true));
     }
+    lab.login = lab.config.stig.ssh;
     Lab.rules = new Set((await lab.content()).rules.map(({ shortId }) => shortId));
     return lab;
   }
@@ -86,7 +103,9 @@ export class Lab {
   }
 
   content() {
-    return loadContent({ file: resolve(this.folder, this.config.stig.content.file), profile: 'stig' });
+    const file = resolve(this.folder, this.config.stig.content.file);
+    if (!contents.has(file)) contents.set(file, loadContent({ file, profile: 'stig' }));
+    return contents.get(file);
   }
 
   /** Names each file of /etc with its mode, owner and digest, and each enabled unit's link. */
@@ -115,7 +134,9 @@ export class Lab {
 
   /** Starts the command line, for a test that watches or kills it. */
   spawn(args: string[]) {
-    return spawn(process.execPath, [packagePath('dist/appliance/cli/main.js'), ...args], { cwd: this.folder });
+    // Node reads a site's certificates at every start, and no test needs them.
+    const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+    return spawn(process.execPath, [packagePath('dist/appliance/cli/main.js'), ...args], { cwd: this.folder, env });
   }
 
   async cli(args: string[], input = '') {
@@ -132,9 +153,23 @@ export class Lab {
     return stdout;
   }
 
-  /** As root in the guest, by a new login. */
-  ssh(command: string) {
-    return this.must(['lab', 'ssh', command]);
+  /** What `lab ssh` does, in this process: starting the command line costs several times as much as the login. */
+  async shell(command: string, input = '') {
+    if (!this.login) return this.cli(['lab', 'ssh', command], input);
+    const [stdin, stdout, stderr] = [Readable.from([Buffer.from(input)]), new PassThrough(), new PassThrough()];
+    const printed = Promise.all([text(stdout), text(stderr)]);
+    const code = await passThrough(this.login, command, { stdin, stdout, stderr });
+    stdout.end();
+    stderr.end();
+    const [out, err] = await printed;
+    return { code, stdout: out, stderr: err };
+  }
+
+  /** As root in the guest, by a new login. Returns what the command printed, and throws unless it succeeds. */
+  async ssh(command: string) {
+    const { code, stdout, stderr } = await this.shell(command);
+    if (code !== 0) throw new Error(`lab ssh ${command} exited with ${code}:\n${stdout}${stderr}`);
+    return stdout;
   }
 
   reset() {

@@ -30,7 +30,7 @@ export async function byHand(lab: Lab, rules: string[]) {
   const content = readFileSync(join(lab.folder, lab.config.stig.content.file), 'utf8');
   const only = rules.map((rule) => `--rule ${RULE}${rule}`).join(' ');
   const command = `cat >/run/ds.xml; oscap xccdf eval --skip-valid --progress --profile stig ${only} /run/ds.xml; rm /run/ds.xml`;
-  const { stdout } = await lab.cli(['lab', 'ssh', command], content);
+  const { stdout } = await lab.shell(command, content);
   const verdicts = [...stdout.matchAll(/^xccdf_\S+_rule_(\S+):(\w+)$/gm)].map(([, rule, verdict]) => [rule, verdict]);
   return Object.fromEntries(verdicts.filter(([, verdict]) => verdict !== 'notselected'));
 }

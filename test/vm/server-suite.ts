@@ -26,7 +26,7 @@ function server(name: string) {
 }
 
 const call = (lab: Lab, script: string, step: string) =>
-  lab.cli(['lab', 'ssh', 'bash -c "$(cat)"'], `${script}\nset -eE; trap 'echo "$BASH_COMMAND" >&2' ERR\n${step}`);
+  lab.shell('bash -c "$(cat)"', `${script}\nset -eE; trap 'echo "$BASH_COMMAND" >&2' ERR\n${step}`);
 
 /** One guest gets the quirks of all these servers, so that one run meets them. */
 export function serverCases(names: string[]) {

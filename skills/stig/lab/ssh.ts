@@ -1,5 +1,6 @@
-/** Runs one command as root with this process's own input and output, and no limits. */
+/** Runs one command as root with this process's own input and output unless given others, and no limits. */
 import { once } from 'node:events';
+import type { Readable, Writable } from 'node:stream';
 import { Outage } from '../../../appliance/sdk.js';
 import type { SshConfig } from '../host/ssh/config.js';
 import { Endpoint, quote } from '../host/ssh/connection.js';
@@ -24,23 +25,24 @@ function launch(command: string): Launch {
 export async function passThrough(
   config: SshConfig & { sudo_password_file: string },
   command: string,
+  { stdin, stdout, stderr }: { stdin: Readable; stdout: Writable; stderr: Writable } = process,
 ): Promise<number> {
   const account = { user: config.user, password: readPassword(config.sudo_password_file) };
   const connection = await new Endpoint(config, '.', 'ssh', 'stig.ssh').connect(NEVER);
   try {
     const { channel } = await runAsRoot(connection, account, launch(command), NEVER);
-    channel.removeAllListeners('data').pipe(process.stdout, { end: false });
-    channel.stderr.removeAllListeners('data').pipe(process.stderr, { end: false });
+    channel.removeAllListeners('data').pipe(stdout, { end: false });
+    channel.stderr.removeAllListeners('data').pipe(stderr, { end: false });
     channel.write('\n');
-    process.stdin.pipe(channel);
+    stdin.pipe(channel);
     const ended: Promise<unknown[]> = once(channel, 'close');
     // As in any pipeline, a reader that goes away ends the command.
-    const unread = once(process.stdout, 'error').then(() => [141]);
+    const unread = once(stdout, 'error').then(() => [141]);
     const [code] = await Promise.race([ended, unread, connection.lost.then(() => [])]);
     if (typeof code !== 'number') throw new Outage('ssh', 'The connection ended before the command did.');
     return code;
   } finally {
-    process.stdin.destroy();
+    stdin.destroy();
     connection.close();
   }
 }
