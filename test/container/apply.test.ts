@@ -8,6 +8,8 @@ const RULES = [
   'sshd_disable_x11_forwarding',
   'sysctl_net_ipv4_tcp_syncookies',
   'vlock_installed',
+  // Its package edits PAM as it is installed.
+  'package_pam_pwquality_installed',
   // The first makes a file that the second edits.
   'accounts_passwords_pam_faillock_audit',
   'accounts_passwords_pam_faillock_deny',

@@ -1,13 +1,13 @@
-/** `rehearse` on a clone that the commands in [stig.clone] make, and `apply` of what it found. */
+/** `rehearse` on a clone that the commands in [stig.clone] make. apply.test.ts goes on to apply what such a rehearsal found. */
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { LAB_FOLDER } from '../../skills/stig/lab/host.js';
 import { Lab } from '../vm/lab.js';
-import { OPERATOR_ONLY, byHand, itemsOf } from '../vm/night.js';
+import { OPERATOR_ONLY } from '../vm/night.js';
 
-const RULES = ['sshd_disable_x11_forwarding', 'accounts_maximum_age_login_defs', 'package_pam_pwquality_installed'];
+const RULES = ['sshd_disable_x11_forwarding', 'accounts_maximum_age_login_defs'];
 const STATE =
   'cat /proc/sys/kernel/random/boot_id; find /etc -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum';
 
@@ -57,7 +57,7 @@ it('makes no clone while an earlier one cannot be removed', async () => {
   expect(cloneExists()).toBe(false);
 });
 
-it("removes a killed rehearsal's clone, proves the fixes on a new one with a reboot, and applies them", async () => {
+it("removes a killed rehearsal's clone, and proves the fixes on a new one with a reboot", async () => {
   const before = await lab.ssh(STATE);
   useClone({ make: ['sh', '-c', '"$@" && touch made', 'sh', ...usual.make] });
   const killed = lab.spawn(['rehearse', ...OPERATOR_ONLY]);
@@ -77,8 +77,4 @@ it("removes a killed rehearsal's clone, proves the fixes on a new one with a reb
   expect(boots.length).toBeGreaterThan(1);
   const { items } = JSON.parse(await lab.must(['--rehearsal', 'status', '--json']));
   expect(items.map(({ state }) => state)).toEqual(RULES.map(() => 'FIXED'));
-
-  await lab.must(['apply', '--reboot']);
-  expect(Object.values(await itemsOf(lab)).map(({ state }) => state)).toEqual(RULES.map(() => 'FIXED'));
-  expect(await byHand(lab, RULES)).toEqual(Object.fromEntries(RULES.map((rule) => [rule, 'pass'])));
 });
