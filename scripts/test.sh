@@ -3,11 +3,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# Where the modules are missing, compiling SQLite is the longest step of the set-up. At its own -O3 it takes three times as long.
+set_up() { CFLAGS=${CFLAGS--O1} CXXFLAGS=${CXXFLAGS--O1} scripts/setup.sh --tests "$@"; }
+
 case ${1-} in
---fast) scripts/setup.sh --tests --no-lab ;;
+--fast) set_up --no-lab ;;
 '')
   ((EUID == 0)) || { echo "The lab's tests need root. Use sudo, or --fast to leave them out." >&2 && exit 1; }
-  scripts/setup.sh --tests
+  set_up
   ;;
 *) echo "Usage: $0 [--fast]" >&2 && exit 1 ;;
 esac
@@ -36,7 +39,8 @@ job() {
   shellcheck) find .ci/run appliance bench scripts skills test -type f \( -name '*.sh' -o -path .ci/run \) -exec shellcheck {} + ;;
   types) npm run --silent typecheck ;;
   fast | commands) vitest "$1" ;;
-  real) pull_model && vitest real ;;
+  real) pull_model && vitest real --exclude '**/web-*.test.ts' ;;
+  browser) vitest real test/real/web- ;;
   containers) pull_model && on_one_of_two vitest container ;;
   rhel-vm) vitest vm test/vm/rhel.test.ts ;;
   plain-vm) vitest vm --exclude '**/rhel.test.ts' ;;
@@ -64,6 +68,15 @@ start_lane() {
   lanes+=($!)
 }
 
+# For jobs without deadlines, which get only the time in which a processor would wait for a guest. Linux may share the
+# processors out by session first, so the lane has a session of its own, of the least weight.
+start_idle_lane() {
+  setsid bash -c "$(declare -f job lane && declare -p work); SECONDS=$SECONDS
+    { chrt --idle --pid 0 \$\$; echo 19 >/proc/self/autogroup; } 2>/dev/null
+    lane $*" &
+  lanes+=($!)
+}
+
 # A container outlives the test that made it, whose process id is in its name.
 remove_orphans() {
   local folder
@@ -83,12 +96,13 @@ clean_up() {
 }
 trap clean_up EXIT
 
-quick=(eslint commands fast types prettier shellcheck)
+static=(eslint types prettier shellcheck)
 if [[ ${1-} == --fast ]]; then
-  all=("${quick[@]}")
+  all=(eslint commands fast "${static[@]:1}")
 else
   # Each of these keeps one processor busy, so two lanes take the next that is left. The longest go first.
-  all=(containers rhel-vm plain-vm real "${quick[@]}")
+  all=(containers plain-vm rhel-vm real browser fast commands "${static[@]}")
+  start_idle_lane "${static[@]}"
 fi
 start_lane "${all[@]}"
 start_lane "${all[@]}"
