@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { parse, stringify } from 'smol-toml';
 import { packagePath } from '../../appliance/support/assets.js';
 import { passThrough } from '../../skills/stig/lab/ssh.js';
@@ -159,6 +160,8 @@ export class Lab {
     const [stdin, stdout, stderr] = [Readable.from([Buffer.from(input)]), new PassThrough(), new PassThrough()];
     const printed = Promise.all([text(stdout), text(stderr)]);
     const code = await passThrough(this.login, command, { stdin, stdout, stderr });
+    // The last of a long output may still be on its way through the pipes.
+    await setImmediate();
     stdout.end();
     stderr.end();
     const [out, err] = await printed;
