@@ -40,7 +40,8 @@ job() {
   types) npm run --silent typecheck ;;
   fast | commands) vitest "$1" ;;
   real) pull_model && vitest real --exclude '**/web-*.test.ts' ;;
-  browser) vitest real test/real/web- ;;
+  # These need no model, and often wait for a page's next poll, so two files run at once.
+  browser) vitest real test/real/web- --fileParallelism --maxWorkers 2 ;;
   containers) pull_model && on_one_of_two vitest container ;;
   rhel-vm) vitest vm test/vm/rhel.test.ts ;;
   plain-vm) vitest vm --exclude '**/rhel.test.ts' ;;

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { getLlama } from 'node-llama-cpp';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
-import { spell, spellingOf } from '../../../appliance/model/llama/spelling.js';
-import { shellText } from '../../appliance/model/shell-text.js';
-import { llamaTools } from './setup.js';
+import { spell, spellingOf } from '../../appliance/model/llama/spelling.js';
+import { shellText } from '../appliance/model/shell-text.js';
+import { llamaTools } from '../real/model/setup.js';
 
 const folder = join((await llamaTools()).llamaSource, 'models');
 const names = readdirSync(folder).flatMap((file) => /^ggml-vocab-(.*)\.gguf$/.exec(file)?.[1] ?? []);
