@@ -14,6 +14,8 @@ import { restore, rewinding, wayBackTo } from './way-back.js';
 type Probed = Trouble & { probes: EventOf<'probed'>[] };
 type Move = { probe: Attempt[] } | { culprit: Attempt } | { finding: 'there_before' | 'not_reproduced' };
 
+const MOST_UNSTEADY = 4;
+
 export async function findCulprit(ctx: Context): Promise<void> {
   const { trouble } = ctx.state;
   if (!trouble) return;
@@ -32,6 +34,8 @@ export async function findCulprit(ctx: Context): Promise<void> {
   const stage = trouble.inDays ? 'in its ordinary days' : 'after a restart';
   // The replay came up healthy, so the replayed target is the one to go on with.
   if (move.finding === 'not_reproduced' && ctx.unreproduced++ === 0) return ctx.append(closed, { type: 'rewound' });
+  // The skill has now seen it fail with no change in place, and leaves it out.
+  if (trouble.inDays && ctx.unreproduced++ < MOST_UNSTEADY) return ctx.append(closed, { type: 'rewound' });
   ctx.append(closed);
   const when = move.finding === 'there_before' ? 'even without the changes of this run' : 'and no change explains it';
   throw new Refusal(
@@ -119,7 +123,11 @@ async function probe(ctx: Context, { victims, inDays }: Trouble, attempts: Attem
   if (await isInService(ctx)) return undefined;
   await ctx.workspace.checkpoint.confirm?.(ctx.signal);
   if ((await restart(ctx)).length > 0) return true;
-  if (inDays) return failing((await ordinaryDays(ctx, []))?.checks ?? []).length > 0;
+  if (inDays) {
+    const checks = (await ordinaryDays(ctx, []))?.checks ?? [];
+    ctx.append({ type: 'checked', when: 'after', checks });
+    return failing(checks).length > 0;
+  }
   if (victims.length === 0) return false;
   const { grades } = await tx.grade(ctx, victims, []);
   return grades.some(({ item, verdict }) => victims.includes(item) && (verdict === 'fail' || verdict === 'pending'));

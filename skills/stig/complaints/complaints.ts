@@ -83,8 +83,12 @@ export class Complaints implements Bracket {
     }
   }
 
-  /** Judges all that a clone says during `work`, with what its exercises printed. Before any change, it is learnt. */
-  async during(work: () => Promise<[source: string, text: string][]>, signal: AbortSignal): Promise<Check> {
+  /** Judges all that a clone says during `work`, with what its exercises printed. With no change in place, it is also learnt. */
+  async during(
+    work: () => Promise<[source: string, text: string][]>,
+    isUnchanged: boolean,
+    signal: AbortSignal,
+  ): Promise<Check> {
     await this.listen(signal);
     const earlier = [...this.heard];
     const printed = await work();
@@ -94,8 +98,9 @@ export class Complaints implements Bracket {
       ...this.unusual(printed.flatMap(([source, text]) => this.logs?.lineOf(source, text) ?? [])),
     ];
     this.heard = earlier;
-    if (this.changes.length === 0) this.learn(lines);
-    return this.judge(this.unusual(lines), this.changes);
+    const check = this.judge(lines, this.changes);
+    if (isUnchanged) this.learn(lines);
+    return check;
   }
 
   /** The clone has been put back, so what its logs hold beyond this point never happened. */

@@ -35,6 +35,7 @@ export class Days {
   /** Or why there could be none. */
   private before?: Outcome[] | string;
   private readonly lethal = new Set<string>();
+  private readonly unsteady = new Set<string>();
   private rounds = 0;
 
   constructor(private readonly parts: Parts) {}
@@ -62,6 +63,8 @@ export class Days {
     if (typeof before === 'string')
       return { checks: [], grades: [], tried: [], untried: [`all of it, since ${before}`] };
     const days: OrdinaryDays = { checks: [], grades: [], ...accountOf(before) };
+    if (this.unsteady.size > 0)
+      days.untried.push(`${someOf([...this.unsteady], 10)}, since it fails at times with no change made`);
     const outcomes: Outcome[] = [];
     const between = async (): Promise<void> => {
       if (items.length === 0) return;
@@ -73,6 +76,8 @@ export class Days {
       const lost = outcomes.filter((outcome) => lossIn(outcome, this.expected(outcome)));
       const firsts = lost.filter(({ exercise, later }) => !later || !earlier(lost, exercise, false));
       const losses = firsts.flatMap((outcome) => lossIn(outcome, this.expected(outcome)) ?? []);
+      // What fails with no change in place has not been compared fairly, and must not be held against the next.
+      if (this.parts.log.isEmpty()) for (const { exercise } of lost) this.unsteady.add(exercise.name);
       const changes = complaints.changes.map((applied) => ({ applied }));
       const linked = losses.flatMap((text) => likelyCauses({ text }, changes).flatMap(([, resources]) => resources));
       days.checks = [checkOf(losses, [...new Set(linked.map((one) => one.replace(/^\w+:/, '')))]), said];
@@ -91,7 +96,7 @@ export class Days {
 
   /** Without snapshots, a job may have used up its input in an earlier round, so only those count that can be repeated. */
   private expected({ exercise, later }: Outcome): Outcome | undefined {
-    const before = typeof this.before === 'object' ? this.before : [];
+    const before = typeof this.before === 'object' && !this.unsteady.has(exercise.name) ? this.before : [];
     const isRepeated = !this.parts.goingBack.isExact && this.rounds > 0 && exercise.kind === 'job';
     return (isRepeated ? earlier(before, exercise, true) : undefined) ?? earlier(before, exercise, later);
   }
@@ -117,23 +122,27 @@ export class Days {
     const { guest, inventory, complaints, goingBack } = this.parts;
     const move = async (days: number, how: string): Promise<boolean> =>
       (await guest.run({ script: LATER, args: [String(days), how], seconds: 120 }, signal)).code === 0;
-    return complaints.during(async () => {
-      await inventory.refresh('system', signal);
-      const exercises = await exercisesOf(viewOf(this.parts, signal));
-      for (const exercise of exercises) outcomes.push(await this.perform(exercise, false, signal));
-      await between();
-      const hasClock = goingBack.isExact && (await move(DAYS_LATER, 'clock'));
-      if (!hasClock) await move(DAYS_LATER, 'accounts');
-      const first = typeof this.before === 'object' ? this.before : outcomes;
-      for (const exercise of exercises.filter(({ kind, unattended }) => kind === 'job' || unattended)) {
-        const { ending, seconds = 0 } = earlier(first, exercise, false) ?? {};
-        if (ending === 'worked' && seconds < BRIEFLY && exercise.unattended !== false)
-          outcomes.push(await this.perform(exercise, true, signal));
-      }
-      if (!hasClock) await move(-DAYS_LATER, 'accounts');
-      const compared = outcomes.filter(({ exercise }) => earlier(first, exercise, false));
-      return compared.flatMap(({ exercise, said }) => said.map((text): [string, string] => [exercise.name, text]));
-    }, signal);
+    return complaints.during(
+      async () => {
+        await inventory.refresh('system', signal);
+        const exercises = await exercisesOf(viewOf(this.parts, signal));
+        for (const exercise of exercises) outcomes.push(await this.perform(exercise, false, signal));
+        await between();
+        const hasClock = goingBack.isExact && (await move(DAYS_LATER, 'clock'));
+        if (!hasClock) await move(DAYS_LATER, 'accounts');
+        const first = typeof this.before === 'object' ? this.before : outcomes;
+        for (const exercise of exercises.filter(({ kind, unattended }) => kind === 'job' || unattended)) {
+          const { ending, seconds = 0 } = earlier(first, exercise, false) ?? {};
+          if (ending === 'worked' && seconds < BRIEFLY && exercise.unattended !== false)
+            outcomes.push(await this.perform(exercise, true, signal));
+        }
+        if (!hasClock) await move(-DAYS_LATER, 'accounts');
+        const compared = outcomes.filter(({ exercise }) => earlier(first, exercise, false));
+        return compared.flatMap(({ exercise, said }) => said.map((text): [string, string] => [exercise.name, text]));
+      },
+      this.parts.log.isEmpty(),
+      signal,
+    );
   }
 
   private async perform(exercise: Exercise, later: boolean, signal: AbortSignal): Promise<Outcome> {
@@ -142,7 +151,7 @@ export class Days {
     const then = this.expected({ ...nothing, ending: 'worked' });
     const limit = !this.before ? JOB_SECONDS : then?.ending === 'worked' ? JOB_SECONDS + 2 * then.seconds : BRIEFLY;
     const once = async (): Promise<Outcome> => {
-      const [began, command] = [performance.now(), exercise.command(Math.ceil(limit))];
+      const [began, command] = [performance.now(), exercise.command(Math.ceil(limit), then?.has ?? [])];
       const wrapped = `: >${STAMP}\n(\n${command.script}\n) 2>&1\ncode=$?\nprintf '\\n== changed\\n'\nfind /etc /var/log -xdev -cnewer ${STAMP} ! -type d | head -n 200\nrm ${STAMP}\nshutdown -c &>/dev/null\nexit $code`;
       const { code, stopped, stdout } = await this.parts.guest.run(
         { ...command, script: wrapped, seconds: Math.ceil(limit) + 120 },

@@ -27,7 +27,8 @@ export interface Exercise {
   name: string;
   /** It is for nobody who would renew a password, so it must still work months later. */
   unattended?: boolean;
-  command(seconds: number): Omit<Command, 'seconds'>;
+  /** `had` is what it showed to work before the changes. */
+  command(seconds: number, had: string[]): Omit<Command, 'seconds'>;
 }
 
 /** In a table, % ends the command and begins a line of its input. */
@@ -95,7 +96,14 @@ export async function exercisesOf(view: View): Promise<Exercise[]> {
       return {
         kind: 'port',
         name: `port ${name} of ${unit}`,
-        command: () => ({ script: REQUESTS, args: [host, name.replace('/tcp', ''), ...logs, ...folders] }),
+        command: (_, had) => ({
+          script: REQUESTS,
+          args: [
+            host,
+            name.replace('/tcp', ''),
+            ...(had.length > 0 ? had.map((one) => one.replace('the page ', 'page=')) : [...logs, ...folders]),
+          ],
+        }),
       };
     }),
     ...people.slice(0, MOST_ACCOUNTS).map(({ name, hasPassword }): Exercise => ({

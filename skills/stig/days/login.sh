@@ -20,13 +20,7 @@ as=(-F /dev/null -i "$folder/key" -o "Port=$port" -o "User=$user" -o BatchMode=y
 mapfile -t options < <(sed -nE 's/^([^#].*) (sk-)?(ssh|ecdsa)-\S+ AAAA.*/\1/p' "$keys" | sed -E 's/from="[^"]*",?//; s/,$//' | grep . | sort -u | head -n 3)
 for at in "${!options[@]}"; do
   echo "${options[at]} $(<"$folder/key.pub")" >"$keys"
-  said=$(timeout 10 ssh -n "${as[@]}" 127.0.0.1 env) && echo "has a login with its key's options, number $((at + 1))"
-  [[ ${options[at]} == *command=* ]] || grep -oE '^\w+=' <<<"$said" | grep -Ff - <(grep -oP 'environment="\K\w+=' <<<"${options[at]}") | sed 's/=$//; s/^/has the variable /'
-  # A forced command does not show its variables, so the same options are tried without it.
-  if [[ ${options[at]} == *command=* && ${options[at]} == *environment=* ]]; then
-    echo "$(grep -oE 'environment="[^"]*"' <<<"${options[at]}" | paste -sd ,) $(<"$folder/key.pub")" >"$keys"
-    timeout 10 ssh -n "${as[@]}" 127.0.0.1 env | grep -oE '^\w+=' | grep -Ff - <(grep -oP 'environment="\K\w+=' <<<"${options[at]}") | sed 's/=$//; s/^/has the variable /'
-  fi
+  timeout 10 ssh -n "${as[@]}" 127.0.0.1 true >/dev/null && echo "has a login with its key's options, number $((at + 1))"
 done
 cat "$folder/key.pub" >"$keys"
 timeout 20 sftp -q "${as[@]}" -b - 127.0.0.1 <<<pwd >/dev/null && echo 'has SFTP'

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Connects to port $2 at $1. Prints a line "has ..." for its greeting, or for each page that it serves: the first, those
-# that the logs among the other arguments show it served, and a few files from the folders among them.
+# that the logs among the other arguments show it served, a few files from the folders among them, and each that is given as page=PATH.
 host=$1 port=$2
 shift 2
 greeting=$(timeout 1 head -n 1 <"/dev/tcp/$host/$port" | tr -d '\0')
@@ -16,7 +16,8 @@ secure() { request "$1" | timeout 10 openssl s_client -quiet -connect "$host:$po
 pages() {
   echo /
   for place; do
-    if [[ -d $place ]]; then find -H "$place" -maxdepth 2 -type f -printf '/%P\n' | grep -xE '[[:alnum:]/._-]+' | sort | head -n 8
+    if [[ $place == page=* ]]; then echo "${place#page=}"
+    elif [[ -d $place ]]; then find -H "$place" -maxdepth 2 -type f -printf '/%P\n' | grep -xE '[[:alnum:]/._-]+' | sort | head -n 8
     else tail -n 2000 -- "$place" | grep -aoP '"GET \K/[!-~]*(?= HTTP/[\d.]+" 200 )' | awk '!seen[$0]++' | head -n 8; fi
   done
 }
@@ -24,7 +25,7 @@ pages() {
 exec 2>/dev/null
 for ask in secure plain; do
   [[ $($ask / | tr -d '\0') == HTTP/* ]] || continue
-  pages "$@" | awk '!seen[$0]++' | head -n 40 | while IFS= read -r page; do
+  pages "$@" | awk '!seen[$0]++' | head -n 60 | while IFS= read -r page; do
     [[ $($ask "$page") != HTTP/???\ [23]* ]] || echo "has the page $page"
   done
   break

@@ -111,7 +111,12 @@ export class UndoLog implements Bracket {
     return this.read(this.changesOf('present')).flatMap(({ files }) => files.map(({ path }) => path));
   }
 
-  /** Of those, the ones that were there before, apart from what an installation changed. */
+  /** No change on record is on the guest now. */
+  isEmpty(): boolean {
+    return this.changesOf('present').length === 0;
+  }
+
+  /** Of the files written, the ones that were there before, apart from what an installation changed. */
   altered(): string[] {
     const own = this.read(this.changesOf('present')).filter((record) => !changedPackages(record));
     return combine(own).files.flatMap(({ path, before, after }) =>

@@ -1,6 +1,7 @@
 import { assigned, firstWords, keyword } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { accountsInUse } from './guard.js';
+import { newAccounts } from './newcomers.js';
 import { CERTIFICATE_MAP, certificateMap, domainExists, mapUsed } from './sssd.js';
 import { newAccount, newHash } from './trials.js';
 
@@ -57,5 +58,5 @@ export const accounts: Subsystem = {
   prerequisites: [domainExists],
   remedies: [certificateMap],
   trials: [newAccount, newHash],
-  guards: [accountsInUse],
+  guards: [accountsInUse, newAccounts],
 };

@@ -1,4 +1,4 @@
-/** What accounts do here unattended: their cron jobs, and the services that are not root's. */
+/** What accounts do here unattended: their cron jobs, their timers, and the services that are not root's. */
 import { script } from '../../host/ssh/scripts.js';
 import { cronJobs } from '../cron/tables.js';
 import { type View, askParts, linesIn } from '../evidence.js';
@@ -32,18 +32,36 @@ export async function jobsOf(view: View): Promise<Job[]> {
   }));
   const byUnit = (await unitsOf(view))
     .filter(({ Id, ActiveState, TriggeredBy }) => !Id.startsWith('user@') && (ActiveState === 'active' || TriggeredBy))
-    .map(({ Id, User, ExecStart }) => ({ user: User, name: Id, cron: false, text: ExecStart }));
-  const jobs = [...byCron, ...byUnit.filter(({ user }) => user !== '' && user !== 'root')];
+    .map(({ Id, User, ExecStart, TriggeredBy }) => ({
+      user: User || (TriggeredBy.includes('.timer') ? 'root' : ''),
+      name: Id,
+      cron: false,
+      text: ExecStart,
+    }));
+  const jobs = [...byCron, ...byUnit.filter(({ user }) => user !== '')];
+  jobs.push(
+    ...view.files
+      .paths(/^\/etc\/cron\.\w+ly\/[\w-]+$/)
+      .map((path) => ({ user: 'root', name: `the job ${path}`, cron: true, text: path })),
+  );
   const part = await askParts(view, SCRIPTS, ...new Set(jobs.flatMap(({ text }) => pathsNamed(text))));
   return jobs.map((job) => ({ ...job, text: [job.text, ...pathsNamed(job.text).map(part)].join('\n') }));
 }
 
-/** Those with a login or a job. Where there are too many to try, the administrators and those with jobs come first. */
+/** Those with a login, a job or a rule in sudoers. Where there are too many to try, the administrators and those with jobs come first. */
 export function inUse(view: View, accounts: Account[], jobs: Job[]): { tried: Account[]; untried: Account[] } {
   const works = ({ name }: Account): boolean => name !== 'root' && jobs.some(({ user }) => user === name);
-  const sudoers = linesIn(view.files, /^\/etc\/sudoers/).flatMap(({ line }) => line.split(/[\s,=%]+/));
+  const sudoers = linesIn(view.files, /^\/etc\/sudoers/).map(({ line }) => line);
+  const named = sudoers.flatMap((line) => line.split(/[\s,=%]+/));
   const weighs = (account: Account): number =>
-    Number(works(account) || [account, ...account.groups].some(({ name }) => sudoers.includes(name)));
-  const all = accounts.filter((account) => account.canLogIn || works(account)).sort((a, b) => weighs(b) - weighs(a));
+    Number(works(account) || [account, ...account.groups].some(({ name }) => named.includes(name)));
+  const all = accounts
+    .filter(
+      (account) =>
+        account.canLogIn ||
+        works(account) ||
+        (account.uid !== '0' && sudoers.some((line) => line.split(/[\s,]/)[0] === account.name)),
+    )
+    .sort((a, b) => weighs(b) - weighs(a));
   return { tried: all.slice(0, MOST_ACCOUNTS), untried: all.slice(MOST_ACCOUNTS) };
 }

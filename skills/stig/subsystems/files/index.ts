@@ -3,11 +3,12 @@ import type { Subsystem } from '../subsystem.js';
 import { fileAccess } from './access.js';
 import { fileAttributes } from './attributes.js';
 import { newFiles } from './new-files.js';
+import { sharedFolders } from './sticky.js';
 import { realFiles } from './probe.js';
 
 export const files: Subsystem = {
   name: 'files',
   owns: /^file:\/etc\/(?:passwd|group)$/,
   probes: [realFiles],
-  guards: [fileAccess, fileAttributes, newFiles],
+  guards: [fileAccess, fileAttributes, newFiles, sharedFolders],
 };

@@ -27,7 +27,10 @@ export async function needsOf(view: View): Promise<Map<string, Map<string, Need>
     const start = place.split('*')[0] ?? '';
     return start === place
       ? [place]
-      : known.flatMap(([path]) => (path.startsWith(start) && isAt(path, place) ? path : []));
+      : [
+          start.replace(/\/[^/]*$/, ''),
+          ...known.flatMap(([path]) => (path.startsWith(start) && isAt(path, place) ? path : [])),
+        ];
   };
   for (const { user, name, text } of jobs.filter((job) => job.user !== 'root')) {
     const programs = [...new Set(text.match(/[\w.+-]+/g))].flatMap((word) =>

@@ -1,12 +1,14 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import { type View, NoAnswer, askParts } from '../evidence.js';
+import { servicesOf } from '../services/running.js';
 import { unitsOf } from '../services/units.js';
 import type { Guard, Harm } from '../subsystem.js';
+import { rangesIn } from './flows.js';
 import { type Port, type Served, served } from './listening.js';
 
 const OUTSIDE = script(import.meta.url, 'outside.sh');
 
-const portHarm = (port: Port, what: string): Harm => ({
+const portHarm = (port: Pick<Port, 'name' | 'unit'>, what: string): Harm => ({
   text: `Port ${port.name} of ${port.unit} ${what}.`,
   choices: `Stop serving port ${port.name}, or waive the rule.`,
 });
@@ -49,7 +51,12 @@ export const portsReachable: Guard = {
   when: /^kernel:firewall$|^sysctl:net\.|^file:\/etc\/(?:ufw|firewalld|nftables)/,
   async learn(first) {
     const { ports, forwarding } = await lasting(first);
-    const sockets = [...new Set(ports.flatMap(({ outside }) => outside ?? []))];
+    const ranged = (await servicesOf(first))
+      .filter(({ unit }) => ports.some((port) => port.unit === unit && port.outside))
+      .flatMap((service) =>
+        rangesIn(service).map(([from, to]) => ({ name: `${from}-${to}/tcp`, unit: service.unit, outside: `*:${to}?` })),
+      );
+    const sockets = [...new Set([...ports, ...ranged].flatMap(({ outside }) => outside ?? []))];
     const reached = async (view: View): Promise<string[]> =>
       linesOf((await askParts(view, OUTSIDE, String(Number(forwarding)), ...sockets))('through'));
     const before = await reached(first);
@@ -59,7 +66,7 @@ export const portsReachable: Guard = {
       const now = await reached(view);
       const lost = before.filter((one) => !now.includes(one));
       return [
-        ...ports
+        ...[...ports, ...ranged]
           .filter(({ outside = '' }) => lost.includes(outside))
           .map((port) => portHarm(port, 'cannot be reached from outside')),
         ...(lost.includes('forwarded') ? [NOT_FORWARDED] : []),

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Connects to each ADDRESS:PORT from outside the firewall: from a network namespace that is wired to the guest for a
 # moment. If $1 is 1, it also tries to reach a second such namespace through the guest. Prints what got through.
+# After a port on which nothing need listen yet comes a question mark, and there a refusal counts as getting through.
 set -e
 forwarding=$1
 shift
@@ -48,7 +49,8 @@ fi
 echo '== through'
 tries=()
 for socket; do
-  { ! connect "${socket/#\*/198.19.250.1}" >/dev/null || echo "$socket"; } &
+  address=${socket/#\*/198.19.250.1}
+  { if said=$(connect "${address%\?}") || [[ $socket == *\? && $said == *refused* ]]; then echo "$socket"; fi; } &
   tries+=($!)
 done
 # Nothing listens there, so a refusal shows that the packets got both ways.

@@ -17,7 +17,7 @@ export function tellFirewall(effects: Effect[]): string[] {
     added.includes('ENABLED=yes') ||
     effects.some(({ resource, summary }) => resource === 'unit:firewalld.service' && summary.startsWith('started'));
   return [
-    ...(turnsOn ? ['turns the firewall on, so that other ports are closed'] : []),
+    ...(turnsOn ? ['turns the firewall on'] : []),
     ...(ports.length > 0
       ? [`opens port${ports.length > 1 ? 's' : ''} ${new Intl.ListFormat('en-GB').format(ports)} to everyone`]
       : []),

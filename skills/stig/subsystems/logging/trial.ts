@@ -16,9 +16,12 @@ export const messageArrives: Probe = async (tests, view) => {
     if (logs.length === 0) continue;
     tried = true;
     const answer = await view.ask(MESSAGE, `${facility}.info`, ...logs);
-    if (answer !== 'arrived' && answer !== 'lost') throw new NoAnswer(`logger says: ${answer}`);
-    const text = `a message of the facility ${facility} does not reach ${logs.join(' or ')}`;
-    if (answer === 'lost') gaps.push({ text, paths: routes.map(({ path }) => path) });
+    if (answer !== 'arrived' && !answer.startsWith('lost')) throw new NoAnswer(`logger says: ${answer}`);
+    const from = answer.includes('stigwright')
+      ? ''
+      : answer.replace(/^lost(?: (.+))?/, (_, names?: string) => (names ? ` from ${names}` : ''));
+    const text = `a message of the facility ${facility}${from} does not reach ${logs.join(' or ')}`;
+    if (answer !== 'arrived') gaps.push({ text, paths: routes.map(({ path }) => path) });
   }
   return tried ? { asked: 'a logged message', gaps } : undefined;
 };

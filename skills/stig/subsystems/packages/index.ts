@@ -1,7 +1,8 @@
 import type { Subsystem } from '../subsystem.js';
 import { dnfSettings, repositoriesUsable } from './dnf.js';
-import { aptSettings, filesPresent } from './probes.js';
+import { aptSettings, filesPresent, nothingInItsPlace } from './probes.js';
 import { undoneByUpgrade } from './shipped.js';
+import { packagesInUse } from './unused.js';
 
 export const packages: Subsystem = {
   name: 'packages',
@@ -21,7 +22,7 @@ export const packages: Subsystem = {
   keeps: ['/var/lib/dpkg/statoverride', '/var/lib/dpkg/diversions'],
   affects: 'Whoever installs or updates packages',
   generated: [[/^(\/usr)?\/lib\//, 'the next update of its package would undo the edit. Override it under /etc.']],
-  probes: [filesPresent, aptSettings, dnfSettings],
+  probes: [filesPresent, nothingInItsPlace, aptSettings, dnfSettings],
   looseEnds: [undoneByUpgrade],
-  guards: [repositoriesUsable],
+  guards: [repositoriesUsable, packagesInUse],
 };

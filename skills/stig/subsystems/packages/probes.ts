@@ -1,6 +1,6 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
-import { type Gap, type Probe, NoAnswer, askParts, evidenceLines, satisfied } from '../evidence.js';
+import { type Gap, type Probe, NoAnswer, askParts, evidenceLines, namesTested, satisfied } from '../evidence.js';
 
 const MISSING = script(import.meta.url, 'missing.sh');
 
@@ -14,6 +14,25 @@ export const filesPresent: Probe = async (tests, view) => {
     if (first) gaps.push({ text: `${name} is installed, but its ${first} is missing` });
   }
   return names.size > 0 ? { asked: "the package's files", gaps } : undefined;
+};
+
+/** A package may be only a name for another, which has the program and stays when the name is removed. */
+export const nothingInItsPlace: Probe = async (tests, view) => {
+  const absent = tests.filter(({ existence, escape }) => existence === 'none_exist' && !escape);
+  const names = absent.length === tests.length ? namesTested(absent, ['dpkginfo'], 'name') : [];
+  if (names.length === 0) return undefined;
+  const installed = linesOf(await view.ask("dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\\n'"))
+    .map((row) => row.split(/[\s,]+/))
+    .filter(([status]) => status === 'installed');
+  const gaps = names.flatMap((name) =>
+    installed
+      .filter(([, other = '', ...provided]) => other.endsWith(`-${name}`) || provided.includes(name))
+      .map(([, other = '']): Gap => ({
+        text: `${other} is installed, and does what ${name} does`,
+        cure: [{ step: 'package', name: other, state: 'removed' }],
+      })),
+  );
+  return { asked: 'dpkg', gaps };
 };
 
 /** apt skips files by their names, and a later file overrides an earlier one. */

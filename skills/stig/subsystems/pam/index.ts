@@ -4,6 +4,7 @@ import { inAuthselect } from './authselect.js';
 import { removePam, setPam } from './edit.js';
 import { unsafeStacks } from './flow.js';
 import { authentication } from './guard.js';
+import { lockForgotten, nobodyLockedOut } from './lock-outs.js';
 import { PROFILES, asProfile } from './managed.js';
 import { linesRun, moduleInstalled, settingsRead } from './probes.js';
 import { smartcardSettings } from './smartcard.js';
@@ -54,5 +55,6 @@ export const pam: Subsystem = {
   probes: [linesRun, settingsRead, smartcardSettings],
   trials: [emptyPassword, lockOut, passwordQuality],
   guards: [authentication],
-  prerequisites: [moduleInstalled],
+  prerequisites: [moduleInstalled, nobodyLockedOut],
+  looseEnds: [lockForgotten],
 };

@@ -79,7 +79,16 @@ export function modulesOf(files: Files, service: string, type: string): Entry[] 
 export function loginServices(files: Files): string[] {
   const deciding = (entry: Entry): boolean =>
     checksCredential(entry) || /faillock|tally|permit|succeed/.test(entry.module);
-  const ways = withStacks(files, ['sshd', 'login', 'sudo']).map((service) => ({
+  // A daemon that asks PAM has a stack of its own name.
+  const daemons = files
+    .paths(/^\/etc\/pam\.d\/(?!sshd$|crond?$|atd$|systemd|polkit)[\w-]+$/)
+    .map((path) => path.replace(/.*\//, ''))
+    .filter(
+      (name) =>
+        files.value(`unit:${name}.service`) &&
+        modulesOf(files, name, 'auth').some(({ module }) => module === 'pam_unix.so'),
+    );
+  const ways = withStacks(files, ['sshd', 'login', 'sudo', ...daemons]).map((service) => ({
     service,
     way: JSON.stringify(modulesOf(files, service, 'auth').filter(deciding)),
   }));

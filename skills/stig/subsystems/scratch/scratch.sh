@@ -72,7 +72,7 @@ step() {
       as "$uid" passwd <<<"$2"$'\n'"$3"$'\n'"$3" || return
       grep -o '^stigwright-user:\$[^$]*\$' /etc/shadow || true
       ;;
-    create) useradd -lMN stigwright-new && grep ^stigwright-new: /etc/shadow ;;
+    create) useradd -lmN -k /etc/tally -d /etc/new-home stigwright-new; grep ^stigwright-new: /etc/shadow && stat -c 'home %a' /etc/new-home ;;
     unlock) rm -f /etc/tally/* ;;
   esac
 }

@@ -33,7 +33,7 @@ export const inLoginShell = (service: string, command: string, shell = 'bash'): 
 export const inSession = (service: string, command: string): Try => ['session', service, command];
 /** It then says the start of the new hash. */
 export const changePassword = (to: string): Try => ['change', PASSWORD, to];
-/** It says the new account's line of /etc/shadow. */
+/** It says the new account's line of /etc/shadow, and the mode of its home. */
 export const CREATE_ACCOUNT: Try = ['create', '', ''];
 export const UNLOCK: Try = ['unlock', '', ''];
 

@@ -1,6 +1,7 @@
 import { script } from '../../host/ssh/scripts.js';
 import { keyword } from '../lines.js';
 import { type Format, type Subsystem, validator } from '../subsystem.js';
+import { featuresInUse } from './features.js';
 import { sshAccess } from './guard.js';
 import { CHECKED_CLIENTS, clientsKnown, sshPeers } from './peers.js';
 import { effectiveSettings } from './probe.js';
@@ -34,7 +35,7 @@ export const sshd: Subsystem = {
   validators: [validator('sshd -t', /^\/etc\/(ssh|crypto-policies)\//)],
   activate: { when: FILES, script: script(import.meta.url, 'reload.sh') },
   probes: [effectiveSettings],
-  guards: [sshAccess, sshPeers],
+  guards: [sshAccess, sshPeers, featuresInUse],
   prerequisites: [clientsKnown],
   site: [CHECKED_CLIENTS],
 };

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { linesOf } from '../../host/ssh/scripts.js';
 import { isAt } from '../../scap/oval/places.js';
-import type { Files, View } from '../evidence.js';
+import { type Files, type View, linesIn } from '../evidence.js';
 import { isComment, keyword, words } from '../lines.js';
 
 const MOST_DEPTH = 16;
@@ -28,6 +28,13 @@ export function matchedLines(files: Files, path = '/etc/ssh/sshd_config', within
     const included = files.paths(/ssh/).filter((other) => places.some((place) => isAt(other, place)));
     return [...new Set([...included, ...places])].flatMap((other) => matchedLines(files, other, block, depth + 1));
   });
+}
+
+/** The files from which other daemons of sshd take their settings, whether they run now or are started for each connection. */
+export function otherInstances(files: Files): string[] {
+  const starts = linesIn(files, /^\/etc\/(?:systemd\/system\/[^/]+\.service|x?inetd\.(?:conf|d\/.*)|rc\.local)$/);
+  const paths = starts.flatMap(({ line }) => /\/sshd[\w-]*\s(?:.*\s)?-\w*f\s*(\/\S+)/.exec(line)?.[1] ?? []);
+  return [...new Set(paths)].filter((path) => path !== '/etc/ssh/sshd_config');
 }
 
 function optionsIn(text: string): string[] {

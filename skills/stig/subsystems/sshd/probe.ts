@@ -5,10 +5,11 @@ import {
   type View,
   evidenceLines,
   linesBehindVariables,
+  scriptStep,
   subjectOf,
   wantedText,
 } from '../evidence.js';
-import { matchedLines, optionsInUse } from './overrides.js';
+import { matchedLines, optionsInUse, otherInstances } from './overrides.js';
 
 export const FILES = /^\/etc\/ssh\/sshd_config(?:\.d\/[^/]+\.conf)?$/;
 const POLICY = '/etc/crypto-policies/back-ends/opensshserver.config';
@@ -17,6 +18,7 @@ const WITH_POLICY = new RegExp(`${FILES.source}|^${POLICY}$`);
 const BEFORE_POLICY = '/etc/ssh/sshd_config.d/00-stigwright.conf';
 /** RHEL 8 gives sshd the policy on its command line, where it wins over every file. */
 const AS_OPTIONS = `. ${POLICY}; . /etc/sysconfig/sshd; sshd $OPTIONS $CRYPTO_POLICY`;
+const PUT_FIRST = 'sed -i --follow-symlinks "1i $2" "$1"';
 const ALIASES: Record<string, string> = { challengeresponseauthentication: 'kbdinteractiveauthentication' };
 
 function settingOf(line: string): { key: string; value: string } {
@@ -74,6 +76,13 @@ export const effectiveSettings: Probe = async (tests, view) => {
     for (const { line, where, path, untilReboot } of overrides.filter((one) => settingOf(one.line).key === key)) {
       if (general === undefined || WITH_POLICY.test(path ?? '') || (await agrees(line, general, view))) continue;
       gaps.push({ text: `sshd has "${line}" ${where}`, paths: path ? [path] : [], untilReboot });
+    }
+    for (const path of general === undefined ? [] : otherInstances(view.files)) {
+      const other = valueIn(await view.ask('sshd -T -f "$1"', path), key);
+      const line = accepted[0];
+      if (other === undefined || other === general || !line) continue;
+      const cure = [scriptStep(PUT_FIRST, path, line)];
+      gaps.push({ text: `the sshd that reads ${path} has "${key} ${other}"`, paths: [path], line, cure });
     }
     for (const effective of new Set(dumps.map((dump) => valueIn(dump, key)))) {
       if (effective === undefined) continue;

@@ -25,7 +25,7 @@ function rightsIn(listing: string): Map<string, boolean> {
 
 function harmsTo(
   account: Account,
-  { job, lines }: { job?: Job; lines: string[] },
+  { job, lines }: { job?: Pick<Job, 'name'>; lines: string[] },
   before: Map<string, boolean>,
   now: Map<string, boolean>,
 ): Harm[] {
@@ -65,14 +65,17 @@ export const sudoRights: Guard = {
     const jobs = await jobsOf(first);
     const everybody = await everyAccount(first);
     // A directory does not say whose password is set, or known to its owner.
-    const typed = everybody.some(({ inDirectory }) => inDirectory) ? (await useOf(first)).typedPassword : undefined;
+    const { typedPassword: typed, sudoByProgram } = await useOf(first);
     const accounts = inUse(first, everybody, jobs)
       .tried.filter(({ uid }) => uid !== '0')
-      .map((account) => (account.inDirectory ? { ...account, hasPassword: !!typed?.has(account.name) } : account));
+      .map((account) => (account.inDirectory ? { ...account, hasPassword: typed.has(account.name) } : account));
     const names = accounts.map(({ name }) => name);
     const before = await askParts(first, LIST, ...names);
-    const callsSudo = (name: string): Job | undefined =>
-      jobs.find((job) => job.user === name && /\bsudo\s/.test(job.text));
+    const callsSudo = (name: string): Pick<Job, 'name'> | undefined =>
+      jobs.find((job) => job.user === name && /\bsudo\s/.test(job.text)) ??
+      (sudoByProgram.has(name) && name !== first.user
+        ? { name: 'the program that runs it with no terminal' }
+        : undefined);
     const exempting = linesIn(first.files, /^\/etc\/sudoers/).filter(({ line }) => /NOPASSWD|!authenticate/.test(line));
     const linesFor = ({ name, groups }: Account): string[] =>
       exempting.flatMap(({ line }) =>

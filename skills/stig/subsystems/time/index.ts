@@ -3,6 +3,7 @@ import { restartIfRunning } from '../services/units.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { replaceServer, serversOnly, sourcesInUse } from './probe.js';
 import { REPLACED_BY_CHRONY, sourcesCarriedOver, timeSources } from './sources.js';
+import { jobsKeepTheirHour } from './zone.js';
 
 /** Directives that repeat, once for each host or folder. */
 const FOR_EACH = /^\s*(server|pool|peer|allow|deny|restrict|\w+dir)\s/;
@@ -19,7 +20,7 @@ export const time: Subsystem = {
     script: `! chronyd -p &>/dev/null || ${restartIfRunning('chronyd')} 2>/dev/null`,
   },
   probes: [sourcesInUse],
-  guards: [timeSources],
+  guards: [timeSources, jobsKeepTheirHour],
   precautions: [sourcesCarriedOver],
   replaceable: REPLACED_BY_CHRONY,
   remedies: [serversOnly],

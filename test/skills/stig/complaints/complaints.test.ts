@@ -1,0 +1,103 @@
+import { expect, it } from 'vitest';
+import { unjournalledNotes } from '../../../../appliance/sdk.js';
+import { Complaints } from '../../../../skills/stig/complaints/complaints.js';
+import { gravityOf, templateOf } from '../../../../skills/stig/complaints/templates.js';
+import { filesOf } from '../subsystems/view.js';
+
+const signal = new AbortController().signal;
+const negotiate = (address, port = 40_000) =>
+  `Unable to negotiate with ${address} port ${port}: no matching cipher found. Their offer: arcfour [preauth]`;
+
+it.each([
+  ['open() "/srv/www/a.html" failed (13: Permission denied)', 'refusal'],
+  [negotiate('10.0.0.9'), 'refusal'],
+  ['audit: apparmor="DENIED" operation="open" name="/srv/a"', 'refusal'],
+  ['ERROR:  permission denied for table orders', 'failure'],
+  ['Failed password for invalid user admin from 10.0.0.9', undefined],
+  ['ann : PWD=/ ; USER=root ; COMMAND=/usr/bin/grep error /var/log/x', undefined],
+  ['10.0.0.9 - - "GET /error HTTP/1.1" 404 153', undefined],
+  ['Consecutive login failures for user stigwright-user account temporarily locked', undefined],
+])('takes %j for %s', (line, gravity) => expect(gravityOf(line)).toBe(gravity));
+
+it('gives one template to what strangers are told, and another to a peer that is told the same', () => {
+  const [one, other, peer] = [negotiate('8.8.1.1'), negotiate('9.9.1.1', 51_234), negotiate('10.0.0.9')].map((line) =>
+    templateOf('sshd', line, new Set(['10.0.0.9'])),
+  );
+  expect([one === other, one === peer]).toEqual([true, false]);
+});
+
+/** A server whose journal says what `say` is given. */
+function server(past = [], notes = unjournalledNotes()) {
+  let lines = [...past];
+  const run = async ({ script }) => {
+    const now = Date.now() / 1000;
+    const journal = (): string =>
+      lines
+        .splice(0)
+        .map((line) => `${now} ${line}\n`)
+        .join('');
+    const text = script.includes('== journal')
+      ? `== now\n${now}\n== journal\n${journal()}`
+      : '== service shop.service\nconfiguration /etc/shop\n';
+    return { code: 0, stdout: Buffer.from(`${text}== end`), stderr: Buffer.alloc(0) };
+  };
+  const inventory = { ...filesOf({}), refresh: async () => {} };
+  const complaints = new Complaints({ guest: { run }, inventory, notes, config: { ssh: { user: 'me' }, site: {} } });
+  const say = (...more) => (lines = [...lines, ...more]);
+  async function apply(applied, ...said) {
+    await complaints.before(signal);
+    complaints.notice(applied.resources, applied.reversal);
+    complaints.after([applied]);
+    say(...said);
+    return complaints.check(signal);
+  }
+  return { complaints, say, apply, notes, start: () => complaints.check(signal) };
+}
+
+const change = (path, summary, line) => ({
+  resources: [`file:${path}`],
+  effects: [{ resource: `file:${path}`, summary, diff: line && `--- a\n+++ b\n@@\n+${line}\n` }],
+});
+const CHMOD = change('/var/log/shop', 'mode 755 to 750');
+const CIPHERS = change('/etc/ssh/sshd_config', 'content changed', 'Ciphers aes256-ctr');
+const BANNER = change('/etc/ssh/sshd_config', 'content changed', 'Banner /etc/issue.net');
+const DENIED = 'reader[7]: /var/log/shop/a.log: Permission denied';
+
+it.each([
+  [CHMOD, [DENIED], 'failed'],
+  [CIPHERS, [`sshd[1]: ${negotiate('10.0.0.9')}`], 'failed'],
+  [change('/etc/shop/shop.conf', 'content changed', 'x'), ['shop[2]: cannot parse line 3'], 'failed'],
+  [BANNER, [DENIED, DENIED, DENIED], 'failed'],
+  [BANNER, [DENIED], 'ok'],
+  [CHMOD, ['shop[2]: order failed', 'shop[2]: order failed', 'shop[2]: order failed'], 'ok'],
+])('judges what follows a change, case %#', async (applied, said, status) => {
+  const { start, apply } = server();
+  await start();
+  expect(await apply(applied, ...said)).toMatchObject({ status });
+});
+
+it('holds nothing against a change that the server said before it', async () => {
+  const { start, apply } = server([DENIED.replace('a.log', 'b.log')]);
+  await start();
+  expect(await apply(CHMOD, DENIED)).toMatchObject({ status: 'ok' });
+});
+
+it('is well again once the change is taken back, and fails it again when it is retried', async () => {
+  const { start, apply, say } = server();
+  await start();
+  const statuses = [(await apply(CHMOD, DENIED)).status];
+  say(DENIED);
+  statuses.push((await apply({ ...CHMOD, reversal: true }, DENIED)).status, (await apply(CHMOD, DENIED)).status);
+  expect(statuses).toEqual(['failed', 'ok', 'failed']);
+});
+
+it('tells a later process of a complaint once, with the change that fits it best, and stores no line', async () => {
+  const first = server();
+  await first.start();
+  const changes = Object.entries({ CHMOD, CIPHERS, BANNER }).map(([item, applied]) => ({ item, applied, at: 0 }));
+  const logged = [`sshd[1]: ${negotiate('10.0.0.9')}`, 'shop[2]: order failed'];
+  const tell = () => server(logged, first.notes).complaints.tell(changes, signal);
+  expect(await tell()).toEqual([{ text: expect.stringContaining('no matching cipher'), items: ['CIPHERS'] }]);
+  expect(await tell()).toEqual([]);
+  expect([...first.notes.read('usual complaints').keys()].join()).toMatch(/^learnt(,[\da-f]{12}){2}$/);
+});
