@@ -34,8 +34,9 @@ export async function findCulprit(ctx: Context): Promise<void> {
   const stage = trouble.inDays ? 'in its ordinary days' : 'after a restart';
   // The replay came up healthy, so the replayed target is the one to go on with.
   if (move.finding === 'not_reproduced' && ctx.unreproduced++ === 0) return ctx.append(closed, { type: 'rewound' });
-  // The skill has now seen it fail with no change in place, and leaves it out.
-  if (trouble.inDays && ctx.unreproduced++ < MOST_UNSTEADY) return ctx.append(closed, { type: 'rewound' });
+  // The skill has now seen it fail on a snapshot without the changes, and leaves it out.
+  if (trouble.inDays && ctx.workspace.rewinds !== false && ctx.unreproduced++ < MOST_UNSTEADY)
+    return ctx.append(closed, { type: 'rewound' });
   ctx.append(closed);
   const when = move.finding === 'there_before' ? 'even without the changes of this run' : 'and no change explains it';
   throw new Refusal(

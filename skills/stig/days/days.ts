@@ -77,7 +77,7 @@ export class Days {
       const firsts = lost.filter(({ exercise, later }) => !later || !earlier(lost, exercise, false));
       const losses = firsts.flatMap((outcome) => lossIn(outcome, this.expected(outcome)) ?? []);
       // What fails with no change in place has not been compared fairly, and must not be held against the next.
-      if (this.parts.log.isEmpty()) for (const { exercise } of lost) this.unsteady.add(exercise.name);
+      if (this.isUnchanged()) for (const { exercise } of lost) this.unsteady.add(exercise.name);
       const changes = complaints.changes.map((applied) => ({ applied }));
       const linked = losses.flatMap((text) => likelyCauses({ text }, changes).flatMap(([, resources]) => resources));
       days.checks = [checkOf(losses, [...new Set(linked.map((one) => one.replace(/^\w+:/, '')))]), said];
@@ -92,6 +92,11 @@ export class Days {
       `jobs and logins ${DAYS_LATER} days on${goingBack.isExact ? '' : ', by making the accounts older'}`,
     );
     return days;
+  }
+
+  /** Only a snapshot shows that no trace of a change is left. */
+  private isUnchanged(): boolean {
+    return !this.before || (this.parts.goingBack.isExact && this.parts.log.isEmpty());
   }
 
   /** Without snapshots, a job may have used up its input in an earlier round, so only those count that can be repeated. */
@@ -140,7 +145,7 @@ export class Days {
         const compared = outcomes.filter(({ exercise }) => earlier(first, exercise, false));
         return compared.flatMap(({ exercise, said }) => said.map((text): [string, string] => [exercise.name, text]));
       },
-      this.parts.log.isEmpty(),
+      this.isUnchanged(),
       signal,
     );
   }

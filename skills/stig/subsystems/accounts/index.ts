@@ -5,15 +5,19 @@ import { newAccounts } from './newcomers.js';
 import { CERTIFICATE_MAP, certificateMap, domainExists, mapUsed } from './sssd.js';
 import { newAccount, newHash } from './trials.js';
 
+const ACCOUNT_FILES =
+  /^file:\/(?:etc\/(?:(?:passwd|group|g?shadow|sub[ug]id)-?$|default\/useradd|security\/opasswd)|home\/)/;
+
 export const accounts: Subsystem = {
   name: 'accounts',
   owns: /^file:\/etc\/(?:passwd|group|g?shadow|login\.defs|default\/useradd|security\/limits)/,
   tools: [
+    { programs: 'chage', changes: ACCOUNT_FILES, reads: /^(?:-l|--list)\b/ },
+    { programs: 'passwd', changes: ACCOUNT_FILES, reads: /^(?:-S|--status)\b/ },
     {
-      programs: 'passwd chage gpasswd groupadd groupmod groupdel useradd mkhomedir_helper',
+      programs: 'gpasswd groupadd groupmod groupdel useradd mkhomedir_helper',
       others: 'usermod userdel chpasswd adduser deluser',
-      changes: /^file:\/(?:etc\/(?:(?:passwd|group|g?shadow|sub[ug]id)-?$|default\/useradd|security\/opasswd)|home\/)/,
-      reads: /^(?:-l|-S|--list|--status)\b/,
+      changes: ACCOUNT_FILES,
     },
     { programs: 'newaliases postconf', others: 'postfix', changes: /^file:\/etc\/(?:aliases|postfix\/)/ },
   ],

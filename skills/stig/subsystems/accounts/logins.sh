@@ -9,8 +9,8 @@ echo '== logins'
 wanted='Accepted |authentication success| : PWD='
 said=$({
   # These have no time that can be relied on, and reach further back than a journal that is kept in memory.
-  find /var/log/{auth.log,secure}* -mtime -35 -exec zgrep -ahE "$wanted" {} + | sed 's/^/0 /'
-  journalctl -q -o short-unix --since=-35d SYSLOG_FACILITY=4 SYSLOG_FACILITY=10 | grep -aE "$wanted"
+  find /var/log/{auth.log,secure}* -mtime -35 -exec timeout 40 zgrep -ahE "$wanted" {} + | sed 's/^/0 /'
+  timeout 80 journalctl -q -o short-unix -n 300000 --since=-35d SYSLOG_FACILITY=4 SYSLOG_FACILITY=10 | grep -aE "$wanted"
 } | tail -n 200000)
 sed -nE 's/^([0-9]+)\S* .*sshd[a-z-]*\[[0-9]+\]: Accepted ([a-z-]+)\S* for (\S+) from ([0-9a-f.:]+).*/\1 \2 \3 \4/p' <<<"$said" |
   awk -v now="$(date +%s)" '{ key = $2 " " $3 " " $4; if ($1 > last[key] + 5) before[key] = last[key]; last[key] = $1 }

@@ -4,18 +4,21 @@ import { aptSettings, filesPresent, nothingInItsPlace } from './probes.js';
 import { undoneByUpgrade } from './shipped.js';
 import { packagesInUse } from './unused.js';
 
+/** Any package may register itself with PAM or the name service. */
+const BY_PACKAGES =
+  /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/(?:pam\/|dpkg\/(?:statoverride|diversions)))/;
+
 export const packages: Subsystem = {
   name: 'packages',
   owns: /^packages?:|^file:\/(?:etc|var\/lib|usr\/bin)\/(?:apt|dpkg|dnf|yum|rpm)/,
   tools: [
+    { others: 'apt apt-get dnf yum', changes: BY_PACKAGES, reads: /^(?:-\S+ )*(?:list|info|repolist)\b/ },
     {
-      others: 'apt apt-get dpkg dnf yum rpm',
-      // Any package may register itself with PAM or the name service.
-      changes:
-        /^package:|^file:\/(?:etc\/(?:pam\.d\/common-|nsswitch\.conf)|var\/lib\/(?:pam\/|dpkg\/(?:statoverride|diversions)))/,
-      reads:
-        /(?:^| )(?:-[qV]\w*|--(?:query|verify|list|status|compare-versions))(?: |$)|^(?:-[lLsS]|list|info|repolist)/,
+      others: 'dpkg',
+      changes: BY_PACKAGES,
+      reads: /^-[lLsSV]\b|(?:^| )--(?:verify|list|status|compare-versions)(?: |$)/,
     },
+    { others: 'rpm', changes: BY_PACKAGES, reads: /(?:^| )(?:-[qV]\w*|--(?:query|verify))(?: |$)/ },
     { programs: 'dpkg-statoverride dpkg-divert', changes: /^file:\/var\/lib\/dpkg\/(?:statoverride|diversions)/ },
     { programs: 'yum-config-manager', changes: /^file:\/etc\/(?:yum|dnf)/ },
   ],

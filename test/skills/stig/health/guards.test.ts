@@ -59,7 +59,7 @@ const people = (shadow = 'ann:$6$x:20000:0:99999:7:::\nbob:!:20000:0:99999:7:::'
   '/etc/shadow': shadow,
   '/home/bob/.ssh/authorized_keys': 'ssh-ed25519 AAAAC3 bob',
 });
-const noJobs = { 'systemctl show': unit({}), 'head -c 65536': '== end' };
+const noJobs = { 'systemctl show': unit({}), 'head -c 65536': '== end', '== logins': '== end' };
 
 const listing = (tag) =>
   tag === undefined ? 'not allowed' : `may run\nSudoers entry:\n RunAsUsers: ALL\n Options: ${tag}\n Commands:\n\tALL`;

@@ -18,6 +18,8 @@ const shares = (members, kind) => members.map(({ record }) => record[kind].map((
 
 describe("a change's footprint", () => {
   it.each([
+    ['passwd -l ann', 'changed file:/etc/shadow', 'changed file:/etc/hosts'],
+    ['chage -l ann; apt-get -qy install a', 'made package:a', 'changed file:/etc/shadow'],
     [
       'sed -i.bak s/a/b/ /etc/a.conf',
       'changed file:/etc/a.conf,made file:/etc/a.conf.bak',

@@ -4,7 +4,7 @@ import { compose } from '../../../../../skills/stig/reports/export/compose.js';
 
 /** The export of a journal in which each of these changes was proven, for a rule of its own. */
 export function exportOf(changes, { subject, blobs = undefined, site = {} }) {
-  const state = { ...emptyState(), run: { id: 1, subject } };
+  const state = { ...emptyState(), run: { proofs: [], id: 1, subject } };
   for (const [at, { item: given, body, origin = 'upstream', applied = {} }] of changes.entries()) {
     const item = { id: `r${at}`, name: `r${at}`, facts: {}, ...given };
     const attempt = {
