@@ -9,8 +9,8 @@ import type { Guard, Harm, Subsystem } from '../subsystem.js';
 
 const QUERY = script(import.meta.url, 'query.sh');
 const OWNS = /^file:\/etc\/apparmor|^(?:unit|package|kernel):apparmor/;
-/** A profile's authors have seen to what packages bring, and a configuration names more of that than is read. */
-const SHIPPED = /^\/(?:usr|s?bin|lib\w*|etc\/(?:ssl|pki|init\.d))\//;
+/** A profile's authors have seen to what packages bring, and systemd reads a unit's own files for it. */
+const SHIPPED = /^\/(?:usr|s?bin|lib\w*|etc\/(?:ssl|pki|init\.d|default|sysconfig|systemd))\//;
 
 /** The name of the profile that attaches to the program. Its path may hold {a,b}, stars and variables. */
 export function profileFor(program: string, files: Files): string | undefined {
@@ -36,7 +36,7 @@ async function refusals(view: View, services: Service[]): Promise<Harm[]> {
   const part = await askParts(view, QUERY, ...confined.flatMap(({ profile, paths }) => [profile, paths.join('\n')]));
   return confined.flatMap(({ unit, profile }) =>
     linesOf(part(`profile ${profile}`)).map((path) => ({
-      text: `From its next start, AppArmor's profile ${profile} would keep ${unit} from ${path}.`,
+      text: `From its next start, the profile ${profile} in /etc/apparmor.d would keep ${unit} from ${path}.`,
       choices: `Allow ${path} in that profile's file in /etc/apparmor.d/local, or waive the rule.`,
     })),
   );

@@ -1,6 +1,6 @@
 import type { Subsystem } from '../subsystem.js';
 import { dnfSettings, repositoriesUsable } from './dnf.js';
-import { aptSettings, filesPresent, nothingInItsPlace } from './probes.js';
+import { aptSettings, filesPresent, nothingInItsPlace, removedWithItsKind } from './probes.js';
 import { undoneByUpgrade } from './shipped.js';
 import { packagesInUse } from './unused.js';
 
@@ -26,6 +26,7 @@ export const packages: Subsystem = {
   affects: 'Whoever installs or updates packages',
   generated: [[/^(\/usr)?\/lib\//, 'the next update of its package would undo the edit. Override it under /etc.']],
   probes: [filesPresent, nothingInItsPlace, aptSettings, dnfSettings],
+  precautions: [removedWithItsKind],
   looseEnds: [undoneByUpgrade],
   guards: [repositoriesUsable, packagesInUse],
 };

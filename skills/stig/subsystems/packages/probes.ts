@@ -1,6 +1,17 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import { PACKAGE_TYPES } from '../../scap/oval/influence.js';
-import { type Gap, type Probe, NoAnswer, askParts, evidenceLines, namesTested, satisfied } from '../evidence.js';
+import {
+  type Gap,
+  type Probe,
+  type View,
+  NoAnswer,
+  askParts,
+  evidenceLines,
+  namesTested,
+  satisfied,
+} from '../evidence.js';
+import type { Precaution } from '../subsystem.js';
+import type { TestView } from '../../scap/oval/types.js';
 
 const MISSING = script(import.meta.url, 'missing.sh');
 
@@ -17,14 +28,14 @@ export const filesPresent: Probe = async (tests, view) => {
 };
 
 /** A package may be only a name for another, which has the program and stays when the name is removed. */
-export const nothingInItsPlace: Probe = async (tests, view) => {
+async function othersOfItsKind(tests: TestView[], view: View): Promise<Gap[] | undefined> {
   const absent = tests.filter(({ existence, escape }) => existence === 'none_exist' && !escape);
   const names = absent.length === tests.length ? namesTested(absent, ['dpkginfo'], 'name') : [];
-  if (names.length === 0) return undefined;
+  if (names.length === 0 || !view.files.value('package:dpkg')) return undefined;
   const installed = linesOf(await view.ask("dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\\n'"))
     .map((row) => row.split(/[\s,]+/))
     .filter(([status]) => status === 'installed');
-  const gaps = names.flatMap((name) =>
+  return names.flatMap((name) =>
     installed
       .filter(([, other = '', ...provided]) => other.endsWith(`-${name}`) || provided.includes(name))
       .map(([, other = '']): Gap => ({
@@ -32,8 +43,16 @@ export const nothingInItsPlace: Probe = async (tests, view) => {
         cure: [{ step: 'package', name: other, state: 'removed' }],
       })),
   );
-  return { asked: 'dpkg', gaps };
+}
+
+export const nothingInItsPlace: Probe = async (tests, view) => {
+  const gaps = await othersOfItsKind(tests, view);
+  return gaps && { asked: 'dpkg', gaps };
 };
+
+/** A removal that falls short would have to be undone, which needs a repository. */
+export const removedWithItsKind: Precaution = async (tests, view) =>
+  ((await othersOfItsKind(tests, view)) ?? []).flatMap(({ cure = [] }) => cure);
 
 /** apt skips files by their names, and a later file overrides an earlier one. */
 export const aptSettings: Probe = async (tests, view) => {
