@@ -35,7 +35,7 @@ for unit in "${!members[@]}"; do
   mapfile -t arguments < <({
     cat "${processes[@]/%//cmdline}" | tr '\0' '\n'
     systemctl show -p FragmentPath,EnvironmentFiles,WorkingDirectory,ExecStart -- "$unit"
-  } | grep -oP '(?<![\w/.])/[\w.@+/-]+' | sort -u)
+  } | grep -oP '(?<![\w/.])(/[\w.@+-]+)+' | sort -u)
   mapfile -t places < <(configuration "${arguments[@]}")
   printf 'names %s\n' "${arguments[@]}"
   ((${#places[@]} > 0)) || continue
