@@ -12,6 +12,8 @@ import { ANY, isLiteral, shown } from '../shell/text.js';
 export const ABSENT = 'absent';
 const ACCOUNTS = /^\/etc\/(?:passwd|group|g?shadow|sub[ug]id)-?$/;
 
+const BOOKKEEPING = /^\/(?:var\/lib|usr\/share)\//;
+
 const changesContent = ({ before, after }: FileDelta): boolean => !(before && after && sameContent(before, after));
 
 /** Copies that tools leave, and files that are made from others, differ between hosts and decide nothing. */
@@ -92,13 +94,19 @@ export function appraiseRecord(record: ChangeRecord, change?: Change, effects: O
     : record.files.filter((delta) => (delta.before ?? delta.after)?.digest && changesContent(delta));
   const removes = record.others.some(({ resource, after }) => resource.startsWith('package:') && after === undefined);
   const affects = SUBSYSTEMS.flatMap(({ owns, affects }) =>
-    affects && resources.some((resource) => owns.test(resource)) ? affects : [],
+    affects && resources.some((resource) => owns.test(resource) && !resource.startsWith('file:/var/lib/'))
+      ? affects
+      : [],
   );
+  // A package that the change names goes before those that came with it.
+  const isNamed = ({ resource }: Observed): number =>
+    Number(change?.text.split(/[^\w.+-]+/).includes(resource.replace(/^package:/, '')));
+  const named = effects.toSorted((a, b) => isNamed(b) - isNamed(a));
   const reread = effects
     .filter(({ resource }) => resource.startsWith('unit:') && !resources.includes(resource))
     .map(({ resource, summary }) => `${resource.slice('unit:'.length)} (${summary})`);
   return {
-    does: tell(effects, isDerived, affects),
+    does: tell(named, (path) => isDerived(path) || BOOKKEEPING.test(path), affects),
     restarts: [
       ...units,
       ...reread,
