@@ -30,7 +30,7 @@ while (($# >= 2)); do
     [[ $1 != */audit.log ]] || wanted='avc: +denied|apparmor="DENIED"|type=FANOTIFY.* resp=2'
     echo "== file $place $1"
     # The file before the last rotation has the days before.
-    ((size == from)) && [[ $2 != - ]] || {
+    [[ $size == "$from" && $2 != - ]] || {
       [[ $2 != - ]] || tail -c 2M -- "$1.1"
       tail -c "+$((from + 1))" -- "$1" | head -c "$((size - from))"
     } | few "$wanted" | sed 's/^/ /'

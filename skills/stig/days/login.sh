@@ -1,6 +1,7 @@
 #!/bin/bash
 # Logs in as $1 by SSH, with a key that is made for the purpose: once plainly, once by SFTP, and once with the options of
 # each of the account's own keys. Prints a line "has ..." for each thing that worked.
+# shellcheck disable=SC2317 # the trap calls put_back
 user=$1
 home=$(getent passwd "$user" | cut -d : -f 6) && [[ -d $home ]] || exit
 keys=$home/.ssh/authorized_keys

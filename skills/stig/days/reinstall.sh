@@ -8,7 +8,7 @@ for list in $(grep -lxFf <(printf '%s\n' "$@" "${@#/usr}" | grep -vxFf <(cat ./*
   name=${list%.list}
   version=$(dpkg-query -W -f '${Version}' -- "$name")
   kept=(/var/cache/apt/archives/"${name%:*}_${version/:/%3a}"_*.deb)
-  if { [[ -f $kept ]] && dpkg --force-confold -i "$kept"; } || { apt-get -s --reinstall install -- "$name=$version" | grep -q ^Inst && apt_quietly --reinstall install -- "$name=$version"; }
+  if { [[ -f ${kept[0]} ]] && dpkg --force-confold -i "${kept[0]}"; } || { apt-get -s --reinstall install -- "$name=$version" | grep -q ^Inst && apt_quietly --reinstall install -- "$name=$version"; }
   then done+=("$name"); else unable+=("$name"); fi &>/dev/null </dev/null
 done
 # As the next boot would.

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Connects to port $2 at $1. Prints a line "has ..." for its greeting, or for each page that it serves: the first, those
 # that the logs among the other arguments show it served, a few files from the folders among them, and each that is given as page=PATH.
+# shellcheck disable=SC2317 # the loop at the end calls these functions by name
 host=$1 port=$2
 shift 2
 greeting=$(timeout 1 head -n 1 <"/dev/tcp/$host/$port" | tr -d '\0')

@@ -54,7 +54,8 @@ export class Health {
   constructor(private readonly parts: Parts) {
     this.guards = new Guards(
       everyOf('guards'),
-      (name) => parts.catalogue.unwanted(name) || everyOf('replaceable').includes(name.replace(/\.service$/, '')),
+      (name) =>
+        parts.catalogue.unwanted(name) || everyOf('replaceable').some((one) => new RegExp(`^${one}[.-]`).test(name)),
     );
   }
 

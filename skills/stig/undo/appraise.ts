@@ -114,7 +114,9 @@ export function appraiseRecord(record: ChangeRecord, change?: Change, effects: O
     ],
     affects,
     irreversible: whyIrreversible(record, packages) ?? (change && reasonAmong(unwitnessed(change, packages))),
-    undoLimit: removes ? 'as long as a repository has the package' : undefined,
+    undoLimit: removes
+      ? 'as long as a repository has the package, or on Debian and Ubuntu the copy that is kept of it'
+      : undefined,
     versions: Object.fromEntries(
       edited
         .filter(({ path }) => !isDerived(path))

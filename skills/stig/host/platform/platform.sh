@@ -31,7 +31,29 @@ if [[ $platform == debian ]]; then
     done
     dpkg --triggers-only --pending
   }
-  reinstate() { dpkg --force-confold --configure --pending; install_packages "$@"; }
+  kept_packages=/var/lib/stigwright-undo/packages
+  keep_package() (
+    set -e
+    install -d -m 700 "${kept_packages%/*}" "$kept_packages"
+    tree=$(mktemp -d -p "$kept_packages")
+    trap 'rm -rf "$tree"' EXIT
+    install -d -m 755 "$tree" "$tree/DEBIAN"
+    dpkg-query -L -- "$1" | grep '^/[^.]' | while IFS= read -r path; do
+      if [[ -d $path && ! (-L $path && $path == /*/*) ]]; then mkdir -p "$tree$path" && chmod --reference="$path" "$tree$path" && chown --reference="$path" "$tree$path"
+      elif [[ -e $path || -L $path ]]; then cp -a -- "$path" "$tree$path"; fi
+    done
+    for part in $(dpkg-query --control-list -- "$1"); do cp -p "$(dpkg-query --control-path -- "$1" "$part")" "$tree/DEBIAN/$part"; done
+    dpkg-query -W -f '${Conffiles}\n' -- "$1" | while read -r path _; do [[ ! -f $tree$path ]] || echo "$path"; done >"$tree/DEBIAN/conffiles"
+    dpkg-query -s -- "$1" | sed -E '/^(Status|Config-Version):/d; /^Conffiles:/,/^[^ ]/{/^(Conffiles:| )/d}' >"$tree/DEBIAN/control"
+    dpkg-deb --nocheck -Zgzip -z1 --build "$tree" "$kept_packages/$1.deb" >/dev/null
+  )
+  reinstate() {
+    dpkg --force-confold --configure --pending
+    install_packages "$@" && return
+    local names=("${@%%=*}")
+    names=("${names[@]/#/$kept_packages/}")
+    dpkg --force-confold --force-confmiss -i "${names[@]/%/.deb}"
+  }
   package_scripts() { cat "/var/lib/dpkg/info/$1"{,:*}.p{re,ost}inst; }
   download_package() { apt-get download -qq -- "$1"; }
   package_files() { dpkg-query -L -- "$1"; }
@@ -59,6 +81,7 @@ else
     mapfile -t present < <(rpm -qa --qf '%{NAME}\n' -- "$@")
     ((${#present[@]} == 0)) || rpm -e -- "${present[@]}"
   }
+  keep_package() { :; }
   reinstate() { install_packages "$@"; }
   package_scripts() { rpm -q --scripts -- "$1"; }
   download_package() { yum -qy install --downloadonly --downloaddir "$PWD" "$1"; }

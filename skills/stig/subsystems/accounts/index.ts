@@ -1,6 +1,7 @@
 import { assigned, firstWords, keyword } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { accountsInUse } from './guard.js';
+import { lockForgotten, nobodyLockedOut } from './lock-outs.js';
 import { newAccounts } from './newcomers.js';
 import { CERTIFICATE_MAP, certificateMap, domainExists, mapUsed } from './sssd.js';
 import { newAccount, newHash } from './trials.js';
@@ -59,7 +60,8 @@ export const accounts: Subsystem = {
     ...CERTIFICATE_MAP,
   ],
   probes: [mapUsed],
-  prerequisites: [domainExists],
+  prerequisites: [domainExists, nobodyLockedOut],
+  looseEnds: [lockForgotten],
   remedies: [certificateMap],
   trials: [newAccount, newHash],
   guards: [accountsInUse, newAccounts],

@@ -6,7 +6,8 @@ while (($# >= 2)); do
   echo "== profile $1"
   ! grep -qxF -- "$1 (enforce)" profiles || while IFS= read -r path; do
     [[ ! -d $path ]] || path=$(find -H "$path" -maxdepth 2 -type f -print -quit)
-    [[ -f $path ]] && path=$(realpath -- "$path") || continue
+    [[ -f $path ]] || continue
+    path=$(realpath -- "$path")
     # The kernel answers for the profile named after "label". Class 2 is files, and bits 2 and 4 are writing and reading.
     exec 3<>.access && printf 'label\0%s\0\2%s' "$1" "$path" >&3 && answer=$(cat <&3) || exit
     [[ $answer =~ allow\ (0x[0-9a-f]+) ]] || exit

@@ -1,4 +1,5 @@
 /** The files and folders that each account is taken to need, for its services, its jobs and its login. */
+import { posix } from 'node:path';
 import { isAt } from '../../scap/oval/places.js';
 import { everyAccount } from '../accounts/directory.js';
 import { inUse, jobsOf, pathsNamed } from '../accounts/jobs.js';
@@ -36,7 +37,13 @@ export async function needsOf(view: View): Promise<Map<string, Map<string, Need>
     const programs = [...new Set(text.match(/[\w.+-]+/g))].flatMap((word) =>
       PROGRAMS.map((folder) => `${folder}/${word}`),
     );
-    const paths = [...pathsNamed(text).flatMap(expand), ...programs.filter((path) => view.files.file(path))];
+    // A file is replaced by way of its folder.
+    const named = pathsNamed(text).flatMap(expand);
+    const paths = [
+      ...named,
+      ...named.map((path) => posix.dirname(path)),
+      ...programs.filter((path) => view.files.file(path)),
+    ];
     add(user, paths, { why: `which ${name} uses`, by: name });
   }
   for (const { unit, uids, programs, open, names } of await servicesOf(view)) {

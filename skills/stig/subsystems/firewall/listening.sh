@@ -7,7 +7,8 @@ while read -r protocol _ _ _ address _ process; do
   [[ $process =~ pid=([0-9]+) ]] || continue
   pid=${BASH_REMATCH[1]} unit=init.scope
   # RPC's helpers take another port at each start.
-  [[ $process != *'"rpc.'* ]] && { ((pid == 1)) || unit_of "/proc/$pid"; } || continue
+  [[ $process != *'"rpc.'* ]] || continue
+  ((pid == 1)) || unit_of "/proc/$pid" || continue
   echo "$protocol $address $unit"
 done <<<"$sockets" 2>/dev/null
 echo '== forwarding'

@@ -7,6 +7,7 @@ import { type View, NoAnswer, askParts } from '../evidence.js';
 import { waitFor } from '../subsystem.js';
 
 const SIMULATE = script(import.meta.url, 'simulate.sh');
+const KEEP = script(import.meta.url, 'keep.sh');
 /** Begins the key of each obstacle that a simulation finds. */
 export const WOULD_REMOVE = 'would-remove:';
 
@@ -17,7 +18,7 @@ function requestOf({ argv: [program = '', ...args] }: Call): { verb: 'install' |
   return verb && /^(?:apt|apt-get|dnf|yum)$/.test(program) ? [{ verb, names: plain }] : [];
 }
 
-/** `mayGo` tells a package that the profile wants gone, or whose job is carried over. */
+/** `mayGo` tells a package that the profile wants gone, or whose job is carried over. A copy is kept of each that will go. */
 export async function unaskedRemoval(
   calls: Call[],
   view: View,
@@ -30,9 +31,12 @@ export async function unaskedRemoval(
     if (names.length === 0) continue;
     const doing = `${verb === 'install' ? 'Installing' : 'Removing'} ${names.join(', ')}`;
     try {
-      const removed = linesOf((await askParts(view, SIMULATE, verb, ...names))('removed'));
-      const others = removed.filter((name) => !asked.includes(name) && !mayGo(name));
-      if (others.length === 0) continue;
+      const part = await askParts(view, SIMULATE, verb, ...names);
+      const others = linesOf(part('with files')).filter((name) => !asked.includes(name) && !mayGo(name));
+      if (others.length === 0) {
+        if (part('removed')) await askParts(view, KEEP, ...linesOf(part('removed')));
+        continue;
+      }
       return waitFor(
         WOULD_REMOVE + names.join(),
         `${doing} would also remove ${someOf(others, 10)}, and nothing would take over that job.`,
@@ -42,7 +46,7 @@ export async function unaskedRemoval(
       if (!(error instanceof NoAnswer)) throw error;
       return waitFor(
         WOULD_REMOVE + names.join(),
-        `${doing} could not be simulated: ${error.message}.`,
+        `${doing} could not be simulated, or what it removes could not be kept: ${error.message}.`,
         'Mend the package manager.',
       );
     }

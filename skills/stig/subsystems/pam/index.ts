@@ -4,7 +4,6 @@ import { inAuthselect } from './authselect.js';
 import { removePam, setPam } from './edit.js';
 import { unsafeStacks } from './flow.js';
 import { authentication } from './guard.js';
-import { lockForgotten, nobodyLockedOut } from './lock-outs.js';
 import { PROFILES, asProfile } from './managed.js';
 import { linesRun, moduleInstalled, settingsRead } from './probes.js';
 import { smartcardSettings } from './smartcard.js';
@@ -55,6 +54,5 @@ export const pam: Subsystem = {
   probes: [linesRun, settingsRead, smartcardSettings],
   trials: [emptyPassword, lockOut, passwordQuality],
   guards: [authentication],
-  prerequisites: [moduleInstalled, nobodyLockedOut],
-  looseEnds: [lockForgotten],
+  prerequisites: [moduleInstalled],
 };

@@ -72,11 +72,16 @@ export const sshAccess: Guard = {
         view,
         people.map((person) => current.get(person.name) ?? person),
       );
-      return people.flatMap(({ name }, at): Harm[] => {
+      return people.flatMap(({ name, keys }, at): Harm[] => {
         const [had = [], has = []] = [before[at], now[at]];
         if (had.length > 0 && has.length === 0) {
           const text = `sshd no longer lets ${name} in, who had ${had.join(' or ')}.`;
           return [{ text, grave: true, choices: `Give ${name} a way in that the rule allows, or waive the rule.` }];
+        }
+        // A key that has lain unused for years would be let in again.
+        if (keys.length > 0 && has.includes('publickey') && !had.some((way) => way.includes('publickey'))) {
+          const text = `sshd now lets ${name} in by a key that it did not take before.`;
+          return [{ text, choices: `Remove the old keys of ${name}, or waive the rule.` }];
         }
         const factors = (ways: string[]): number => Math.min(...ways.map((way) => way.split(',').length));
         return had.length > 0 && factors(has) < factors(had)

@@ -102,7 +102,7 @@ it.each([
 ])('simulates %j', async (script, removed, reason) => {
   const view = viewWith({
     values: { 'package:present': '1' },
-    answers: { '== removed': `== removed\n${removed}\n== end` },
+    answers: { '== removed': `== with files\n${removed}\n== end` },
   });
   const obstacle = await unaskedRemoval(trace(script).calls, view, (name) => name === 'old-clock');
   expect(obstacle?.reason).toEqual(reason && expect.stringMatching(reason));

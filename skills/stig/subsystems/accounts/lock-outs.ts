@@ -1,7 +1,7 @@
 /** What a lock-out does to this server, beyond what the rule asks: whom it would have locked, and whether a lock lasts. */
 import { groupBy, someOf } from '../../../../appliance/sdk.js';
 import { linesOf, script } from '../../host/ssh/scripts.js';
-import { accountsOf } from '../accounts/people.js';
+import { accountsOf } from './people.js';
 import { type View, askParts, linesIn, subjectOf } from '../evidence.js';
 import { addedLines, words } from '../lines.js';
 import { type LooseEnds, type Prerequisite, waitFor } from '../subsystem.js';
