@@ -202,7 +202,7 @@ export interface ChangeInPlace {
 
 /** A refusal or a failure that the target reports of itself, and did not before it was changed. */
 export interface Complaint {
-  text: string;
+  said: string;
   /** Those whose changes most likely caused it, if any is known to bear on it. */
   items: string[];
 }

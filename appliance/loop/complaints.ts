@@ -12,8 +12,8 @@ function inPlace({ items, condemned }: State): Attempt[] {
   return [...items.values()].flatMap(({ fix }) => (fix?.applied && !condemned.has(fix) ? fix : []));
 }
 
-function alarm(state: State, { text, items }: Complaint): Blocker {
-  const key = `complaint:${sha256(text).slice(0, 8)}`;
+function alarm(state: State, { said, items }: Complaint): Blocker {
+  const key = `complaint:${sha256(said).slice(0, 8)}`;
   const names = items.map((item) => recordOf(state, item).item.name);
   const likely =
     names.length > 0 ? `The likely cause is the fix for ${someOf(names, 5)}.` : 'No fix is known to bear on it.';
@@ -21,7 +21,7 @@ function alarm(state: State, { text, items }: Complaint): Blocker {
   return {
     ...{ key, kind: 'sign', scope: 'service', level: 'WARNING', alarm: true },
     ...{ state: 'WAITING_FOR_OPERATOR', owner: 'operator' },
-    reason: `A new complaint since the fixes: ${text} ${likely}`,
+    reason: `A new complaint since the fixes: ${said} ${likely}`,
     wake: `${undo} run \`lift ${key}\``,
   };
 }
@@ -45,7 +45,7 @@ export async function heedComplaints(ctx: Context, takeBack = false): Promise<bo
   const changes = attempts.flatMap(({ item, begunAt = 0, applied }) => (applied ? { item, at: begunAt, applied } : []));
   for (const complaint of (await workspace.evaluator.complaints?.(changes, signal)) ?? []) {
     const blamed = attempts.filter((one) => takeBack && complaint.items.includes(one.item) && state.ledger.has(one));
-    for (const one of blamed) if (!state.condemned.has(one)) ctx.append(...condemn(state, one, complaint.text));
+    for (const one of blamed) if (!state.condemned.has(one)) ctx.append(...condemn(state, one, complaint.said));
     if (blamed.length === 0) ctx.append({ type: 'blocked', blocker: alarm(state, complaint), items: [] });
   }
   return state.condemned.size > 0;

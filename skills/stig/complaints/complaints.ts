@@ -11,6 +11,7 @@ import {
   type Notes,
   groupBy,
   oneLine,
+  redact,
 } from '../../../appliance/sdk.js';
 import { type Viewpoint, viewOf } from '../subsystems/effect.js';
 import { NoAnswer } from '../subsystems/evidence.js';
@@ -32,8 +33,15 @@ interface Parts extends Viewpoint {
   notes: Notes;
 }
 
-const quote = ({ source, text }: Line): string => `${source}: "${oneLine(text, 300)}".`;
+/** A secret that is cut in half would no longer be known for one. */
+const quote = ({ source, text }: Line): string => `${source}: "${oneLine(redact(text), 300)}".`;
 const distinct = (lines: Line[]): Line[] => [...new Map(lines.toReversed().map((one) => [one.template, one])).values()];
+
+/** The check after the change says so. */
+function unlessNoAnswer(error: unknown): Line[] {
+  if (error instanceof NoAnswer) return [];
+  throw error;
+}
 
 export class Complaints implements Bracket {
   private logs?: Logs;
@@ -58,7 +66,7 @@ export class Complaints implements Bracket {
 
   async before(signal: AbortSignal): Promise<void> {
     // What goes on after a failed check is the change's own, which is about to be taken back.
-    const lines = this.logs && this.batch.length === 0 ? await this.listen(signal).catch(() => []) : [];
+    const lines = this.logs && this.batch.length === 0 ? await this.listen(signal).catch(unlessNoAnswer) : [];
     for (const { template } of lines) this.ongoing.add(template);
     this.began = Date.now();
   }
@@ -117,7 +125,7 @@ export class Complaints implements Bracket {
       await this.listen(signal);
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      return changes.length > 0 ? [{ text: `The logs cannot be read: ${error.message}.`, items: [] }] : [];
+      return changes.length > 0 ? [{ said: `The logs cannot be read: ${error.message}.`, items: [] }] : [];
     }
     // One that failed two checks has been traced to its change by trial, and must still fail the next such change.
     const lines = distinct(this.heard.splice(0)).filter(({ template }) => (this.failed.get(template)?.times ?? 0) < 2);
@@ -136,7 +144,7 @@ export class Complaints implements Bracket {
       this.failed.has(line.template) ||
       (this.changes.length > 0 && told.some((one) => one.line === line && one.items.length > 0));
     this.learn(lines.filter((line) => !isOnTrial(line)));
-    return told.slice(0, MOST.told).map(({ line, items }) => ({ text: quote(line), items }));
+    return told.slice(0, MOST.told).map(({ line, items }) => ({ said: quote(line), items }));
   }
 
   private judge(all: Line[], applied: Applied[]): Check {

@@ -19,7 +19,7 @@ import { type Outcome, DAYS_LATER, accountOf, checkOf, earlier, lossIn } from '.
 const [ISOLATE, REINSTALL, LATER] = ['isolate', 'reinstall', 'later'].map((name) =>
   script(import.meta.url, `${name}.sh`),
 ) as [string, string, string];
-const STAMP = '/run/stigwright-days';
+const WATCHED = script(import.meta.url, 'watched.sh');
 /** In seconds: for a job that cannot be compared and may yet undo a fix, and the longest that is worth repeating months on. */
 const BRIEFLY = 10;
 
@@ -136,10 +136,9 @@ export class Days {
         const hasClock = goingBack.isExact && (await move(DAYS_LATER, 'clock'));
         if (!hasClock) await move(DAYS_LATER, 'accounts');
         const first = typeof this.before === 'object' ? this.before : outcomes;
-        for (const exercise of exercises.filter(({ kind, unattended }) => kind === 'job' || unattended)) {
+        for (const exercise of exercises.filter(({ lasts }) => lasts)) {
           const { ending, seconds = 0 } = earlier(first, exercise, false) ?? {};
-          if (ending === 'worked' && seconds < BRIEFLY && exercise.unattended !== false)
-            outcomes.push(await this.perform(exercise, true, signal));
+          if (ending === 'worked' && seconds < BRIEFLY) outcomes.push(await this.perform(exercise, true, signal));
         }
         if (!hasClock) await move(-DAYS_LATER, 'accounts');
         const compared = outcomes.filter(({ exercise }) => earlier(first, exercise, false));
@@ -156,8 +155,11 @@ export class Days {
     const then = this.expected({ ...nothing, ending: 'worked' });
     const limit = !this.before ? JOB_SECONDS : then?.ending === 'worked' ? JOB_SECONDS + 2 * then.seconds : BRIEFLY;
     const once = async (): Promise<Outcome> => {
-      const [began, command] = [performance.now(), exercise.command(Math.ceil(limit), then?.has ?? [])];
-      const wrapped = `: >${STAMP}\n(\n${command.script}\n) 2>&1\ncode=$?\nprintf '\\n== changed\\n'\nfind /etc /var/log -xdev -cnewer ${STAMP} ! -type d | head -n 200\nrm ${STAMP}\nshutdown -c &>/dev/null\nexit $code`;
+      const [began, command] = [
+        performance.now(),
+        exercise.command({ seconds: Math.ceil(limit), had: then?.has ?? [], later }),
+      ];
+      const wrapped = `exercise() (\n${command.script}\n)\n${WATCHED}`;
       const { code, stopped, stdout } = await this.parts.guest.run(
         { ...command, script: wrapped, seconds: Math.ceil(limit) + 120 },
         signal,

@@ -1,4 +1,5 @@
 /** What a server does on ordinary days, each as a command that can be given to its clone. */
+import { oneLine, redact } from '../../../appliance/sdk.js';
 import { script } from '../host/ssh/scripts.js';
 import type { Command } from '../host/ssh/types.js';
 import { everyAccount } from '../subsystems/accounts/directory.js';
@@ -25,25 +26,29 @@ export interface Exercise {
   kind: 'restart' | 'port' | 'login' | 'job' | 'rotation';
   /** It is the same before and after the changes. */
   name: string;
-  /** It is for nobody who would renew a password, so it must still work months later. */
-  unattended?: boolean;
+  /** It must still work months later. A person's login need not, since a person renews a password. */
+  lasts?: boolean;
   /** `had` is what it showed to work before the changes. */
-  command(seconds: number, had: string[]): Omit<Command, 'seconds'>;
+  command(when: { seconds: number; had: string[]; later: boolean }): Omit<Command, 'seconds'>;
 }
 
 /** In a table, % ends the command and begins a line of its input. */
 function cronExercise(
   { path, user, command, variables }: Omit<CronJob, 'atBoot'>,
   view: View,
-): Omit<Exercise, 'unattended'> {
+  attended: Set<string>,
+): Exercise {
   const [code = '', ...input] = command.split(/(?<!\\)%/).map((part) => part.replaceAll('\\%', '%'));
+  // PAM would refuse the job for a password that somebody will have renewed by then.
+  const isRenewed = user === 'root' || attended.has(user);
   const settings = variables.map((line) => line.replace(/\s*=\s*(["']?)(.*)\1$/, '=$2'));
   return {
     kind: 'job',
-    name: path === command ? `the job ${path}` : `${user}'s cron job "${command.slice(0, 80)}" in ${path}`,
-    command: (seconds) => ({
+    name: path === command ? `the job ${path}` : `${user}'s cron job "${oneLine(redact(command), 120)}" in ${path}`,
+    lasts: true,
+    command: ({ seconds, later }) => ({
       script: JOB,
-      args: [user, cronService(view.files) ?? '', String(seconds), code, ...settings],
+      args: [user, later && isRenewed ? '' : (cronService(view.files) ?? ''), String(seconds), code, ...settings],
       input: input.map((line) => `${line}\n`).join(''),
     }),
   };
@@ -63,14 +68,12 @@ async function jobs(view: View, attended: Set<string>): Promise<Exercise[]> {
     .filter(({ ActiveState }) => ActiveState === 'active')
     .flatMap(({ Triggers }) => words(Triggers).filter((unit) => unit.endsWith('.service')));
   return [
-    ...(hasCron ? [...tabled, ...periodic] : []).map((job) => ({
-      ...cronExercise(job, view),
-      unattended: job.user !== 'root' && !attended.has(job.user),
-    })),
+    ...(hasCron ? [...tabled, ...periodic] : []).map((job) => cronExercise(job, view, attended)),
     ...timed.sort().map((unit): Exercise => ({
       kind: 'job',
       name: `the timer's job ${unit}`,
-      command: (seconds) => ({ script: UNIT, args: [unit, String(seconds)] }),
+      lasts: true,
+      command: ({ seconds }) => ({ script: UNIT, args: [unit, String(seconds)] }),
     })),
   ];
 }
@@ -96,7 +99,7 @@ export async function exercisesOf(view: View): Promise<Exercise[]> {
       return {
         kind: 'port',
         name: `port ${name} of ${unit}`,
-        command: (_, had) => ({
+        command: ({ had }) => ({
           script: REQUESTS,
           args: [
             host,
@@ -109,7 +112,7 @@ export async function exercisesOf(view: View): Promise<Exercise[]> {
     ...people.slice(0, MOST_ACCOUNTS).map(({ name, hasPassword }): Exercise => ({
       kind: 'login',
       name: `the account ${name}`,
-      unattended: !attended.has(name) && (!hasPassword || logins.some(({ user }) => user === name)),
+      lasts: !attended.has(name) && (!hasPassword || logins.some(({ user }) => user === name)),
       command: () => ({ script: LOGIN, args: [name] }),
     })),
     ...(await jobs(view, attended)),

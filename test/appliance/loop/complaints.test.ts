@@ -21,7 +21,7 @@ const once = (when) => (w) => ({
   complaints: async (changes) => {
     if (w.told || !when(w) || !changes.some(({ item }) => item === 'a')) return [];
     w.told = true;
-    return [{ text: REFUSED, items: ['a'] }];
+    return [{ said: REFUSED, items: ['a'] }];
   },
 });
 

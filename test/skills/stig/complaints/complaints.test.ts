@@ -97,7 +97,14 @@ it('tells a later process of a complaint once, with the change that fits it best
   const changes = Object.entries({ CHMOD, CIPHERS, BANNER }).map(([item, applied]) => ({ item, applied, at: 0 }));
   const logged = [`sshd[1]: ${negotiate('10.0.0.9')}`, 'shop[2]: order failed'];
   const tell = () => server(logged, first.notes).complaints.tell(changes, signal);
-  expect(await tell()).toEqual([{ text: expect.stringContaining('no matching cipher'), items: ['CIPHERS'] }]);
+  expect(await tell()).toEqual([{ said: expect.stringContaining('no matching cipher'), items: ['CIPHERS'] }]);
   expect(await tell()).toEqual([]);
   expect([...first.notes.read('usual complaints').keys()].join()).toMatch(/^learnt(,[\da-f]{12}){2}$/);
+});
+
+it('keeps a secret out of the line that it quotes', async () => {
+  const { start, apply } = server();
+  await start();
+  const { detail } = await apply(CHMOD, `${DENIED} (password=MadeUp-41-Staple)`);
+  expect([detail.includes('Permission denied'), detail.includes('MadeUp')]).toEqual([true, false]);
 });
