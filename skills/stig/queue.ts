@@ -18,7 +18,7 @@ import { ABSENT, appraiseRecord, appraiseWords, isByStructure } from './undo/app
 import { loadRecord } from './undo/record.js';
 import type { UndoLog } from './undo/undo-log.js';
 import type { Inventory } from './undo/inventory.js';
-import { adapt, lentBy } from './fix/adapt.js';
+import { adapt, finished, lentBy } from './fix/adapt.js';
 import { distinct } from './fix/grammar.js';
 import { proseOf } from './fix/rule-text.js';
 import { type View, NoAnswer } from './subsystems/evidence.js';
@@ -108,10 +108,10 @@ export class StigQueue implements WorkQueue {
   }
 
   fixes(item: string): Promise<{ operator?: Change; upstream?: Change }> {
-    const { catalogue, operatorFixes } = this.parts;
-    const rule = catalogue.rule(item);
+    const { catalogue, operatorFixes, grader } = this.parts;
+    const [rule, own] = [catalogue.rule(item), operatorFixes.get(item)];
     return Promise.resolve({
-      operator: operatorFixes.get(item),
+      operator: own && finished(own, grader.finishes.get(item) ?? []),
       upstream: this.withholds(rule) ? undefined : upstreamFix(rule),
     });
   }

@@ -1,4 +1,5 @@
 /** Fits the content's fix to this guest, by what the subsystems know and what probes and trials have seen. */
+import type { Change } from '../../../appliance/sdk.js';
 import { script } from '../host/ssh/scripts.js';
 import { testsOf } from './rules/catalogue.js';
 import type { Rule } from '../scap/content/types.js';
@@ -8,7 +9,8 @@ import { trace } from '../shell/trace.js';
 import type { Files } from '../subsystems/evidence.js';
 import { everyOf } from '../subsystems/index.js';
 import { pathsIn } from './rule-text.js';
-import type { Step } from '../subsystems/steps.js';
+import { type Step, changeOf } from '../subsystems/steps.js';
+import { changeBody } from '../undo/change-body.js';
 
 const KEEP_LINKS = script(import.meta.url, 'keep-links.sh');
 
@@ -28,6 +30,14 @@ function preludeFor(fix: string, files: Files): string {
   if (!pathsIn(fix).some(isLink)) return '';
   const { calls, unread } = trace(fix);
   return calls.some(cutsLinks) || unread.length > 0 ? KEEP_LINKS : '';
+}
+
+/** The operator's fix, and then the steps that make it last. One in another language, or with a secret, stays as it is. */
+export function finished(fix: Change, steps: Step[]): Change {
+  const body = changeBody.parse(fix.body);
+  const isBash =
+    body.kind === 'script' && /^(?!#!)|^#!\S*(?:\/| )(?:ba)?sh\s*$/m.test(body.script.split('\n')[0] ?? '');
+  return isBash && steps.length > 0 ? changeOf([asStep(body.script), ...steps]) : fix;
 }
 
 /** For each of these rules, a subsystem's remedy, or failing that the content's fix. */

@@ -7,6 +7,7 @@ import { everyOf } from '../subsystems/index.js';
 import type { Content, Results, Rule } from '../scap/content/types.js';
 import type { Lacks } from '../subsystems/lacks.js';
 import type { Gap, View } from '../subsystems/evidence.js';
+import type { Step } from '../subsystems/steps.js';
 import type { Cures } from './cures.js';
 import type { Decisions } from '../fix/rules/decisions.js';
 import { type Viewpoint, viewOf } from '../subsystems/effect.js';
@@ -64,6 +65,8 @@ export class Grader {
   private readonly writtenSinceBoot = new Set<string>();
   /** By rule, its latest change in this process. */
   private readonly changes = new Map<string, Applied>();
+  /** By rule, the steps that would have tied up its changes' loose ends. */
+  readonly finishes = new Map<string, Step[]>();
 
   constructor(private readonly parts: Parts) {
     this.watch = new Watch([...new Set(parts.content.rules.flatMap(withCounterparts))], parts.inventory);
@@ -207,6 +210,8 @@ export class Grader {
     const standing = effects.filter(({ resource }) => files.some(({ path }) => resource === `file:${path}`));
     const gaps: Gap[] = [];
     for (const find of everyOf('looseEnds')) gaps.push(...(await find({ files, effects: standing }, view)));
+    const steps = gaps.flatMap(({ cure = [] }) => cure);
+    if (steps.length > 0) this.finishes.set(id, steps);
     return gaps;
   }
 
