@@ -24,6 +24,7 @@ export async function hardenInService(lab: Lab, harmful: string[], ...flags: str
   expect(rows.outages).toEqual([]);
   const set = JSON.parse(await lab.must(['changes', '--json']));
 
+  const began = Date.now();
   const applying = await timed(lab, ['apply', '--reboot']);
   const { acknowledged, lost } = await rows.stop();
   const others = await bystanders.stop();
@@ -43,7 +44,11 @@ export async function hardenInService(lab: Lab, harmful: string[], ...flags: str
   });
   expect(lost).toEqual([]);
   expect(others.lost).toEqual([]);
-  expect(outages).toHaveLength(1);
+  // Only the reboot may be one. A container's can be so quick that TCP's first retry hides it.
+  const booted = 1000 * Number(await lab.ssh('stat -c %Y /run/systemd/system'));
+  expect(booted).toBeGreaterThan(began);
+  expect(outages.length).toBeLessThanOrEqual(1);
+  for (const { from } of outages) expect(Math.abs(from - booted)).toBeLessThan(lab.container ? 30_000 : 300_000);
   for (const rule of harmful) {
     const { attempts } = JSON.parse(await lab.must(['--rehearsal', 'explain', rule, '--json'])).items[0];
     expect(attempts[0], rule).toMatchObject({ origin: 'operator', outcome: 'failed' });

@@ -17,6 +17,8 @@ export interface Subsystem {
   refusals?: [said: RegExp, changed?: RegExp][];
   /** Packages that may be removed and units that may stop, since a guard follows their job to whatever takes it over. */
   replaceable?: string[];
+  /** Services that it loads and checks in its own way, and that are not to be reloaded when their configuration changes. */
+  daemons?: string[];
   /** Other subsystems' resources that its probes and trials also depend on. */
   dependsOn?: RegExp;
   /** Places outside /etc, as shell patterns, whose every version is kept so that a change can be undone. */

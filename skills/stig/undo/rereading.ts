@@ -3,7 +3,7 @@ import { type Check, type Effect, oneLine } from '../../../appliance/sdk.js';
 import { outputOf, script } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import { type View, NoAnswer } from '../subsystems/evidence.js';
-import { SUBSYSTEMS } from '../subsystems/index.js';
+import { SUBSYSTEMS, everyOf } from '../subsystems/index.js';
 import { type Service, configures, servicesOf } from '../subsystems/services/running.js';
 import { type ChangeRecord, changedPackages, sameContent } from './record.js';
 
@@ -40,7 +40,7 @@ export class Rereading {
     const effects: Effect[][] = records.map(() => []);
     for (const service of this.services ?? []) {
       const own = edited.map((paths) => paths.filter((path) => configures(path, service)));
-      if (own.flat().length === 0) continue;
+      if (own.flat().length === 0 || everyOf('daemons').includes(service.unit)) continue;
       const { unit } = service;
       const outcome = await this.guest.run(
         { script: AGAIN, args: [unit, this.freely ? 'restart' : ''], seconds: 300 },

@@ -14,6 +14,7 @@ const RULE =
 export const audit: Subsystem = {
   name: 'audit',
   liveCommands: [/^auditctl -l/],
+  daemons: ['auditd.service'],
   owns: /^file:\/etc\/audit\/rules\.d\/|^kernel:audit$/,
   tools: [
     {

@@ -39,7 +39,8 @@ export const fapolicyd: Subsystem = {
   name: 'fapolicyd',
   owns: OWNS,
   tools: [{ others: 'fapolicyd fapolicyd-cli fagenrules', changes: OWNS }],
-  refusals: [[/type=FANOTIFY.* resp=2|dec=deny|Operation not permitted/]],
+  // Its audit records name no file, so those of our own trial could not be told from a victim's.
+  refusals: [[/dec=deny|Operation not permitted/]],
   affects: 'Programs that no package brought',
   stages: { locks: /fapolicyd/i },
   formats: [{ files: /\/fapolicyd\/.*rules/, key: (line) => (line.startsWith('%') ? assigned(line) : undefined) }],
