@@ -21,6 +21,20 @@ function edit({ diff, ...effect }: Effect): string[] {
   return [fresh.length > 0 ? `sets ${what} in ${nameOf(effect)}` : `removes ${what} from ${nameOf(effect)}`];
 }
 
+/** Who loses by a new mode, by the bits that it takes away. */
+function rights(effects: Effect[]): string[] {
+  const changed = effects.filter(
+    ({ resource, summary }) => resource.startsWith('file:') && /^(?:mode|owner) /.test(summary),
+  );
+  const taken = changed.reduce((bits, { summary }) => {
+    const [, from = '0', to = '0'] = /^mode (\d+) to (\d+)/.exec(summary) ?? [];
+    return bits | (parseInt(from, 8) & ~parseInt(to, 8));
+  }, 0);
+  const losers = [...(taken & 0o070 ? ['its group'] : []), ...(taken & 0o007 ? ['other accounts'] : [])];
+  const loss = losers.length > 0 ? ` (taking rights from ${inProse.format(losers)})` : '';
+  return changed.length > 0 ? [`changes the mode or owner of ${someOf(changed.map(nameOf), MOST_FILES)}${loss}`] : [];
+}
+
 /** `isDerived` tells a file that only follows from others. */
 export function tell(effects: Effect[], isDerived: (path: string) => boolean, affects: string[]): string | undefined {
   const told = SUBSYSTEMS.map((subsystem) => ({ subsystem, clauses: subsystem.tell?.(effects) ?? [] })).filter(
@@ -38,7 +52,7 @@ export function tell(effects: Effect[], isDerived: (path: string) => boolean, af
     ...told.flatMap((one) => one.clauses),
     ...edits.slice(0, MOST_FILES),
     ...(edits.length > MOST_FILES ? [`edits ${count(edits.length - MOST_FILES, 'more file')}`] : []),
-    ...clause('changes the mode or owner of', 'file:', /^(?:mode|owner) /),
+    ...rights(rest),
     ...clause("changes the kernel's", 'sysctl:', /./),
     ...clause('changes the options of', 'mount:', /./),
     ...['start', 'stop', 'restart', 'reload'].flatMap((verb) => clause(`${verb}s`, 'unit:', new RegExp(`^${verb}`))),

@@ -134,6 +134,9 @@ it('tells a board what a change does, and to whom', () => {
   });
   const rule = (port) => `+### tuple ### allow tcp ${port} 0.0.0.0/0 any 0.0.0.0/0 in`;
   const firewall = [edit('/etc/ufw/user.rules', rule(22), rule(80)), edit('/etc/ufw/ufw.conf', '+ENABLED=yes')];
+  expect(tell([{ resource: 'file:/var/log/a', summary: 'mode 0644 to 0640' }], () => false, [])).toBe(
+    'It changes the mode or owner of /var/log/a (taking rights from other accounts).',
+  );
   const sshd = [edit('/etc/ssh/sshd_config', '-X11Forwarding yes', '+# why', '+X11Forwarding no')];
   expect([tell(firewall, () => false, []), tell(sshd, () => false, ['People who use SSH'])]).toEqual([
     'It turns the firewall on and opens ports 22 and 80 to everyone.',
