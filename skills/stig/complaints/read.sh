@@ -27,7 +27,7 @@ while (($# >= 2)); do
     size=${place#*:} from=0 wanted=$words
     [[ ${2%:*} != "${place%:*}" ]] || ((${2#*:} > size)) || from=${2#*:}
     ((size - from <= 2 ** 21)) || from=$((size - 2 ** 21))
-    [[ $1 != */audit.log ]] || wanted='avc: +denied|apparmor="DENIED"'
+    [[ $1 != */audit.log ]] || wanted='avc: +denied.*permissive=0|apparmor="DENIED"'
     echo "== file $place $1"
     # The file before the last rotation has the days before.
     [[ $size == "$from" && $2 != - ]] || {

@@ -9,8 +9,8 @@ const FAILURE =
 /** Any client can bring these about, whatever has been changed. */
 const CHATTER =
   /invalid user|failed (?:password|none|publickey)|authentication fail|incorrect password|connection (?:closed|reset|timed out)|broken pipe|_exchange_identification|banner exchange|invalid format|"(?:GET|POST|HEAD|PUT) [^"]*" \d{3} /i;
-/** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. */
-const HARMLESS = /stigwright|unable to resolve host|Could not set limit/;
+/** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. Permissive SELinux refuses nothing. */
+const HARMLESS = /stigwright|unable to resolve host|Could not set limit|permissive=1/;
 
 const VARYING: [RegExp, string][] = [
   [/\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b/g, ''],

@@ -12,6 +12,7 @@ it.each([
   ['open() "/srv/www/a.html" failed (13: Permission denied)', 'refusal'],
   [negotiate('10.0.0.9'), 'refusal'],
   ['audit: apparmor="DENIED" operation="open" name="/srv/a"', 'refusal'],
+  ['avc:  denied  { read } for comm="shop" path="/dev/shm" permissive=1', undefined],
   ['ERROR:  permission denied for table orders', 'failure'],
   ['Failed password for invalid user admin from 10.0.0.9', undefined],
   ['ann : PWD=/ ; USER=root ; COMMAND=/usr/bin/grep error /var/log/x', undefined],
@@ -105,6 +106,6 @@ it('tells a later process of a complaint once, with the change that fits it best
 it('keeps a secret out of the line that it quotes', async () => {
   const { start, apply } = server();
   await start();
-  const { detail } = await apply(CHMOD, `${DENIED} (password=MadeUp-41-Staple)`);
+  const { detail } = await apply(CHMOD, `${DENIED}, with password=MadeUp-41-Staple`);
   expect([detail.includes('Permission denied'), detail.includes('MadeUp')]).toEqual([true, false]);
 });
