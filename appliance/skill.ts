@@ -309,6 +309,8 @@ export interface Evaluator {
    * alone, which spares a search. It never reaches the target.
    */
   suspects?(symptoms: Symptoms, resources: string[]): string[];
+  /** Why the target must not be restarted, whoever consents: it would not come back alone. The proof then waits. */
+  whyNoRestart?(signal: AbortSignal): Promise<string | undefined>;
   /** Restarts the target and says whether it came back. Absent where there is nothing to restart. */
   restart?(signal: AbortSignal): Promise<Check>;
   /**

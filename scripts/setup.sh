@@ -16,7 +16,7 @@ for option; do
   esac
 done
 if [[ $lab == yes ]]; then
-  packages+=(qemu-system-x86 qemu-utils libvirt-daemon-system libvirt-clients tini)
+  packages+=(qemu-system-x86 qemu-utils libvirt-daemon-system libvirt-clients ovmf tini)
   packages+=(mmdebstrap fdisk e2fsprogs dpkg-dev openssh-client genisoimage openssl)
   packages+=(systemd-container socat iproute2 procps)
 fi
@@ -24,8 +24,9 @@ fi
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 # Debian 12's QEMU translates a program's code anew for each process, which makes an emulated guest three times slower
-# than QEMU 10 does. Prints the backport's packages, where this machine's mirror has them.
-backported_qemu() {
+# than QEMU 10 does, and its libvirt cannot snapshot a UEFI guest. Prints these packages as backports, where this machine's
+# mirror has them.
+backported() {
   local mirror source=/etc/apt/sources.list.d/bookworm-backports.list
   # shellcheck disable=SC2016 # apt expands it
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
@@ -35,7 +36,7 @@ backported_qemu() {
     as_root apt-get update -qq >&2 || true
     offered || as_root rm "$source"
   fi
-  if offered; then printf '%s/bookworm-backports\n' qemu-system-{x86,common,data} qemu-utils seabios; fi
+  if offered; then printf '%s/bookworm-backports\n' "$@"; fi
 }
 
 install_packages() {
@@ -48,9 +49,13 @@ install_packages() {
   echo "Installing ${missing[*]}"
   # One unreachable source need not stop us: the install fails if it matters.
   as_root apt-get update -qq || true
-  # A QEMU that is there already may run real guests, and stays as it is.
+  # A QEMU or a libvirt that is there already may run real guests, and stays as it is.
   if [[ " ${missing[*]} " == *' qemu-system-x86 '* ]]; then
-    mapfile -t -O "${#missing[@]}" missing < <(backported_qemu)
+    mapfile -t -O "${#missing[@]}" missing < <(backported qemu-system-{x86,common,data} qemu-utils seabios)
+  fi
+  if [[ " ${missing[*]} " == *' libvirt-daemon-system '* ]]; then
+    mapfile -t -O "${#missing[@]}" missing < <(backported libvirt{0,-common,-clients,-daemon} \
+      libvirt-daemon-{system,common,log,config-{network,nwfilter},driver-{qemu,network,nwfilter,nodedev,secret,storage}})
   fi
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq \
     --no-install-recommends "${missing[@]}"

@@ -48,9 +48,10 @@ export function isInService(ctx: Context): Promise<boolean> {
   return isUsedSince(ctx, ctx.state.proven?.checkpoint ?? ctx.state.head);
 }
 
-/** A target in service is restarted once at most, and only on a person's word or in its window. */
+/** No target is restarted that cannot come back. One in service is, once at most, on a person's word or in its window. */
 export async function whyNoRestart(ctx: Context): Promise<string | undefined> {
-  if (!(await isInService(ctx))) return undefined;
+  const unable = await ctx.workspace.evaluator.whyNoRestart?.(ctx.signal);
+  if (unable || !(await isInService(ctx))) return unable;
   if (ctx.restarted) return 'The target has had its one restart';
   const allowed = ctx.options.reboot || ctx.parts.reboots?.inWindow(ctx.clock.now());
   return allowed ? undefined : 'The target is restarted only with --reboot, or inside reboot.window';

@@ -23,6 +23,8 @@ import type { Tracker } from '../undo/tracker.js';
 import type { Health } from '../health/health.js';
 import { reboot } from '../host/ssh/reboot.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { obstaclesToBoot } from '../subsystems/boot/alone.js';
+import { asking } from '../subsystems/effect.js';
 import type { Grader } from './grader.js';
 import { clip, outputOf } from '../host/ssh/scripts.js';
 import type { Guest, Machine } from '../host/ssh/types.js';
@@ -90,6 +92,11 @@ export class StigEvaluator implements Evaluator {
         printed.includes(resource.replace(/^[a-z]+:(?=.{3})/, '')) ||
         victims.some((item) => this.parts.grader.restsOn(item, resource)),
     );
+  }
+
+  async whyNoRestart(signal: AbortSignal): Promise<string | undefined> {
+    const obstacles = await obstaclesToBoot({ ask: asking(this.parts.guest, signal) });
+    return obstacles.length > 0 ? `The server would not come back by itself. ${obstacles.join(' ')} Reboot it yourself` : undefined;
   }
 
   async restart(signal: AbortSignal): Promise<Check> {

@@ -3,6 +3,7 @@ import { userInfo } from 'node:os';
 import { dirname } from 'node:path';
 import { type Host, type Target, Journal, Refusal, abandon, print, withLock } from '../../../appliance/sdk.js';
 import { lockKey } from '../host/ssh/config.js';
+import { readBenchmark } from '../setup/platform.js';
 import { nameIn, readLabTables, writeConfig } from './config.js';
 import { LabContainer } from './container/container.js';
 import type { LabGuest } from './guest.js';
@@ -49,14 +50,22 @@ async function configuredLab(host: Host): Promise<{ lab: LabGuest; target: Targe
 }
 
 function ownFiles({ image, cloudConfig, content }: UpOptions): { inputs: string[]; content?: string } {
-  if (image === undefined && (cloudConfig ?? content) !== undefined) {
-    throw new Refusal('--cloud-config and --content go with --image.', 'Give --image, or leave them out.');
+  if (image === undefined && cloudConfig !== undefined) {
+    throw new Refusal('--cloud-config goes with --image.', 'Give --image, or leave it out.');
   }
   const inputs = Object.entries({ '--image': image, '--cloud-config': cloudConfig });
   return {
     inputs: inputs.flatMap(([flag, path]) => (path === undefined ? [] : requireFile(flag, path))),
     content: content && requireFile('--content', content),
   };
+}
+
+async function contentTable(folder: string, kind: string, own?: string): Promise<{ file: string; profile?: string }> {
+  const pinned = KINDS[kind]?.content;
+  if (own === undefined) return pinned ? ensureContent(folder, pinned) : { file: FOUND_CONTENT };
+  // What is no data stream is refused before an image is built.
+  await readBenchmark(own);
+  return { file: own };
 }
 
 export async function up(host: Host, options: UpOptions): Promise<void> {
@@ -93,8 +102,10 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
       `Leave ${flag} out, or run \`lab down --delete\` first.`,
     );
   }
-  const pinned = KINDS[kind]?.content;
-  const content = pinned ? await ensureContent(dirname(file), pinned) : { file: own.content ?? FOUND_CONTENT };
+  if (container && KINDS[kind]?.locked) {
+    throw new Refusal(`A container has no disk to lock, so ${kind} is a VM.`, 'Leave --container out, or take rhel-shaped.');
+  }
+  const content = await contentTable(dirname(file), kind, own.content);
   const lab = found ?? (await guests.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));
   // Before the boot, so that `lab reset` and `lab down` can reach a guest that does not come up.
   writeConfig(file, lab, content, inPlace);

@@ -21,7 +21,7 @@ export function registerLab(program: Command, host: Host): void {
     .addOption(
       new Option(
         '--kind <kind>',
-        'container is plain with --container; lived-in has people, jobs, a database, a web server, a directory and a peer; rhel-shaped is graded as RHEL 9 (default: plain)',
+        'container is plain with --container; lived-in has people, jobs, a database, a web server, a directory and a peer; rhel-shaped is graded as RHEL 9; rhel-luks is that with an encrypted root (default: plain)',
       ).choices([...Object.keys(KINDS), CONTAINER]),
     )
     .option('--container', 'run it as a container, which is fast but has no kernel of its own')
@@ -33,7 +33,7 @@ export function registerLab(program: Command, host: Host): void {
       ]),
     )
     .option('--cloud-config <file>', 'more for cloud-init to do on that image, such as naming a package mirror')
-    .option('--content <file>', "the data stream for that image (default: its system's own)")
+    .option('--content <file>', "a data stream or its zip (default: SSG 0.1.76, or an image's own)")
     .action(async (options: UpOptions) => (await actions()).up(host, options));
   lab
     .command('reset')

@@ -1,8 +1,9 @@
 #!/bin/bash
-# Defines the domain $2 on a new overlay of the base image in the folder $1, with SSH on 127.0.0.1:$3.
-# $4 is its kind, and $5 its memory in MiB.
+# Defines the domain $2 on a new overlay of the disk $1, with SSH on 127.0.0.1:$3.
+# $4 is its kind, $5 its memory in MiB, and $6 "uefi" or "bios".
 set -euo pipefail
-base=$1 name=$2 port=$3 kind=$4 memory=$5
+image=$1 name=$2 port=$3 kind=$4 memory=$5
+base=$(dirname "$image")
 disk=$(dirname "$base")/$name.qcow2
 read -r uuid </proc/sys/kernel/random/uuid
 
@@ -13,7 +14,16 @@ if grep -qwE 'vmx|svm' /proc/cpuinfo && runuser -u libvirt-qemu -- test -w /dev/
 fi
 
 usb="<controller type='usb' model='none'/>" seed='' restrict=on
-[[ $kind != rhel-shaped ]] || usb="<controller type='usb' model='qemu-xhci'/><input type='keyboard' bus='usb'/>"
+firmware=
+if [[ $6 == uefi ]]; then
+  # Its variables are in qcow2, which can hold snapshots.
+  version=$(virsh --connect qemu:///system version --daemon | awk '/daemon/ { print $NF }')
+  printf '%s\n' 10.10 "$version" | sort -CV || { echo "A UEFI guest's snapshots need libvirt 10.10, and this is $version. Debian 12 has it in bookworm-backports." >&2 && exit 1; }
+  qemu-img convert -O qcow2 /usr/share/OVMF/OVMF_VARS_4M.fd "${disk%.*}-variables.qcow2"
+  [[ -e $base/firmware.qcow2 ]] || qemu-img convert -O qcow2 /usr/share/OVMF/OVMF_CODE_4M.fd "$base/firmware.qcow2"
+  firmware="<loader readonly='yes' type='pflash' format='qcow2'>$base/firmware.qcow2</loader><nvram format='qcow2'>${disk%.*}-variables.qcow2</nvram>"
+  usb="<controller type='usb' model='qemu-xhci'/><input type='keyboard' bus='usb'/>"
+fi
 # A cloud image takes its packages from its own repositories, and RHEL 9 does not boot on QEMU's plainest processor.
 if [[ -f $base/seed.iso ]]; then
   seed="<disk type='file' device='disk'><source file='$base/seed.iso'/><target dev='vdb' bus='virtio'/><readonly/></disk>"
@@ -22,7 +32,7 @@ if [[ -f $base/seed.iso ]]; then
 fi
 
 rm -f "$disk"
-(umask 077 && qemu-img create -q -f qcow2 -F qcow2 -b "$base/disk.qcow2" "$disk")
+(umask 077 && qemu-img create -q -f qcow2 -F qcow2 -b "$image" "$disk")
 
 # restrict=on leaves the guest no route out, not even to this host. cache='unsafe' spares each snapshot the wait for
 # a slow disk; after a power cut of the host, make the guest anew.
@@ -34,7 +44,7 @@ virsh --quiet --connect qemu:///system define /dev/stdin <<END
   <memory unit='MiB'>$memory</memory>
   <vcpu>1</vcpu>
   $cpu
-  <os><type arch='x86_64' machine='pc'>hvm</type><boot dev='hd'/></os>
+  <os><type arch='x86_64' machine='pc'>hvm</type>$firmware<boot dev='hd'/></os>
   <features><acpi/><apic/></features>
   <clock offset='utc'/>
   <devices>
@@ -44,7 +54,7 @@ virsh --quiet --connect qemu:///system define /dev/stdin <<END
       <target dev='vda' bus='virtio'/>
     </disk>
     $seed
-    <serial type='file'><source path='/var/log/libvirt/qemu/$name-console.log' append='on'/></serial>
+    <serial type='pty'><log file='/var/log/libvirt/qemu/$name-console.log' append='on'/></serial>
     <channel type='unix'><target type='virtio' name='org.qemu.guest_agent.0'/></channel>
     <rng model='virtio'><backend model='random'>/dev/urandom</backend></rng>
     $usb

@@ -39,8 +39,8 @@ export async function ensureImage(image: string, inputs: string[] = []): Promise
 }
 
 /** A cloud image comes with one. */
-export function ensureVmDisk(base: string, image: string): Promise<string> {
-  return buildOnce("the VMs' disk", `images/${image}/disk.sh`, join(base, 'disk.qcow2'));
+export function ensureVmDisk(base: string, image: string, locked = false): Promise<string> {
+  return buildOnce("the VMs' disk", `images/${image}/disk.sh`, join(base, locked ? 'luks.qcow2' : 'disk.qcow2'));
 }
 
 export function ensureContainerDisk(base: string): Promise<string> {

@@ -34,17 +34,11 @@ export class LabVm extends LabGuest {
   /** `inputs` are the user's own image and its cloud-config. */
   static async create(name: string, port: number, kind: string, inputs: string[]): Promise<LabVm> {
     await requireFreePort(port);
-    const { image = 'cloud', mebibytes = 2048 } = KINDS[kind] ?? {};
+    const { image = 'cloud', mebibytes = 2048, uefi, locked } = KINDS[kind] ?? {};
     const base = await ensureImage(image, inputs);
-    await ensureVmDisk(base, image);
-    await runProgram(`define ${name}`, 'bash', [
-      recipe('define-guest.sh'),
-      base,
-      name,
-      String(port),
-      kind,
-      String(mebibytes),
-    ]);
+    const disk = await ensureVmDisk(base, image, locked);
+    const args = [disk, name, String(port), kind, String(mebibytes), uefi ? 'uefi' : 'bios'];
+    await runProgram(`define ${name}`, 'bash', [recipe('define-guest.sh'), ...args]);
     return new LabVm({ name, port, kind, base });
   }
 
@@ -56,6 +50,9 @@ export class LabVm extends LabGuest {
     }
     const isNew = !(await this.machine.snapshots(NEVER)).includes(PRISTINE);
     await this.machine.ensureRunning(NEVER);
+    if (KINDS[this.kind]?.locked) {
+      await runProgram(`unlock ${this.name}`, 'bash', [recipe('unlock.sh'), this.name, this.ssh.sudo_password_file]);
+    }
     await this.whenUp(async (guest) => {
       if (state === 'paused') await setClock(guest, NEVER);
       if (isNew) await this.settle(guest);
@@ -80,7 +77,7 @@ export class LabVm extends LabGuest {
 
   async delete(): Promise<void> {
     await runProgram(`stop ${this.name}`, 'bash', [recipe('stop-guest.sh'), this.name, '0']);
-    const undefine = ['undefine', '--domain', this.name, '--snapshots-metadata', '--managed-save'];
+    const undefine = ['undefine', '--domain', this.name, '--snapshots-metadata', '--managed-save', '--nvram'];
     await runProgram(`delete ${this.name}`, 'virsh', ['--quiet', '--connect', LAB_URI, ...undefine]);
     rmSync(join(LAB_FOLDER, `${this.name}.qcow2`), { force: true });
   }

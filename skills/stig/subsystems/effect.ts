@@ -18,7 +18,7 @@ export interface Viewpoint {
   config: { ssh: { user: string }; site: View['site'] };
 }
 
-function asking(guest: Guest, signal: AbortSignal): View['ask'] {
+export function asking(guest: Guest, signal: AbortSignal): View['ask'] {
   const answers = new Map<string, Promise<string>>();
   const run = async (script: string, args: string[]): Promise<string> => {
     const outcome = await guest.run({ script, args, seconds: SECONDS, maxBytes: 2 ** 24 }, signal);

@@ -36,7 +36,7 @@ export interface Target {
   type: string;
 }
 
-const FORMAT = '%y %m %U:%G %s %i:%T@ %C@ %p\\0%l\\0';
+const FORMAT = '%y %m %U:%G %s %i:%T@,%F %C@ %p\\0%l\\0';
 const WITH_LABEL = FORMAT.replace('%C@', '%C@,%Z');
 const LARGE = { seconds: 600, maxBytes: 256 * 2 ** 20 };
 const PACKAGE_DATABASE = /^\/var\/lib\/(?:dpkg|rpm)\//;
@@ -72,17 +72,23 @@ async function whole(guest: Guest, command: Omit<Command, 'seconds'>, signal: Ab
   );
 }
 
+/** A file's inode number and time. Some file systems make the number up anew whenever the kernel has forgotten it. */
+function lasting(version: string): string {
+  const [stamp = '', type = ''] = version.split(',');
+  return /^(?:vfat|msdos|exfat|cifs|smb3|fuse.*)$/.test(type) ? stamp.replace(/^\d+/, '0') : stamp;
+}
+
 function parseEntries(fields: string[]): Listing {
   const entries: Listing = new Map();
   for (let at = 0; at + 1 < fields.length; at += 2) {
-    const [type = '', mode = '', owner = '', size, version, change = '', ...path] = (fields[at] ?? '').split(' ');
+    const [type = '', mode = '', owner = '', size, version = '', change = '', ...path] = (fields[at] ?? '').split(' ');
     const [, changedAt, label] = /^([^,]*),?(.*)/.exec(change) ?? [];
     entries.set(path.join(' '), {
       type,
       mode: mode.padStart(4, '0'),
       owner,
       size: Number(size),
-      version: `${size}:${version}`,
+      version: `${size}:${lasting(version)}`,
       changedAt: Number(changedAt),
       link: fields[at + 1] ?? '',
       ...(label && { label }),

@@ -57,6 +57,7 @@ if [[ $platform == debian ]]; then
   package_scripts() { cat "/var/lib/dpkg/info/$1"{,:*}.p{re,ost}inst; }
   download_package() { apt-get download -qq -- "$1"; }
   package_files() { dpkg-query -L -- "$1"; }
+  package_of() { dpkg-query -S -- "$1" "/usr$1" | sed -nE '1s/:.*//p'; }
   would_remove() { apt-get -s "$1" -- "${@:2}" | sed -nE 's/^(Remv|Purg) ([^ :]+).*/\2/p'; }
   # The entries of /etc that belong to the packages of these files, which dpkg may know without /usr.
   package_places() {
@@ -75,10 +76,13 @@ else
   # Every release has the name yum, which is dnf from RHEL 8 on.
   install_packages() { yum -y install "$@"; }
   remove_package() { yum -y remove "$1"; }
-  present_packages() { list_packages | sed -E 's/^installed (\S+) /\1=/'; }
+  # A name can be installed several times. Each key is a package of its own, and a kernel has a list of versions.
+  present_packages() {
+    list_packages | sort | awk '$2 == "gpg-pubkey" { $2 = $2 "-" $3 } { all[$2] = all[$2] "," $3 } END { for (name in all) print name "=" substr(all[name], 2) }'
+  }
   remove_only() {
-    local present
-    mapfile -t present < <(rpm -qa --qf '%{NAME}\n' -- "$@")
+    local name present=()
+    for name; do ! rpm --quiet -q -- "$name" || present+=("$name"); done
     ((${#present[@]} == 0)) || rpm -e -- "${present[@]}"
   }
   keep_package() { :; }
@@ -86,6 +90,7 @@ else
   package_scripts() { rpm -q --scripts -- "$1"; }
   download_package() { yum -qy install --downloadonly --downloaddir "$PWD" "$1"; }
   package_files() { rpm -ql --noghost --whatprovides -- "$1"; }
+  package_of() { rpm --quiet -qf -- "$1" && rpm -qf --qf '%{NAME}\n' -- "$1"; }
   would_remove() { [[ $1 == install ]] || rpm -e --test -- "${@:2}" 2>&1 | sed -nE 's/.*needed by \(installed\) (.+)-[^-]+-[^-]+$/\1/p'; }
   package_places() { rpm -qfl -- "$@" | grep -x '/etc/[^/]*'; }
   packaged_among() { rpm -qfl -- "$@" | grep -xFf <(printf '%s\n' "$@"); }

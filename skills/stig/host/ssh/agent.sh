@@ -13,11 +13,13 @@ cd / || exit
 exec 2>/dev/null
 dir=''
 
-# In memory, so that commands still run when the disk is full.
+# The reading ends of a command's two streams, and of the news that it has ended. They have no names, since SELinux lets a
+# confined program such as chronyc use its caller's pipes, but not a file that lies in /run.
 make_pipes() {
+  exec 4<> <(:) 6< <(:) 7< <(:)
   [[ -z $dir ]] || rm -rf "$dir"
-  dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && mkfifo "$dir"/{out,err,ended}.pipe &&
-    exec 4<>"$dir/ended.pipe" && echo "none $dir" >&5
+  # In memory, so that commands still run when the disk is full.
+  dir=$(mktemp -d /run/stigwright.XXXXXX || mktemp -d) && echo "none $dir" >&5
 }
 
 # Hundredths of a second since boot. Setting the clock does not move it.
@@ -71,18 +73,17 @@ next_request() {
     heard
     read -r id seconds keep flood script_bytes input_bytes || return
   done
-  [[ -p $dir/out.pipe ]] || make_pipes || return
+  [[ -d $dir ]] || make_pipes || return
   read -r -N "$script_bytes" script && printf %s "$script" >"$dir/script" || return
-  input=/dev/null
-  ((input_bytes == 0)) || { input=$dir/input && head -c "$input_bytes" >"$input"; }
+  ((input_bytes == 0)) || head -c "$input_bytes" >"$dir/input"
 }
 
-# Copies one stream to a file, and fails when the file reaches the flood limit.
+# Copies the stream $1 from the descriptor $2 to a file, and fails when the file reaches the flood limit.
 relay() {
-  exec 5>&-
+  exec <&"$2" 4>&- 5>&- 6<&- 7<&- 8>&- 9>&-
   trap '' XFSZ
   ulimit -f $((flood / 1024))
-  exec cat <"$dir/$1.pipe" >"$dir/$1"
+  exec cat >"$dir/$1"
 }
 
 # Not `kill -0`: on a busy guest, a `read -t` that times out can leave bash 5.2 deaf to SIGCHLD, and its children zombies.
@@ -109,23 +110,27 @@ relays_idle() {
 }
 
 run_command() {
-  relay out &
+  exec 8>/proc/self/fd/6 9>/proc/self/fd/7
+  relay out 6 &
   relays=($!)
-  relay err &
+  relay err 7 &
   relays+=($!)
   (
     trap - INT QUIT
     echo "$BASHPID $dir" >&5
-    exec 5>&-
+    exec 5>&- 6<&- 7<&- </dev/null
     (
       echo "$BASHPID" >"$dir/leader"
-      exec setsid bash /dev/fd/3 3<"$dir/script" <"$input" >"$dir/out.pipe" 2>"$dir/err.pipe" 4>&-
+      ((input_bytes == 0)) || exec < <(exec cat "$dir/input" 4>&- 8>&- 9>&-)
+      exec setsid bash /dev/fd/3 3<"$dir/script" >&8 2>&9 4>&- 8>&- 9>&-
     )
     code=$?
+    exec 8>&- 9>&-
     echo "$id" >&4
     exit "$code"
   ) &
   pid=$! stopped=no
+  exec 8>&- 9>&-
   read_clock
   local began=$now ended
   # The command says when it has ended: under emulation, looking five times a second takes a fifth of the processor.

@@ -96,7 +96,7 @@ export class SshGuest implements Guest {
   }
 
   private async openShell(signal: AbortSignal): Promise<RootShell> {
-    const account = { user: this.config.user, password: this.password() };
+    const account = { user: this.config.user, password: this.password(), role: this.config.sudo_role };
     const connection = await this.endpoint.connect(signal);
     try {
       return await RootShell.open(connection, account, signal);

@@ -11,10 +11,27 @@ export const NOISE_BYTES = 1024 * 1024;
 const SUDO_SECONDS = 90;
 /** A launched script says this when it is ready for input. */
 export const ANNOUNCE = 'printf %s "$0:uid=$EUID;"';
+/** Under SELinux, `now` is like staff_u:staff_r:staff_t:s0. */
+const CONTEXT = `read -rd '' now 2>/dev/null </proc/self/attr/current`;
+/**
+ * Runs sudo with its arguments. A confined account stays so as root, unless sudo is told a role. $0 is the config's, or else
+ * the roles to choose from: the kernel says which of them the account may take.
+ */
+const SUDO = [
+  `${CONTEXT}; for role in $0; do`,
+  `[[ $now == *:*_r:* && $now != *:unconfined_r:* || $now == *:*_r:* && $0 == "$role" ]] || break;`,
+  `[[ $0 == "$role" ]] || printf %s "\${now%%:*}:$role:\${role%_r}_t:\${now#*:*:*:}" 2>/dev/null >/sys/fs/selinux/context &&`,
+  `exec sudo -r "$role" -t "\${role%_r}_t" "$@"; done; exec sudo "$@"`,
+].join(' ');
+const ROLES = 'unconfined_r sysadm_r';
+/** A scan by a confined root would report what it may not read as missing. */
+const UNCONFINED = `${CONTEXT}; [[ $now != *:*_r:* || -r /etc/shadow ]] || { echo "SELinux confines root to $now, which may not even read /etc/shadow. Give the account's SELinux user the role unconfined_r, or name a role with such rights in sudo_role."; exit; }`;
 
 export interface Account {
   user: string;
   password: string | undefined;
+  /** SELinux's. */
+  role?: string;
 }
 
 export interface Launch {
@@ -68,8 +85,8 @@ export async function runAsRoot(
 ): Promise<RootChannel> {
   const tag = nonce();
   // -k: a cached credential would prove nothing about the password.
-  const sudo = account.user === 'root' ? '' : `sudo -k -S -p ${tag}:password -- `;
-  const plain = `exec env LC_ALL=C ${sudo}bash -c ${quote(launch.script)} ${tag} ${quote(launch.argument)}`;
+  const sudo = account.user === 'root' ? '' : `bash -c ${quote(SUDO)} ${quote(account.role ?? ROLES)} -k -S -p ${tag}:password -- `;
+  const plain = `exec env LC_ALL=C ${sudo}bash -c ${quote(`${UNCONFINED}; ${launch.script}`)} ${tag} ${quote(launch.argument)}`;
   const start = async ({ line, pty }: { line: string; pty: boolean }): Promise<RootChannel> => {
     const channel = await connection.exec(line, pty);
     const opened = { channel, inbox: listen(connection, channel) };

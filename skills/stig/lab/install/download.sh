@@ -1,9 +1,9 @@
 #!/bin/bash
-# Downloads the packages $3..., with all that they need and the guest lacks, and links them into the folder $2.
+# Downloads the packages $4... of the suite $3, with all that they need and the guest lacks, and links them into the folder $2.
 # $2/status is the guest's dpkg status. $1 is the cache. This machine's own apt is not changed.
 set -euo pipefail
-cache=$1 out=$2
-shift 2
+cache=$1 out=$2 suite=$3
+shift 3
 mkdir -p "$cache"/{lists,archives}/partial "$cache/none"
 exec 9>"$cache/lock"
 flock 9
@@ -11,9 +11,9 @@ flock 9
 # The sources from which mmdebstrap builds the guests.
 signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 cat >"$cache/sources.list" <<END
-deb $signed http://deb.debian.org/debian bookworm main
-deb $signed http://deb.debian.org/debian bookworm-updates main
-deb $signed http://security.debian.org/debian-security bookworm-security main
+deb $signed http://deb.debian.org/debian $suite main
+deb $signed http://deb.debian.org/debian $suite-updates main
+deb $signed http://security.debian.org/debian-security $suite-security main
 END
 apt() {
   apt-get -qq -o "Dir::Etc::SourceList=$cache/sources.list" -o "Dir::Etc::SourceParts=$cache/none" \

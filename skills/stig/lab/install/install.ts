@@ -9,7 +9,7 @@ import { clip, outputOf, script } from '../../host/ssh/scripts.js';
 import type { Command, Guest } from '../../host/ssh/types.js';
 import type { LabGuest } from '../guest.js';
 import { LAB_FOLDER, NEVER, recipe, runProgram } from '../host.js';
-import { OWN_IMAGE } from '../kinds.js';
+import { KINDS, OWN_IMAGE } from '../kinds.js';
 
 async function must(guest: Guest, command: Omit<Command, 'seconds'>): Promise<Buffer> {
   const outcome = await guest.run({ ...command, seconds: 3600, maxBytes: 2 ** 24 }, NEVER);
@@ -22,6 +22,7 @@ async function must(guest: Guest, command: Omit<Command, 'seconds'>): Promise<Bu
 
 /** The packages and what they need, by file name, for a system whose dpkg status is `status`. */
 async function download(
+  suite: string,
   packages: string[],
   status: Buffer,
   read: (file: string) => Buffer,
@@ -29,8 +30,8 @@ async function download(
   const folder = mkdtempSync(join(tmpdir(), 'stigwright-packages-'));
   try {
     writeFileSync(join(folder, 'status'), status);
-    const args = [recipe('install/download.sh'), join(LAB_FOLDER, 'packages'), folder, ...packages];
-    await runProgram(`download ${packages.join(', ')} from Debian 12`, 'bash', args);
+    const args = [recipe('install/download.sh'), join(LAB_FOLDER, 'packages', suite), folder, suite, ...packages];
+    await runProgram(`download ${packages.join(', ')} from Debian`, 'bash', args);
     const files = readdirSync(folder).filter((name) => name.endsWith('.deb'));
     return files.map((name) => [name, read(join(folder, name))]);
   } finally {
@@ -49,10 +50,11 @@ export async function installPackages(lab: LabGuest, packages: string[]): Promis
       const platform = script(import.meta.url, '../../host/platform/platform.sh');
       return void (await must(guest, { script: `${platform}install_packages "$@"`, args: packages }));
     }
-    const hasDpkg = lab.kind !== 'rhel-shaped';
+    const { image, suite = '' } = KINDS[lab.kind] ?? {};
+    const hasDpkg = image !== 'rhel-shaped';
     const files = hasDpkg
-      ? await download(packages, await must(guest, { script: 'cat /var/lib/dpkg/status' }), readFileSync)
-      : await download(packages, readFileSync(join(lab.base, 'dpkg-status')), filesOf);
+      ? await download(suite, packages, await must(guest, { script: 'cat /var/lib/dpkg/status' }), readFileSync)
+      : await download(suite, packages, readFileSync(join(lab.base, 'dpkg-status')), filesOf);
     if (files.length === 0) return;
     await must(guest, {
       script: script(import.meta.url, 'unpack.sh'),

@@ -12,5 +12,6 @@ else
   # Without dpkg, each package has come as a tar of its files.
   for files in "$folder"/*; do tar -xf "$files" -C / --keep-directory-symlink --skip-old-files; done
   ldconfig
+  ! selinuxenabled || for files in "$folder"/*; do tar -tf "$files" | cut -c 2- | restorecon -if -; done
   systemctl daemon-reload
 fi

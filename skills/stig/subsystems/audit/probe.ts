@@ -46,7 +46,7 @@ function covers(loaded: AuditRule, wanted: AuditRule): boolean {
 }
 
 /** The kernel's audit status and rules, as auditctl prints them. */
-export async function loaded(view: View): Promise<string[]> {
+async function loaded(view: View): Promise<string[]> {
   const answer = await view.ask('auditctl -s; auditctl -l');
   if (!/^enabled \d/m.test(answer)) throw new NoAnswer(`auditctl says: ${answer.slice(0, 300)}`);
   return linesOf(answer);

@@ -1,9 +1,9 @@
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import type { Step } from '../steps.js';
-import { type Gap, type Probe, type View, askParts, evidenceLines } from '../evidence.js';
+import { type Gap, type Probe, type View, askParts, evidenceLines, linesIn } from '../evidence.js';
 import { daemonSetting } from './settings.js';
 import { OURS } from './generated.js';
-import { type AuditRule, FILES, loaded, moveFirst, parseAuditRule } from './probe.js';
+import { type AuditRule, FILES, moveFirst, parseAuditRule } from './probe.js';
 
 const EVENTS = script(import.meta.url, 'events.sh');
 const APART = 'exec unshare -m bash -c "$1" events "${@:2}"';
@@ -20,13 +20,10 @@ function eventsFor(rule: AuditRule | undefined): string[] {
   if (!rule || !conditions.includes('always,exit') || !conditions.every((one) => MET.test(one))) return [];
   const [path, perm = ''] = ['path=', 'perm='].map((name) => conditions.find((one) => one.startsWith(name))?.slice(5));
   if (!path) return rule.syscalls.filter((name) => HARMLESS.test(name)).map((name) => `call:${name}`);
-  return rule.syscalls.length > 0
-    ? []
-    : perm.includes('w')
-      ? [`write:${path}`]
-      : perm.includes('x')
-        ? [`run:${path}`]
-        : [];
+  // A watch names no system call, or else those that its rights stand for.
+  const takes = (name: string): boolean => rule.syscalls.length === 0 || rule.syscalls.includes(name);
+  if (perm.includes('w') && takes('openat')) return [`write:${path}`];
+  return perm.includes('x') && takes('execve') ? [`run:${path}`] : [];
 }
 
 /** A watch on a link sees nothing of the program that it leads to, as /usr/sbin/reboot leads to systemctl. */
@@ -40,8 +37,8 @@ async function cureFor(line: string, event: string, view: View): Promise<Step[] 
 export const eventRecorded: Probe = async (tests, view) => {
   const lines = evidenceLines(tests, FILES, view).map(({ line }) => line);
   if (lines.every((line) => eventsFor(parseAuditRule(line)).length === 0)) return undefined;
-  // The events of all loaded rules are caused together, once for a whole grading.
-  const all = new Set((await loaded(view)).map(parseAuditRule).flatMap(eventsFor));
+  // The events of all rules are caused together, once for a whole grading. The kernel's own list may spell a rule otherwise.
+  const all = new Set(linesIn(view.files, FILES).flatMap(({ line }) => eventsFor(parseAuditRule(line))));
   const log = daemonSetting(view.files, 'log_file') ?? '/var/log/audit/audit.log';
   const part = await askParts(view, APART, EVENTS, log, ...all);
   const [outcomes, login] = [linesOf(part('events')), Number(part('login'))];

@@ -1,6 +1,7 @@
 import { subjectOf } from '../evidence.js';
 import { assigned } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
+import { bootsAlone } from './alone.js';
 import { ENTRIES, argumentsKept } from './entries.js';
 import { GRUB_MENU, lostArguments } from './menu.js';
 import { bootArguments } from './probe.js';
@@ -65,6 +66,6 @@ export const boot: Subsystem = {
     },
   ],
   probes: [bootArguments, passwordUsed],
-  guards: [argumentsKept],
+  guards: [argumentsKept, bootsAlone],
   remedies: [superuser],
 };

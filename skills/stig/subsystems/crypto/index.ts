@@ -1,5 +1,6 @@
 import { type Subsystem, validator } from '../subsystem.js';
 import { type Probe, evidenceLines, scriptStep } from '../evidence.js';
+import { modulesNamed, policyServes } from './modules.js';
 import { sshModule } from './subpolicy.js';
 
 /** Programs read the back ends, which are generated from the policy only when somebody applies it. */
@@ -31,5 +32,7 @@ export const crypto: Subsystem = {
   ],
   validators: [validator('update-crypto-policies --is-applied', /^\/etc\/crypto-policies\//, { afterwards: true })],
   probes: [policyApplied],
+  prerequisites: [modulesNamed],
+  guards: [policyServes],
   remedies: [sshModule],
 };

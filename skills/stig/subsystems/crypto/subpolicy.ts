@@ -1,7 +1,8 @@
 /** The back ends are generated, so a list for SSH is set by a module of the policy, as crypto-policies(7) describes. */
 import type { Step } from '../steps.js';
-import { linesIn, scriptStep, subjectOf } from '../evidence.js';
+import { appended, scriptStep, subjectOf } from '../evidence.js';
 import type { Remedy } from '../subsystem.js';
+import { policyOf } from './modules.js';
 
 /** The policy's names for OpenSSH's ciphers and MACs. */
 function policyName(name: string): string | undefined {
@@ -10,28 +11,23 @@ function policyName(name: string): string | undefined {
   return /^(hmac-sha2-\d+)(?:-etm@openssh\.com)?$/.exec(name)?.[1]?.toUpperCase();
 }
 
-export function moduleFor(list: string): { key: string; line: string } | undefined {
+export function lineFor(list: string): string | undefined {
   const names = list.split(',').map(policyName);
   if (names.includes(undefined)) return undefined;
   const key = list.startsWith('hmac') ? 'mac' : 'cipher';
-  return { key, line: `${key}@SSH = ${[...new Set(names)].join(' ')}` };
+  return `${key}@SSH = ${[...new Set(names)].join(' ')}`;
 }
 
-/** Only under a policy that is FIPS already. Under any other, the profile's own rule for the policy comes first. */
+/**
+ * A further module would change the policy's name, which the STIG prescribes. So the line goes into the last module that
+ * the policy has under /etc. Where it has none, the profile's own rule for the policy comes first.
+ */
 export const sshModule: Remedy = (tests, files): Step[] => {
   const subject = subjectOf(tests);
-  const policy = linesIn(files, /^\/etc\/crypto-policies\/config$/)[0]?.line ?? '';
+  const path = policyOf(files)
+    .modules.map((name) => `/etc/crypto-policies/policies/modules/${name}.pmod`)
+    .findLast((one) => files.file(one));
   const list = /\b(?:aes|hmac-)[\w@.-]+(?:,[\w@.-]+)+/.exec(subject)?.[0];
-  const module = list && /back-ends\/openssh/.test(subject) && policy.startsWith('FIPS') && moduleFor(list);
-  if (!module) return [];
-  const name = `STIGWRIGHT-SSH-${module.key.toUpperCase()}`;
-  return [
-    {
-      step: 'write_file',
-      path: `/etc/crypto-policies/policies/modules/${name}.pmod`,
-      content: module.line,
-      mode: '0644',
-    },
-    scriptStep('update-crypto-policies --set "$(update-crypto-policies --show | sed "s/:$1//"):$1"', name),
-  ];
+  const line = list && /back-ends\/openssh/.test(subject) && lineFor(list);
+  return path && line ? [appended(path, line), scriptStep('update-crypto-policies')] : [];
 };

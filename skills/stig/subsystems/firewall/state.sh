@@ -27,7 +27,8 @@ restore_firewall() {
   for tool in iptables ip6tables; do
     rules=$(sed -n "/^#$tool$/,/^#/{/^#/!p}" <<<"$1")
     if [[ $rules ]]; then
-      "$tool-restore" <<<"$rules"
+      # Through a pipe, since SELinux may bar the tool from the file that a here-string can be.
+      printf '%s\n' "$rules" | "$tool-restore"
     elif "$tool" -S | grep -qv '^-P .* ACCEPT$'; then
       for chain in INPUT FORWARD OUTPUT; do "$tool" -P $chain ACCEPT; done
       "$tool" -F && "$tool" -X

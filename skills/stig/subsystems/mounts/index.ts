@@ -2,6 +2,7 @@ import { words } from '../lines.js';
 import { type Subsystem, validator } from '../subsystem.js';
 import { mountsKept } from './guard.js';
 import { mountOptions } from './probe.js';
+import { noMountNeedsIt, remoteMounts } from './remote.js';
 
 export const mounts: Subsystem = {
   name: 'mounts',
@@ -13,5 +14,6 @@ export const mounts: Subsystem = {
   ownLines: [{ files: /^\/etc\/fstab$/ }],
   validators: [validator('findmnt --verify', /^\/etc\/fstab$/)],
   probes: [mountOptions],
-  guards: [mountsKept],
+  prerequisites: [noMountNeedsIt],
+  guards: [mountsKept, remoteMounts],
 };

@@ -8,5 +8,6 @@ sestatus | sed -n 's/^Loaded policy name: *//p'
 echo '== arguments'
 grep -oE '\b(enforcing|selinux)=0' /proc/cmdline
 echo '== denied'
-tail -n 100000 /var/log/audit/audit.log | sed -nE 's/.*avc: +denied.* comm="([^"]+)".*permissive=1.*/\1/p' | sort -u | head -n 10
+# What was refused a file of our own says nothing of the server.
+tail -n 100000 /var/log/audit/audit.log | grep -v 'path="[^"]*stigwright' | sed -nE 's/.*avc: +denied.* comm="([^"]+)".*permissive=1.*/\1/p' | sort -u | head -n 10
 echo '== end'

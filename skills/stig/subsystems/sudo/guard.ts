@@ -6,21 +6,38 @@ import { type Account, groupsOf } from '../accounts/people.js';
 import { NoAnswer, askParts, linesIn } from '../evidence.js';
 import { words } from '../lines.js';
 import type { Guard, Harm } from '../subsystem.js';
+import { barredFrom, mapTo } from './roles.js';
 
 const LIST = script(import.meta.url, 'rights.sh');
 
-/** From `sudo -ll`: each command with whom it runs as, and whether sudo asks for a password. The last entry wins. */
-function rightsIn(listing: string): Map<string, boolean> {
+/** From `sudo -ll`. */
+function entriesIn(listing: string): { defaults: string; entries: { head: string; commands: string[] }[] } {
   if (!/may run|not allowed|unknown user/.test(listing)) throw new NoAnswer(`sudo -l says: ${listing.slice(0, 300)}`);
   const [defaults = '', ...entries] = listing.split(/^(?:\w+ )?(?:Sudoers entry|Role):.*$/m);
+  const parts = entries.map((entry) => entry.split(/^\s*Commands:$/m));
+  return { defaults, entries: parts.map(([head = '', commands = '']) => ({ head, commands: linesOf(commands) })) };
+}
+
+/** Each command with whom it runs as, and whether sudo asks for a password. The last entry wins. */
+function rightsIn(listing: string): Map<string, boolean> {
+  const { defaults, entries } = entriesIn(listing);
   const rights = new Map<string, boolean>();
-  for (const entry of entries) {
-    const [head = '', commands = ''] = entry.split(/^\s*Commands:$/m);
+  for (const { head, commands } of entries) {
     const as = /RunAsUsers: (.*)/.exec(head)?.[1] ?? 'root';
     const asks = !/!authenticate/.test(/\bauthenticate/.test(head) ? head : defaults);
-    for (const command of linesOf(commands)) rights.set(`${command} as ${as}`, asks);
+    for (const command of commands) rights.set(`${command} as ${as}`, asks);
   }
   return rights;
+}
+
+/** The roles that the account's rights lead to. Of several entries for one command, the last counts. */
+function rolesIn(listing: string): Set<string> {
+  const roles = new Map<string, string | undefined>();
+  for (const { head, commands } of entriesIn(listing).entries) {
+    if (commands.includes('ALL')) roles.clear();
+    for (const command of commands) roles.set(command, /^\s*Role: (\w+)/m.exec(head)?.[1]);
+  }
+  return new Set([...roles.values()].filter((role) => role !== undefined));
 }
 
 function harmsTo(
@@ -104,6 +121,14 @@ export const sudoRights: Guard = {
           rightsIn(now(`account ${account.name}`)),
         ),
       );
+      for (const account of accounts) {
+        const [old, present] = [before, now].map((part) => rolesIn(part(`account ${account.name}`)));
+        for (const role of present ?? []) {
+          if (old?.has(role) || (await barredFrom(view, account, role)) === undefined) continue;
+          const text = `sudo now sends ${account.name} to the role ${role}, which the account may not take.`;
+          harms.push({ text, choices: mapTo(role), grave: true });
+        }
+      }
       return [...harms, ...unknown];
     };
   },

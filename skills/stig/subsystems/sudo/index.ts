@@ -1,6 +1,7 @@
 import { type Subsystem, validator } from '../subsystem.js';
 import { sudoRights } from './guard.js';
 import { filesRead, onlyTheExemption } from './probe.js';
+import { mayTakeRole } from './roles.js';
 
 export const sudo: Subsystem = {
   name: 'sudo',
@@ -13,6 +14,7 @@ export const sudo: Subsystem = {
   ],
   validators: [validator('visudo -c', /^\/etc\/sudoers/)],
   probes: [filesRead],
+  prerequisites: [mayTakeRole],
   guards: [sudoRights],
   remedies: [onlyTheExemption],
 };

@@ -19,5 +19,6 @@ echo '== directives'
 [[ $(pgrep -aox chronyd) =~ \ -f\ *(/[^\ ]+) ]]
 for main in "${BASH_REMATCH[1]}" /etc/chrony/chrony.conf /etc/chrony.conf; do [[ ! -f $main ]] || { show "$main" 2>/dev/null; break; }; done
 echo '== sources'
-chronyc -c -N sources -a 2>&1 || echo 'no daemon'
+# Before chrony 4.0, chronyc knows its sources only by their addresses.
+chronyc -c -N sources -a 2>/dev/null || { chronyc -c -n sources 2>&1 && echo 'no names'; } || echo 'no daemon'
 echo '== end'

@@ -97,7 +97,9 @@ export const sourcesInUse: Probe = async (tests, view) => {
     .flatMap((test) => test.states.flat())
     .filter(({ operation }) => operation === 'less than or equal');
   const most = Math.min(...bounds.flatMap(({ values }) => values.map(Number)));
-  const used = linesOf(part('sources')).map((row) => row.split(',')[2]);
+  const used = part('sources').includes('no names')
+    ? read.filter(({ line }) => SOURCE.test(line)).map(({ line }) => words(line)[1])
+    : linesOf(part('sources')).map((row) => row.split(',')[2]);
   const unused = view.site.time_server?.split(',').filter((server) => !used.includes(server)) ?? [];
   return {
     asked,

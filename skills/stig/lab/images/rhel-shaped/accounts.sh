@@ -53,4 +53,7 @@ END
 printf '%s\n' '[ "$(umask)" -eq 0 ] && umask 022' '[ -z "$PS1" ] || PS1="[\u@\h \W]\\$ "' >/etc/bashrc
 echo 'umask 022' >/etc/csh.cshrc
 echo '. /etc/bashrc' | tee /root/.bashrc >/etc/skel/.bashrc
+mkdir /usr/share/rootfiles
+touch /usr/share/rootfiles/.{bash_logout,bash_profile,cshrc,tcshrc}
+cp /root/.bashrc /usr/share/rootfiles
 rm /etc/skel/.bash_logout

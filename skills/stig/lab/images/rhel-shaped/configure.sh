@@ -1,11 +1,12 @@
 #!/bin/bash
-# Runs inside the new root. Its arguments are the mount points; the operator's password is on standard input.
+# Runs inside the new root. The operator's password is on standard input.
 set -euo pipefail
 export LC_ALL=C
 
-for point; do
-  echo "LABEL=$point $point ext4 defaults 0 0"
-done | sort >/etc/fstab
+{
+  awk '!/^#/ { print "/dev/mapper/lab-" $2, $1, "xfs defaults 0 0" }' /recipe/volumes.txt
+  printf '%s\n' 'LABEL=boot /boot xfs defaults 0 0' 'LABEL=EFI /boot/efi vfat umask=0077,shortname=winnt 0 0'
+} | sort -k 2,2 >/etc/fstab
 echo lab >/etc/hostname
 printf '127.0.0.1 localhost\n127.0.1.1 lab\n' >/etc/hosts
 
@@ -15,11 +16,11 @@ ID="rhel"
 ID_LIKE="fedora"
 VERSION_ID="9.4"
 PLATFORM_ID="platform:el9"
-PRETTY_NAME="Debian 12, shaped as RHEL 9 in the stigwright lab"
+PRETTY_NAME="Debian 13, shaped as RHEL 9 in the stigwright lab"
 END
 echo 'Red Hat Enterprise Linux release 9.4 (Plow)' >/etc/redhat-release
 
-for part in slim accounts services boot crypto; do bash "/recipe/$part.sh" </dev/null; done
+for part in slim accounts services boot crypto site; do bash "/recipe/$part.sh" </dev/null; done
 bash /recipe/add-operator.sh
 bash /recipe/add-mission.sh 0.0.0.0
 bash /recipe/repack.sh

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Two crypto policies, as far as SSH follows them. The other back ends are there to be read by a scanner.
+# Two crypto policies and a module, as far as SSH and Kerberos follow them. The other back ends are there to be read by a scanner.
 set -euo pipefail
 install /recipe/stand-ins/update-crypto-policies.sh /usr/bin/update-crypto-policies
 mkdir -p /etc/crypto-policies/{back-ends,state,policies/modules} /etc/pki/tls /etc/krb5.conf.d
@@ -10,7 +10,8 @@ policy() {
   printf '%s\n' "Ciphers $2" "MACs $3" "KexAlgorithms $4" "PubkeyAcceptedAlgorithms $5" | tee openssh.txt >opensshserver.txt
   echo "HostKeyAlgorithms $5" >>opensshserver.txt
   printf '%s\n' 'TLS.MinProtocol = TLSv1.2' 'DTLS.MinProtocol = DTLSv1.2' >opensslcnf.txt
-  touch nss.txt krb5.txt libreswan.txt
+  printf '%s\n' '[libdefaults]' 'permitted_enctypes = aes256-cts-hmac-sha384-192' >krb5.txt
+  touch nss.txt libreswan.txt
 }
 at=@openssh.com
 exchanges=ecdh-sha2-nistp256,ecdh-sha2-nistp384,diffie-hellman-group14-sha256
@@ -20,6 +21,7 @@ policy DEFAULT "aes256-gcm$at,chacha20-poly1305$at,aes256-ctr,aes128-gcm$at,aes1
   "curve25519-sha256,$exchanges" "ssh-ed25519,$signatures"
 policy FIPS "aes256-gcm$at,aes256-ctr,aes128-gcm$at,aes128-ctr" \
   "hmac-sha2-256-etm$at,hmac-sha2-512-etm$at,hmac-sha2-256,hmac-sha2-512" "$exchanges" "$signatures"
+echo 'mac@kerberos = HMAC-SHA1+' | install -D -m 644 /dev/stdin /usr/share/crypto-policies/policies/modules/AD-SUPPORT.pmod
 update-crypto-policies --set DEFAULT
 
 printf '[ crypto_policy ]\n.include = /etc/crypto-policies/back-ends/opensslcnf.config\n' >/etc/pki/tls/openssl.cnf

@@ -5,7 +5,7 @@ set -euo pipefail
 mkdir -p /etc/rpm /etc/pki/rpm-gpg /etc/yum.repos.d /srv/repo /tmp/rpm/{installed,offered}
 printf '%s\n' '%_dbpath /var/lib/rpm' '%_db_backend sqlite' >/etc/rpm/macros
 cp /usr/share/distribution-gpg-keys/redhat/RPM-GPG-KEY-redhat9-release /etc/pki/rpm-gpg/RPM-GPG-KEY-redhat-release
-ln -s dnf-3 /usr/bin/yum
+ln -s dnf /usr/bin/yum
 printf '%s\n' '[main]' gpgcheck=1 installonly_limit=3 clean_requirements_on_remove=True best=True skip_if_unavailable=False >/etc/dnf/dnf.conf
 printf '%s\n' '[lab]' 'name=The lab' baseurl=file:///srv/repo gpgcheck=1 gpgkey=file:///etc/pki/rpm-gpg/RPM-GPG-KEY-lab >/etc/yum.repos.d/lab.repo
 
@@ -22,13 +22,12 @@ pack() {
   local state=$1 name=$2 top=/tmp/rpm/$2 version=9.4
   [[ $3 == - ]] || version=$(dpkg-query -W -f '${source:Upstream-Version}' "${3%%,*}" | grep -oE '^[0-9.]*[0-9]')
   [[ $name != crypto-policies ]] || version=20240202
-  mkdir -p "$top/root"
+  mkdir -p "$top"
   files_of "${@:3}" >"$top/files"
-  tar -c --no-recursion -T "$top/files" 2>/dev/null | tar -xpC "$top/root"
   {
-    printf '%s\n' "Name: $name" "Version: $version" 'Release: 1.el9' 'Summary: From Debian 12' 'License: As in Debian' 'AutoReqProv: no'
+    printf '%s\n' "Name: $name" "Version: $version" 'Release: 1.el9' 'Summary: From Debian 13' 'License: As in Debian' 'AutoReqProv: no'
     [[ $name != redhat-release ]] || echo 'Provides: system-release, system-release(releasever) = 9, /bin/sh'
-    printf '%s\n' %description 'Repacked for the lab.'
+    printf '%s\n' %description 'Repacked for the lab.' %install "tar -c --no-recursion -T $top/files | tar -xpC %{buildroot}"
     [[ ${*: -1} != +* ]] || printf '%s\n' %post "systemctl --no-reload enable $(cut -c 2- <<<"${*: -1}")"
     printf '%s\n' %files '%defattr(-,-,-,-)'
     while IFS= read -r path; do
@@ -36,7 +35,7 @@ pack() {
       echo "$kind \"$path\""
     done <"$top/files"
   } >"$top/spec"
-  rpmbuild --quiet -bb --buildroot "$top/root" -D "_topdir $top" -D "_rpmdir /tmp/rpm/$state" -D '_build_id_links none' \
+  rpmbuild --quiet -bb -D "_topdir $top" -D "_rpmdir /tmp/rpm/$state" -D '_build_id_links none' -D '__os_install_post %nil' \
     -D '_binary_payload w1.gzdio' "$top/spec" 2>"$top/log" || { cat "$top/log" >&2 && return 1; }
   [[ $state == installed ]] || tac "$top/files" | xargs -d '\n' rm -d
 }

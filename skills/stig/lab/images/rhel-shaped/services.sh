@@ -2,7 +2,7 @@
 # Gives Debian's daemons the unit names, files and habits that they have on RHEL.
 set -euo pipefail
 units=/usr/lib/systemd/system
-rm -rf /etc/init.d/* /etc/rc?.d/* /etc/systemd/system/* $units/{ssh.socket,ssh@.service,rescue-ssh.target,chrony-*}
+rm -rf /etc/init.d/* /etc/rc?.d/* /etc/systemd/system/* $units/{ssh.socket,sshd@.service,sshd-keygen.service,rescue-ssh.target,chrony-*,audit-rules.service}
 for names in ssh:sshd cron:crond chrony:chronyd; do
   sed '/^Alias=/d' "$units/${names%:*}.service" >"$units/${names#*:}.service"
   rm "$units/${names%:*}.service"
@@ -19,19 +19,22 @@ printf '%s\n' 'Include /etc/crypto-policies/back-ends/opensshserver.config' 'Sys
 echo 'Include /etc/crypto-policies/back-ends/openssh.config' >/etc/ssh/ssh_config.d/50-redhat.conf
 chmod go= /etc/ssh/sshd_config{,.d,.d/*}
 
-sed -i '/^#*RefuseManualStop/d; s/^\[Unit\]/&\nRefuseManualStop=yes/; s#ExecStartPost=-/usr/sbin/#ExecStartPost=-/sbin/#' $units/auditd.service
+sed -i '/^Requires=audit-rules/d; s/ audit-rules.service//; s/^\[Unit\]/&\nRefuseManualStop=yes/
+  s#^ExecStart=.*#&\nExecStartPost=-/sbin/augenrules --load#' $units/auditd.service
 sed -i 's/^log_group.*/log_group = root/' /etc/audit/auditd.conf
 install -d -m 700 -g root /var/log/audit
 install /recipe/stand-ins/service.sh /usr/sbin/service
 
 # It would relabel the disk, and boot once more, whenever a fix asks for that.
 rm /usr/lib/systemd/system-generators/selinux-autorelabel*
+# RHEL 9 has none of these, and each costs seconds of an emulated boot.
+rm /usr/lib/systemd/system-generators/systemd-{ssh,sysv,tpm2,gpt-auto,hibernate-resume,integritysetup,veritysetup}-generator
 mkdir -p /usr/libexec/{dbus-1,openssh}
 mv /usr/lib/openssh/ssh-keysign /usr/libexec/openssh
 mv /usr/lib/dbus-1.0/dbus-daemon-launch-helper /usr/libexec/dbus-1
 sed -i 's#/usr/lib/dbus-1.0/#/usr/libexec/dbus-1/#' /usr/share/dbus-1/system.conf
 
-rm -r /etc/chrony/* /etc/dhcp /etc/ppp /etc/network
+rm -rf /etc/chrony/* /etc/{dhcp,ppp,network}
 printf '%s\n' 'pool pool.lab.test iburst' 'driftfile /var/lib/chrony/drift' 'makestep 1.0 3' 'rtcsync' >/etc/chrony.conf
 # Debian's chronyd has this path built in.
 ln -s ../chrony.conf /etc/chrony/chrony.conf
@@ -76,12 +79,12 @@ dns=10.0.2.3;
 method=disabled
 END
 
-mv /usr/bin/aide /usr/sbin/aide
+install /recipe/stand-ins/aide.sh /usr/sbin/aide
 install -d -m 700 /var/lib/aide /var/log/aide
 # It leaves out most of /usr, whose hashes take many minutes under emulation.
 (umask 077 && cat >/etc/aide.conf) <<'END'
 @@define DBDIR /var/lib/aide
-database=file:@@{DBDIR}/aide.db.gz
+database_in=file:@@{DBDIR}/aide.db.gz
 database_out=file:@@{DBDIR}/aide.db.new.gz
 gzip_dbout=yes
 report_url=stdout
@@ -90,12 +93,16 @@ CONTENT = ftype+p+u+g+n+sha512
 /boot/loader CONTENT
 /usr/local CONTENT
 END
+printf '%s\n' 'compatibility_level = 3.9' 'inet_interfaces = localhost' 'inet_protocols = ipv4' 'myhostname = lab.lab.test' \
+  'alias_maps = hash:/etc/aliases' 'alias_database = hash:/etc/aliases' >/etc/postfix/main.cf
+postconf -F '*/*/chroot = n'
+newaliases
 mv /etc/opensc/opensc.conf /etc/opensc.conf
 ln -s ../opensc.conf /etc/opensc/opensc.conf
 : >/etc/usbguard/rules.conf
 
 # RHEL's default policy for fapolicyd.
-cp /usr/share/fapolicyd/sample-rules/{10,20,21,30,40,41,42,70,72,90,95}-*.rules /etc/fapolicyd/rules.d
+install -D -m 644 -t /etc/fapolicyd/rules.d /usr/share/fapolicyd/sample-rules/{10,20,21,30,40,41,42,70,72,90,95}-*.rules
 sed -i 's/^trust = .*/trust = file/' /etc/fapolicyd/fapolicyd.conf
 install -d -o fapolicyd -g fapolicyd /var/lib/fapolicyd
 install -d -m 770 -g fapolicyd /run/fapolicyd

@@ -2,10 +2,13 @@
 # Removes files that nothing here uses. The content walks the whole disk several times, which is slow under emulation.
 set -euo pipefail
 version=$(basename /lib/modules/*)
-find "/lib/modules/$version/kernel/"{drivers,net} -type f -regextype posix-extended \
-  ! -regex '.*/(virtio.*|net_failover|veth|tun|loop|evdev|button|hid|hid-generic|usbhid|rng-core|firewire-core|usb-storage|sctp|tipc|can|atm)\.ko' \
-  ! -regex '.*/(usb/(core|host|common)|net/(netfilter|ipv[46]|core|bridge|802|llc|xfrm|key))/.*' -delete
+find "/lib/modules/$version/kernel/"{drivers,net,fs} -type f -regextype posix-extended \
+  ! -regex '.*/(virtio.*|net_failover|veth|tun|loop|evdev|button|hid|hid-generic|usbhid|rng-core|firewire-core|usb-storage|dm-mod|dm-crypt|sctp|tipc|can|atm|bluetooth)\.ko.*' \
+  ! -regex '.*/(usb/(core|host|common)|net/(netfilter|ipv[46]|core|bridge|802|llc|xfrm|key|sunrpc|dns_resolver|rfkill))/.*' \
+  ! -regex '.*/fs/(xfs|fat|nfs.*|lockd|netfs|autofs|efivarfs|configfs|cramfs|nls)/.*' -delete
 find "/lib/modules/$version" -type d -empty -delete
+# Unpacking a module takes seconds under emulation.
+find "/lib/modules/$version" -name '*.ko.xz' -exec xz -d {} +
 depmod "$version"
 # semanage imports it. From an archive, it is one file.
 cd /usr/lib/python3/dist-packages
@@ -14,6 +17,7 @@ python3 -m compileall -bq networkx
 find networkx \( -name '*.py' -o -name __pycache__ \) -prune -exec rm -r {} +
 python3 -m zipfile -c networkx.zip networkx
 echo networkx.zip >networkx.pth
-rm -rf networkx /usr/lib/python3.*/{lib2to3,test} /usr/lib/*/gconv \
+rm -rf networkx /usr/lib/python3.*/{lib2to3,test} /usr/share/{bug,selinux/default} \
   /usr/{lib/*/perl-base,share/perl/*}/unicore/lib /usr/share/{zoneinfo/{posix,right,A*,Europe,Pacific},bash-completion,lintian}
+find /usr/lib/*/gconv -name '*.so' ! -name 'IBM850.so' ! -name 'UTF-*' -delete
 python3 -c 'import setools'

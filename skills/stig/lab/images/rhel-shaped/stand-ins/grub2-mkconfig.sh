@@ -9,7 +9,7 @@ while (($#)); do
   --update-bls-cmdline)
     # shellcheck source=/dev/null
     . /etc/default/grub
-    sed -i "s|^options .*|options root=LABEL=/ ro ${GRUB_CMDLINE_LINUX-}${GRUB_CMDLINE_LINUX_DEFAULT:+ $GRUB_CMDLINE_LINUX_DEFAULT}|" /boot/loader/entries/*.conf
+    sed -i "s|^options .*|options root=/dev/mapper/lab-root ro ${GRUB_CMDLINE_LINUX-}${GRUB_CMDLINE_LINUX_DEFAULT:+ $GRUB_CMDLINE_LINUX_DEFAULT}|" /boot/loader/entries/*.conf
     ;;
   *) echo "grub2-mkconfig: unknown option $1" >&2 && exit 1 ;;
   esac

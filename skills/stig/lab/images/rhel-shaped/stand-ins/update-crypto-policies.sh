@@ -1,5 +1,6 @@
 #!/bin/bash
-# A stand-in for update-crypto-policies. It links the back ends to a ready-made policy, and knows no subpolicies.
+# A stand-in for update-crypto-policies. It links the back ends to a ready-made policy. Of its modules, it follows whole lists
+# for SSH, and SHA-1 for Kerberos.
 set -eu
 cd /etc/crypto-policies
 case ${1-} in
@@ -12,8 +13,27 @@ case ${1-} in
 '') policy=$(<config) ;;
 *) echo "update-crypto-policies: this stand-in does not know $1" >&2 && exit 1 ;;
 esac
-[[ -d /usr/share/crypto-policies/$policy ]] || { echo "Unknown policy \`$policy\`" >&2 && exit 1; }
-for file in "/usr/share/crypto-policies/$policy"/*.txt; do ln -sf "$file" "back-ends/$(basename "$file" .txt).config"; done
+IFS=: read -ra names <<<"$policy"
+shipped=/usr/share/crypto-policies
+[[ -d $shipped/${names[0]} ]] || { echo "Unknown policy \`${names[0]}\`" >&2 && exit 1; }
+edits=''
+for name in "${names[@]:1}"; do
+  module=policies/modules/$name.pmod
+  [[ -f $module ]] || module=$shipped/$module
+  [[ -f $module ]] || { echo "Unknown policy \`$name\`: file \`$name.pmod\` not found" >&2 && exit 1; }
+  while IFS='= ' read -r key list || [[ $key ]]; do
+    list=$(tr 'A-Z ' a-z, <<<"$list")
+    case ${key,,} in
+    cipher@ssh) edits+="s/^Ciphers .*/Ciphers $(sed 's/aes-/aes/g; s/gcm/&@openssh.com/g' <<<"$list")/;" ;;
+    mac@ssh) edits+="s/^MACs .*/MACs ${list//,/-etm@openssh.com,}-etm@openssh.com,$list/;" ;;
+    mac@kerberos) edits+='s/^permitted_enctypes.*/& aes256-cts-hmac-sha1-96/;' ;;
+    esac
+  done <"$module"
+done
+for file in "$shipped/${names[0]}"/*.txt; do
+  end=back-ends/$(basename "$file" .txt).config
+  if ((${#names[@]} == 1)); then ln -sf "$file" "$end"; else rm -f "$end" && sed "$edits" "$file" >"$end"; fi
+done
 echo "$policy" >config
 echo "$policy" >state/current
 echo "Setting system policy to $policy"
