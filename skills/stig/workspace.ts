@@ -4,7 +4,6 @@ import { type Opening, type Workspace, Refusal, parseConfig, sha256, unjournalle
 import { checkpointsOf } from './undo/checkpoints.js';
 import { resourcesOf } from './undo/record.js';
 import { UndoLog } from './undo/undo-log.js';
-import { cloneOf } from './host/clone/index.js';
 import { lendRepositories } from './host/clone/repositories.js';
 import { Complaints } from './complaints/complaints.js';
 import { Days } from './days/days.js';
@@ -43,6 +42,7 @@ import type { Content } from './scap/content/types.js';
 import { Abilities } from './scap/scan/abilities.js';
 import { Scanner } from './scap/scan/scanner.js';
 import { migrate } from './migrate.js';
+import { cloneFor } from './setup/cloning.js';
 import { preflight } from './setup/preflight.js';
 import { Lacks } from './subsystems/lacks.js';
 import { Repository } from './subsystems/packages/repository.js';
@@ -115,7 +115,7 @@ export async function wire(opening: Opening): Promise<Wiring> {
   const content = await contentFor(config, flags, base, manualValues);
   const coverage = manual && new Coverage(manual, content.rules, content.leftOut());
   const oneOff = await oneOffIn(content, config, flags, base);
-  const clone = mode === 'rehearsal' ? cloneOf(config, base) : undefined;
+  const clone = mode === 'rehearsal' ? await cloneFor(config, base) : undefined;
   const { ssh, vm } = clone ?? config;
   const guest = new SshGuest(ssh, base);
   // It is only asked who depends on it.

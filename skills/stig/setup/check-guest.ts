@@ -6,6 +6,7 @@ import {
   type Target,
   Outage,
   RECENT_MS,
+  Refusal,
   confirm,
   inUse,
   note,
@@ -22,9 +23,12 @@ import { requireScanner } from './preflight.js';
 import { type About, identify, requireSameMachine } from '../host/platform/identify.js';
 import { Redactor } from '../secrets/redactor.js';
 import { linesOf, script, sectionsOf } from '../host/ssh/scripts.js';
+import type { VmConfig } from '../host/ssh/config.js';
 import { proofOf } from '../host/ssh/credentials.js';
 import { SshGuest, setClock, waitForGuest } from '../host/ssh/index.js';
 import { Virsh } from '../host/hypervisor/virsh.js';
+import { Clone } from '../host/clone/clone.js';
+import { bootCheck } from './cloning.js';
 import type { Checkup } from './checkup.js';
 import * as findings from './findings.js';
 import { type Finding, failed, ok, warning } from './findings.js';
@@ -43,10 +47,19 @@ export interface Patient {
   blobs: Blobs;
 }
 
+/** A server that one way of working refuses can still be hardened by the other, so that only warns. */
+function refusing(command: string): (error: unknown) => Finding {
+  return (error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return warning(`\`${command}\` would refuse. ${error.reason}`, error.cure);
+  };
+}
+
 export class GuestChecks {
   private readonly base: string;
   private readonly guest: SshGuest;
   private readonly machine?: Virsh;
+  private hasSnapshots = true;
   private about: About = () => '';
   private facts = new Map<string, string>();
 
@@ -60,14 +73,12 @@ export class GuestChecks {
   }
 
   async run(checkup: Checkup, restore: boolean): Promise<void> {
-    const { target, content } = this.patient;
+    const { config, content } = this.patient;
     const { machine } = this;
     try {
       if (machine) {
         await checkup.check('hypervisor', [], () => this.hypervisor(machine));
-        await checkup.check('snapshot space', ['hypervisor'], async () =>
-          findings.judgeSnapshotSpace(await machine.space(this.signal), target.settings.limits.spare_checkpoints),
-        );
+        await checkup.check('snapshot space', ['hypervisor'], () => this.snapshots(machine));
       }
       await checkup.check('login and sudo', [], () => this.login());
       await checkup.check('key type', ['config'], () => this.keys());
@@ -87,6 +98,9 @@ export class GuestChecks {
       await checkup.check('health', ['login and sudo'], () => this.health());
       if (!machine) return;
       await checkup.check('in service', ['login and sudo'], () => this.use());
+      const { vm } = config;
+      if (vm && !config.clone) await checkup.check('clone', ['same machine'], () => this.clone(vm));
+      if (!this.hasSnapshots) return checkup.add('restore', { status: 'skipped', detail: 'There are no snapshots.' });
       if (!restore) return checkup.add('restore', { status: 'skipped', detail: 'It was left out by --no-restore.' });
       await checkup.check('restore', ['last run', 'same machine', 'snapshot space', 'clock'], () =>
         this.restore(machine),
@@ -99,14 +113,33 @@ export class GuestChecks {
 
   private async hypervisor(machine: Virsh): Promise<Finding> {
     const { domain } = machine;
-    await machine.requireSnapshots(this.signal);
     const state = await machine.state(this.signal);
     if (state !== 'running') {
       return failed(`${domain} is ${state}.`, `Use \`virsh ${state === 'paused' ? 'resume' : 'start'}\` on it.`);
     }
     const { accelerated } = await machine.facts(this.signal);
-    if (accelerated) return ok(`${domain} is running, and its disks can take snapshots.`);
+    if (accelerated) return ok(`${domain} is running.`);
     return warning(`${domain} is emulated, so everything in it is many times slower.`, 'Run it under KVM if you can.');
+  }
+
+  private async snapshots(machine: Virsh): Promise<Finding> {
+    const refused = await machine.requireSnapshots(this.signal).catch(refusing('run'));
+    this.hasSnapshots = !refused;
+    const { spare_checkpoints: spare } = this.patient.target.settings.limits;
+    return refused ?? findings.judgeSnapshotSpace(await machine.space(this.signal), spare);
+  }
+
+  private async clone(vm: VmConfig): Promise<Finding> {
+    const clone = await Clone.of({ ssh: this.patient.config.ssh, vm }, this.base, bootCheck);
+    try {
+      const lack = await clone.check(this.signal);
+      if (!lack) return ok(`\`rehearse\` can clone ${vm.domain}.`);
+      return warning(`A clone of ${vm.domain} has no snapshots, so its changes are undone: ${lack.what}.`, lack.cure);
+    } catch (error) {
+      return refusing('rehearse')(error);
+    } finally {
+      await clone.remove();
+    }
   }
 
   private async login(): Promise<Finding> {

@@ -1,16 +1,22 @@
 /**
  * The definition of a rehearsal's clone. It is built from what is known to be harmless, so that a device which could
- * reach the server's disks, peers or consoles is left out, whatever it is.
+ * reach the server's disks, peers or consoles is left out, whatever it is. Of a device that is kept, only what the
+ * guest sees is kept: how the host serves it is left out too, and with that all its references to the rest of the domain.
  */
 import { Refusal } from '../../../../appliance/sdk.js';
 import { leaf, serialise, tag } from '../../xml/write.js';
-import { type Element, child, children, textOf } from '../../xml/parse.js';
-import { devices } from '../hypervisor/domain.js';
+import { type Element, child, childText, children, descendants } from '../../xml/parse.js';
+import { devices, variablesOf, writableDisks } from '../hypervisor/domain.js';
 
 const QEMU = 'http://libvirt.org/schemas/domain/qemu/1.0';
-const KEPT = ['maxMemory', 'memory', 'currentMemory', 'vcpu', 'cpu', 'features', 'clock', 'pm'];
-const KEPT_DEVICES = ['emulator', 'controller', 'video', 'memballoon'];
+const KEPT = ['maxMemory', 'memory', 'currentMemory', 'cpu', 'features', 'clock', 'pm'];
+const KEPT_DEVICES = ['emulator', 'controller', 'hub', 'video', 'memballoon', 'memory', 'iommu'];
+const SEEN_OF_A_DISK = ['target', 'serial', 'wwn', 'vendor', 'product', 'blockio', 'geometry', 'boot', 'address'];
+/** These name the host's threads, nodes and graphics cards. */
+const HOST_SIDE = ['driver', 'source', 'acceleration', 'alias'];
 const CARDS: Record<string, string> = { virtio: 'virtio-net-pci' };
+
+export const ELSEWHERE = 'Rehearse on a VM that is like it, and use `apply --from`.';
 
 /** Where the server takes our SSH connection, as it sees that itself. */
 export interface Address {
@@ -24,6 +30,9 @@ export interface ClonePlan {
   name: string;
   uuid: string;
   folder: string;
+  /** The console's log. */
+  log: string;
+  snapshots: boolean;
   address: Address;
   /** On the hypervisor's loopback address. */
   port: number;
@@ -32,6 +41,26 @@ export interface ClonePlan {
 export const diskName = (disk: Element): string => child(disk, 'target')?.attributes.dev ?? '';
 export const copyOf = (disk: Element, { folder, name }: Pick<ClonePlan, 'folder' | 'name'>): string =>
   `${folder}/${name}-${diskName(disk)}.qcow2`;
+
+/** Raw UEFI variables are converted into this file, since libvirt takes no snapshot of them and converts none. */
+export function convertedVariables(domain: Element, { folder, name, snapshots }: ClonePlan): string | undefined {
+  return snapshots && variablesOf(domain)?.format === 'raw' ? `${folder}/${name}-variables.qcow2` : undefined;
+}
+
+/**
+ * The encryption of a disk's copy, with the secret of any of its layers. A plain disk's copy takes another disk's
+ * secret, since a snapshot may write the clone's memory into it.
+ */
+export function encryptionOf(disk: Element, domain: Element): string {
+  const [found] = [disk, ...writableDisks(domain)].flatMap((one) => descendants(one, 'encryption'));
+  const secret = child(found, 'secret');
+  return found ? tag('encryption', { format: 'luks' }, secret ? serialise(secret) : '') : '';
+}
+
+function asSeen(node: Element): Element {
+  const seen = node.children.filter((part) => typeof part === 'string' || !HOST_SIDE.includes(part.name));
+  return { ...node, children: seen.map((part) => (typeof part === 'string' ? part : asSeen(part))) };
+}
 
 function only(node: Element, names: string[]): string[] {
   return children(node).flatMap((part) => (names.includes(part.name) ? serialise(part) : []));
@@ -78,34 +107,43 @@ function passedThrough(domain: Element, plan: ClonePlan, found: boolean): string
     else {
       throw new Refusal(
         `The domain passes "${option} ${value}" to QEMU, so a clone of it might not be cut off from the network.`,
-        'Rehearse on a VM that is like it, and use `apply --from`.',
+        ELSEWHERE,
       );
     }
   }
   return kept;
 }
 
-function disk(node: Element, plan: ClonePlan): string {
-  if (child(node, 'readonly')) return serialise(node);
-  const own = [
-    tag('driver', { name: 'qemu', type: 'qcow2', cache: 'unsafe' }),
-    tag('source', { file: copyOf(node, plan) }),
-  ];
+function disk(node: Element, domain: Element, plan: ClonePlan): string {
+  const seen = only(node, SEEN_OF_A_DISK);
+  if (!writableDisks(domain).includes(node)) {
+    const driver = tag('driver', { name: 'qemu', type: child(node, 'driver')?.attributes.type });
+    const { type, device } = node.attributes;
+    const source = only(node, ['source', 'backingStore', 'auth', 'encryption', 'readonly']);
+    return tag('disk', { type, device }, driver, ...source, ...seen);
+  }
   return tag(
     'disk',
-    { type: 'file', device: 'disk' },
-    ...own,
-    ...only(node, ['target', 'serial', 'wwn', 'boot', 'address']),
+    { type: 'file', device: node.attributes.device === 'floppy' ? 'floppy' : 'disk' },
+    tag('driver', { name: 'qemu', type: 'qcow2', cache: 'unsafe' }),
+    tag('source', { file: copyOf(node, plan) }, encryptionOf(node, domain)),
+    ...seen,
   );
 }
 
-function firmware(os: Element | undefined): string {
-  const variables = child(os, 'nvram');
+function variables(domain: Element, plan: ClonePlan): string {
+  const converted = convertedVariables(domain, plan);
+  if (converted) return leaf('nvram', converted, { format: 'qcow2' });
+  const { file, format } = variablesOf(domain) ?? {};
   // libvirt gives the clone a copy of its template.
-  const copy =
-    variables && tag('nvram', { template: textOf(variables).trim() || undefined, format: variables.attributes.format });
+  return file ? tag('nvram', { template: file, templateFormat: format, format }) : '';
+}
+
+/** The loader that libvirt has chosen for the server is named outright, so that it chooses no other. */
+function firmware(domain: Element, plan: ClonePlan): string {
+  const os = child(domain, 'os');
   const kept = os ? only(os, ['type', 'loader', 'boot', 'bootmenu', 'kernel', 'initrd', 'cmdline']) : [];
-  return tag('os', {}, ...kept, copy ?? '');
+  return tag('os', {}, ...kept, variables(domain, plan));
 }
 
 export function cloneDefinition(domain: Element, plan: ClonePlan): string {
@@ -125,10 +163,12 @@ export function cloneDefinition(domain: Element, plan: ClonePlan): string {
     );
   }
   const parts = [
-    ...KEPT_DEVICES.flatMap((name) => devices(domain, name).map((device) => serialise(device))),
-    ...devices(domain, 'disk').map((one) => disk(one, plan)),
+    ...KEPT_DEVICES.flatMap((name) =>
+      devices(domain, name).map((device) => serialise(name === 'iommu' ? device : asSeen(device))),
+    ),
+    ...devices(domain, 'disk').map((one) => disk(one, domain, plan)),
     ...devices(domain, 'input').flatMap((one) =>
-      /^(?:keyboard|mouse|tablet)$/.test(one.attributes.type ?? '') ? serialise(one) : [],
+      /^(?:keyboard|mouse|tablet)$/.test(one.attributes.type ?? '') ? serialise(asSeen(one)) : [],
     ),
     ...devices(domain, 'channel').flatMap((one) =>
       one.attributes.type === 'unix' ? tag('channel', { type: 'unix' }, ...only(one, ['target', 'address'])) : [],
@@ -136,7 +176,7 @@ export function cloneDefinition(domain: Element, plan: ClonePlan): string {
     ...devices(domain, 'rng').map((one) =>
       tag('rng', { model: 'virtio' }, leaf('backend', '/dev/urandom', { model: 'random' }), ...only(one, ['address'])),
     ),
-    tag('serial', { type: 'file' }, tag('source', { path: `${plan.folder}/${plan.name}-console.log`, append: 'on' })),
+    tag('serial', { type: 'file' }, tag('source', { path: plan.log })),
   ];
   return tag(
     'domain',
@@ -145,7 +185,8 @@ export function cloneDefinition(domain: Element, plan: ClonePlan): string {
     leaf('uuid', plan.uuid),
     leaf('title', 'A throwaway clone on which stigwright rehearses'),
     ...only(domain, KEPT),
-    firmware(child(domain, 'os')),
+    leaf('vcpu', childText(domain, 'vcpu') || '1', { current: child(domain, 'vcpu')?.attributes.current }),
+    firmware(domain, plan),
     tag('devices', {}, ...parts),
     tag('qemu:commandline', {}, ...args.map((value) => tag('qemu:arg', { value }))),
   );

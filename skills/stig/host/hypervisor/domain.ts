@@ -6,7 +6,18 @@ export function devices(domain: Element, name: string): Element[] {
 }
 
 export function writableDisks(domain: Element): Element[] {
-  return devices(domain, 'disk').filter((disk) => !child(disk, 'readonly'));
+  return devices(domain, 'disk').filter((disk) => !child(disk, 'readonly') && !isEmptyDrive(disk));
+}
+
+function isEmptyDrive(disk: Element): boolean {
+  return disk.attributes.device === 'floppy' && !child(disk, 'source');
+}
+
+/** A UEFI domain's variables. `file` is absent where they are kept elsewhere. */
+export function variablesOf(domain: Element): { file?: string; format: string } | undefined {
+  const node = child(child(domain, 'os'), 'nvram');
+  const file = child(node, 'source')?.attributes.file ?? (textOf(node).trim() || undefined);
+  return node && { file, format: node.attributes.format ?? 'raw' };
 }
 
 export interface Obstacle {
@@ -26,15 +37,19 @@ function diskObstacle(disk: Element): Obstacle | undefined {
   return { what: `${name} has snapshot='${snapshot}'`, cure: 'Remove that attribute with `virsh edit`.' };
 }
 
-function firmwareObstacle(domain: Element, [major = 0, minor = 0]: number[]): Obstacle | undefined {
+/** `format` is that of the UEFI variables. */
+export function firmwareObstacle(
+  domain: Element,
+  [major = 0, minor = 0]: number[],
+  format = variablesOf(domain)?.format,
+): Obstacle | undefined {
   const os = child(domain, 'os');
   if (os?.attributes.firmware !== 'efi' && child(os, 'loader')?.attributes.type !== 'pflash') return undefined;
   if (major < 10 || (major === 10 && minor < 10)) {
     const what = `it boots by UEFI, and libvirt ${major}.${minor} cannot restore snapshots of such a domain`;
     return { what, cure: 'Use libvirt 10.10 or later, or BIOS firmware.' };
   }
-  const variables = child(os, 'nvram');
-  if (!variables || variables.attributes.format === 'qcow2') return undefined;
+  if (format !== 'raw') return undefined;
   return { what: 'its UEFI variables are in a raw file', cure: "Convert the file and set <nvram format='qcow2'>." };
 }
 

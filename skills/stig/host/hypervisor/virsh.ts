@@ -71,15 +71,17 @@ export class Virsh implements Machine {
     return { uuid: textOf(child(domain, 'uuid')), accelerated: domain.attributes.type !== 'qemu' };
   }
 
-  async requireSnapshots(signal: AbortSignal): Promise<void> {
-    const domain = await this.definition(signal);
+  async version(signal: AbortSignal): Promise<number[]> {
     const versions = await this.virsh(['version', '--daemon'], QUERY_SECONDS, signal);
-    const version = /daemon: (\d+)\.(\d+)/.exec(versions)?.slice(1).map(Number) ?? [];
-    const obstacles = snapshotObstacles(domain, version);
+    return /daemon: (\d+)\.(\d+)/.exec(versions)?.slice(1).map(Number) ?? [];
+  }
+
+  async requireSnapshots(signal: AbortSignal): Promise<void> {
+    const obstacles = snapshotObstacles(await this.definition(signal), await this.version(signal));
     if (obstacles.length === 0) return;
     throw new Refusal(
       `The domain ${this.config.domain} cannot take snapshots: ${obstacles.map(({ what }) => what).join('; ')}.`,
-      obstacles.map(({ cure }) => cure).join(' '),
+      `${obstacles.map(({ cure }) => cure).join(' ')} Or use \`rehearse\` and \`apply\`, which take no snapshot of it.`,
     );
   }
 
