@@ -57,9 +57,11 @@ async function serve(devices, rest = system('pc')) {
   return clone;
 }
 
+const start = (clone) => clone.start({ run: () => Promise.resolve() }, 10, signal);
+
 /** Boots the clone, and takes and restores a snapshot of it. */
 async function boot(clone) {
-  await clone.start({ run: () => Promise.resolve() }, 10, signal);
+  await start(clone);
   const machine = new Virsh(clone.vm, folder);
   await machine.requireSnapshots(signal);
   await machine.rehearse('tried', signal);
@@ -123,12 +125,26 @@ test.each([
   cleanUps.push(() => virsh(`secret-undefine ${uuid}`));
   virsh(`secret-set-value ${uuid} --file key --plain`);
   const encryption = `<encryption format='luks'><secret type='passphrase' uuid='${uuid}'/></encryption>`;
-  await boot(await serve(disk('vda', format, file('locked', encryption))));
+  const clone = await serve(disk('vda', format, file('locked', encryption)));
+  await expect(new Virsh(vmConfig.parse({ domain: NAME }), folder).requireSnapshots(signal)).rejects.toThrow(/crash/);
+  expect([clone.vm, await clone.check(signal)]).toMatchObject([
+    undefined,
+    { what: expect.stringMatching(/encrypted/) },
+  ]);
+  await start(clone);
   const [copy] = copies();
   expect(readFileSync(`${folder}/${copy}`).includes(DATA)).toBe(false);
   sh(
     `qemu-img compare -U ${key} --image-opts driver=qcow2,encrypt.key-secret=s,file.filename=${copy} file.filename=data.raw`,
   );
+});
+
+test('makes a clone anew after it was removed, as a rehearsal without snapshots does', async () => {
+  const clone = await serve(plainDisk());
+  await start(clone);
+  await clone.remove();
+  await start(clone);
+  expect(virsh(`domstate ${clone.vm.domain}`)).toBe('running');
 });
 
 test('refuses a definition that libvirt does not take, before it copies anything', async () => {

@@ -47,12 +47,9 @@ export function convertedVariables(domain: Element, { folder, name, snapshots }:
   return snapshots && variablesOf(domain)?.format === 'raw' ? `${folder}/${name}-variables.qcow2` : undefined;
 }
 
-/**
- * The encryption of a disk's copy, with the secret of any of its layers. A plain disk's copy takes another disk's
- * secret, since a snapshot may write the clone's memory into it.
- */
-export function encryptionOf(disk: Element, domain: Element): string {
-  const [found] = [disk, ...writableDisks(domain)].flatMap((one) => descendants(one, 'encryption'));
+/** The encryption of a disk's copy, with the secret of the first of its layers that has any. */
+export function encryptionOf(disk: Element): string {
+  const [found] = descendants(disk, 'encryption');
   const secret = child(found, 'secret');
   return found ? tag('encryption', { format: 'luks' }, secret ? serialise(secret) : '') : '';
 }
@@ -126,7 +123,7 @@ function disk(node: Element, domain: Element, plan: ClonePlan): string {
     'disk',
     { type: 'file', device: node.attributes.device === 'floppy' ? 'floppy' : 'disk' },
     tag('driver', { name: 'qemu', type: 'qcow2', cache: 'unsafe' }),
-    tag('source', { file: copyOf(node, plan) }, encryptionOf(node, domain)),
+    tag('source', { file: copyOf(node, plan) }, encryptionOf(node)),
     ...seen,
   );
 }

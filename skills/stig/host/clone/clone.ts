@@ -162,7 +162,7 @@ export class Clone {
       tag(
         'disk',
         { name: diskName(disk), type: 'file' },
-        tag('target', { file: copyOf(disk, plan) }, encryptionOf(disk, domain)),
+        tag('target', { file: copyOf(disk, plan) }, encryptionOf(disk)),
         tag('driver', { type: 'qcow2' }),
       ),
     );

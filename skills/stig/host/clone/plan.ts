@@ -4,6 +4,7 @@ import { Outage, Refusal, size } from '../../../../appliance/sdk.js';
 import { type Element, child, descendants } from '../../xml/parse.js';
 import {
   type Obstacle,
+  ENCRYPTED,
   devices,
   firmwareObstacle,
   memoryBytes,
@@ -15,7 +16,14 @@ import { identify, requireSameMachine } from '../platform/identify.js';
 import type { SshConfig, VmConfig } from '../ssh/config.js';
 import { linesOf, script } from '../ssh/scripts.js';
 import type { Guest } from '../ssh/types.js';
-import { type Address, type ClonePlan, ELSEWHERE, cloneDefinition, diskName } from './clone-definition.js';
+import {
+  type Address,
+  type ClonePlan,
+  ELSEWHERE,
+  cloneDefinition,
+  diskName,
+  encryptionOf,
+} from './clone-definition.js';
 
 const ADDRESS = script(import.meta.url, 'address.sh');
 /** A run keeps four snapshots at most, each with the clone's memory, and wants room for three more. */
@@ -36,9 +44,10 @@ export interface Original {
   bootCheck: BootCheck;
 }
 
-/** Why a clone would have no snapshots. Its disks are always qcow2, so only its firmware can be in the way. */
+/** Why a clone would have no snapshots. Its disks are always qcow2, whatever the server's are. */
 export async function withoutSnapshots(machine: Virsh, signal: AbortSignal): Promise<Obstacle | undefined> {
   const domain = await machine.definition(signal);
+  if (writableDisks(domain).some(encryptionOf)) return ENCRYPTED;
   const obstacle = firmwareObstacle(domain, await machine.version(signal), 'qcow2');
   const { file, format } = variablesOf(domain) ?? {};
   if (obstacle || !file || format === 'qcow2') return obstacle;

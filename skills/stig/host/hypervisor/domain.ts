@@ -25,7 +25,14 @@ export interface Obstacle {
   cure: string;
 }
 
+/** QEMU 10 aborts as it writes a snapshot's memory into an encrypted image, and a plain one must not hold that memory. */
+export const ENCRYPTED: Obstacle = {
+  what: 'a disk is encrypted, and QEMU can crash as it writes a snapshot into such a disk',
+  cure: 'Encrypt the storage under the disk instead, if you want snapshots.',
+};
+
 function diskObstacle(disk: Element): Obstacle | undefined {
+  if (child(disk, 'encryption') ?? child(child(disk, 'source'), 'encryption')) return ENCRYPTED;
   const name = `disk ${child(disk, 'target')?.attributes.dev ?? ''}`;
   const format = child(disk, 'driver')?.attributes.type ?? 'raw';
   const { snapshot = 'internal' } = disk.attributes;

@@ -12,15 +12,23 @@ const card = (mac) =>
   `<interface type='bridge'><mac address='${mac}'/><source bridge='br-servers'/><model type='virtio'/>
    <address type='pci' bus='0x01' slot='0x00' function='0x0'/></interface>`;
 const address = { mac: MAC, ip: '192.0.2.2', prefix: 24, port: 22 };
-const plan = { name: 'clone', uuid: 'new-uuid', folder: '/pool', port: 2022, address };
-const cloneOf = (devices, more = '') =>
+const plan = {
+  name: 'clone',
+  uuid: 'new-uuid',
+  folder: '/pool',
+  log: '/logs/clone',
+  snapshots: true,
+  port: 2022,
+  address,
+};
+const cloneOf = (devices, more = '', os = '', chosen = {}) =>
   cloneDefinition(
     parseXml(
-      `<domain type='kvm' xmlns:qemu='q'><name>web</name><uuid>old-uuid</uuid><memory>1024</memory><os><type>hvm</type></os>
+      `<domain type='kvm' xmlns:qemu='q'><name>web</name><uuid>old-uuid</uuid><memory>1024</memory><os><type>hvm</type>${os}</os>
        <devices>${devices}</devices>${more}</domain>`,
       'test',
     ),
-    plan,
+    { ...plan, ...chosen },
   );
 
 describe("a clone's definition", () => {
@@ -43,6 +51,32 @@ describe("a clone's definition", () => {
       'user,id=clone0,restrict=on,ipv6=off,net=192.0.2.0/24,host=192.0.2.3,dns=192.0.2.1,dhcpstart=192.0.2.2,hostfwd=tcp:127.0.0.1:2022-192.0.2.2:22',
       'user,id=clone1,restrict=on,ipv6=off',
     ]);
+  });
+
+  it("keeps what the guest sees of a device, and no reference to the host's threads or processors", () => {
+    const clone = cloneOf(
+      `${card(MAC)}<controller type='scsi' model='virtio-scsi'><driver iothread='1'/></controller>
+      <disk type='file'><driver type='raw' iothread='1'/><source file='/seed'/><target dev='vdb'/><readonly/></disk>
+      <disk type='file'><source file='/data'/><blockio logical_block_size='4096'/><target dev='vda'/></disk>`,
+      "<iothreads>1</iothreads><vcpu cpuset='2-3'>2</vcpu>",
+    );
+    expect(clone).not.toMatch(/iothread|cpuset/);
+    for (const kept of ['virtio-scsi', 'file="/seed"', '"4096"', '<vcpu>2<']) expect(clone).toContain(kept);
+  });
+
+  it('encrypts the copy of a disk of which any layer is encrypted', () => {
+    const base = "<source file='/base'><encryption format='luks'><secret uuid='key'/></encryption></source>";
+    expect(
+      cloneOf(`${card(MAC)}<disk><source file='/top'/><backingStore>${base}</backingStore><target dev='vda'/></disk>`),
+    ).toContain('clone-vda.qcow2"><encryption format="luks"><secret uuid="key">');
+  });
+
+  it.each([
+    ['<nvram>/vars</nvram>', true, '<nvram format="qcow2">/pool/clone-variables.qcow2</nvram>'],
+    ['<nvram>/vars</nvram>', false, '<nvram template="/vars" templateFormat="raw" format="raw"></nvram>'],
+    ["<nvram format='qcow2'><source file='/vars'/></nvram>", true, 'template="/vars" templateFormat="qcow2"'],
+  ])('has its own copy of %s (snapshots: %s)', (variables, snapshots, expected) => {
+    expect(cloneOf(card(MAC), '', variables, { snapshots })).toContain(expected);
   });
 
   it('is refused where QEMU is given what we cannot judge, or no card is the one that we reach', () => {

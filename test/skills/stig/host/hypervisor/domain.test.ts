@@ -11,6 +11,7 @@ test.each([
   ['qcow2 and a read-only CD', domain(disk('qcow2') + disk('raw', '', '<readonly/>')), [9, 0], /^$/],
   ['a second, raw disk', domain(disk('qcow2') + disk('raw')), [9, 0], /is raw/],
   ['a disk left out of snapshots', domain(disk('qcow2', "snapshot='no'")), [9, 0], /snapshot='no'/],
+  ['an encrypted disk', domain(disk('qcow2', '', '<source><encryption/></source>')), [11, 0], /can crash/],
   ['no disk', domain(''), [9, 0], /no writable disk/],
   ['UEFI on libvirt 10.9', domain(disk('qcow2'), uefi('qcow2')), [10, 9], /UEFI/],
   ['UEFI with raw variables', domain(disk('qcow2'), uefi('raw')), [11, 0], /raw file/],
