@@ -22,3 +22,10 @@ export function refuseOverflow(promptTokens: number, request: Request, contextTo
     OVERFLOW_CURE,
   );
 }
+
+export function messagesOf({ system, prompt }: Request): { role: string; content: string }[] {
+  return [
+    { role: 'system', content: defuse(system) },
+    { role: 'user', content: defuse(prompt) },
+  ];
+}

@@ -2,8 +2,9 @@
 import { z } from 'zod';
 import type { Completion, Request } from '../model.js';
 import { isRepeating } from '../repetition.js';
-import { defuse, mostTokens } from '../request.js';
+import { messagesOf, mostTokens } from '../request.js';
 import { type Http, ServerFault } from './http.js';
+import { OLLAMA_CHAT, ollamaBody, ollamaChunk } from './ollama.js';
 import { fits, forEndpoint } from '../json-schema.js';
 
 /** No tokenizer's tokens are this long on average. It bounds a server that sends many at once. */
@@ -26,6 +27,8 @@ export interface Heading {
   reasoning_effort?: 'none';
   /** Whether the server takes vLLM's limit on a thought. */
   limitsThought?: boolean;
+  /** The context to ask for, where the server is Ollama. */
+  ollamaContext?: number;
 }
 
 function bodyOf({ limitsThought, ...heading }: Heading, request: Request): object {
@@ -37,10 +40,7 @@ function bodyOf({ limitsThought, ...heading }: Heading, request: Request): objec
   };
   return {
     ...(thinkingTokens > 0 ? { model: heading.model, ...limits } : heading),
-    messages: [
-      { role: 'system', content: defuse(request.system) },
-      { role: 'user', content: defuse(request.prompt) },
-    ],
+    messages: messagesOf(request),
     response_format: {
       type: 'json_schema',
       json_schema: { name: 'reply', strict: true, schema: forEndpoint(request.schema) },
@@ -54,12 +54,27 @@ function bodyOf({ limitsThought, ...heading }: Heading, request: Request): objec
   };
 }
 
-function parse(http: Http, data: string): z.output<typeof chunk> {
+type Chunk = z.output<typeof chunk>;
+
+function parse(http: Http, shape: z.ZodType<Chunk>, data: string): Chunk {
   try {
-    return chunk.parse(JSON.parse(data));
+    return shape.parse(JSON.parse(data));
   } catch {
     // Servers report a failure in mid-reply as an event of another shape.
     throw http.outage(data, ServerFault);
+  }
+}
+
+async function* chunks(http: Http, heading: Heading, request: Request, signal: AbortSignal): AsyncGenerator<Chunk> {
+  const { model, ollamaContext } = heading;
+  if (ollamaContext) {
+    for await (const line of http.lines(OLLAMA_CHAT, ollamaBody(model, ollamaContext, request), signal))
+      yield parse(http, ollamaChunk, line);
+    return;
+  }
+  for await (const data of http.events('chat/completions', bodyOf(heading, request), signal)) {
+    if (data === '[DONE]') return;
+    yield parse(http, chunk, data);
   }
 }
 
@@ -77,9 +92,7 @@ export async function chat(
   let [text, thought] = ['', ''];
   const most = mostTokens(request);
   let stop: Completion['stop'] | undefined;
-  for await (const data of http.events('chat/completions', bodyOf(heading, request), signal)) {
-    if (data === '[DONE]') break;
-    const event = parse(http, data);
+  for await (const event of chunks(http, heading, request, signal)) {
     const [choice] = event.choices;
     const { content, reasoning, reasoning_content: thinks = reasoning } = choice?.delta ?? {};
     if (content || thinks) {

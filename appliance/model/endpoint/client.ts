@@ -6,7 +6,8 @@ import type { Completion, Model, ModelInfo, Request } from '../model.js';
 import { budgetsOf, profileOf, roomToThink } from '../profile.js';
 import { defuse, mostTokens, refuseOverflow } from '../request.js';
 import { type Heading, chatToTheEnd } from './chat.js';
-import { Http, ServerFault, apiKey } from './http.js';
+import { Http, ServerFault, absent, apiKey } from './http.js';
+import { ollamaLimit } from './ollama.js';
 import { headingFor, proveContext, refuseCut } from './probes.js';
 
 /** `max_model_len` is vLLM's. */
@@ -37,12 +38,6 @@ interface Server {
 function apiRoot(endpoint: string): string {
   const { origin, pathname } = new URL(endpoint);
   return origin + (pathname.replace(/(\/chat\/completions)?\/*$/, '') || '/v1');
-}
-
-/** For routes that only some servers have. */
-function absent(error: unknown): undefined {
-  if (!(error instanceof Refusal)) throw error;
-  return undefined;
 }
 
 /** The tokens of a text: an estimate that errs toward room to spare, and the fewest that a server can count in it. */
@@ -136,9 +131,12 @@ export class EndpointModel implements Model {
     const served = await this.chooseModel(http, signal);
     const profile = profileOf(this.config, served.id);
     const budgets = budgetsOf(profile);
-    const heading = await headingFor(http, served.id, budgets.thinkingTokens > 0, signal);
     const props = llamaServerProps.safeParse(await http.json('../props', undefined, signal).catch(absent)).data;
-    const limits = [this.config.context_tokens, served.max_model_len, props?.default_generation_settings.n_ctx];
+    const told = [served.max_model_len, props?.default_generation_settings.n_ctx];
+    const most = told.some(Boolean) ? undefined : await ollamaLimit(http, served.id, signal);
+    const ollamaContext = most && Math.min(most, this.config.context_tokens ?? profile.context_tokens);
+    const heading = await headingFor(http, { model: served.id, ollamaContext }, budgets.thinkingTokens > 0, signal);
+    const limits = [this.config.context_tokens, ollamaContext, ...told];
     const contextTokens = Math.min(...limits.map((limit) => limit ?? Infinity));
     if (contextTokens === Infinity) {
       throw new Refusal(`${http.base} does not tell the size of its context.`, 'Set context_tokens under [model].');
@@ -146,7 +144,7 @@ export class EndpointModel implements Model {
     const sequences = this.config.sequences ?? props?.total_slots ?? 1;
     const device = `endpoint at ${http.base}`;
     const info: ModelInfo = { name: served.id, device, contextTokens, sequences, budgets };
-    const server = { http, heading, info, proven: served.max_model_len || props ? contextTokens : 0 };
+    const server = { http, heading, info, proven: told.some(Boolean) ? contextTokens : 0 };
     await this.requireRoom(server, Math.min(roomToThink(profile), contextTokens), signal);
     return server;
   }

@@ -16,6 +16,12 @@ export function apiKey({ api_key_file: file }: ModelConfig, baseDir: string): st
   return file === undefined ? undefined : readKey(resolve(baseDir, file), 'api_key_file', 'model');
 }
 
+/** For routes that only some servers have. */
+export function absent(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
+  return undefined;
+}
+
 export class Http {
   constructor(
     /** Ends in the API's version, such as `/v1`. */
@@ -70,6 +76,24 @@ export class Http {
       signal.throwIfAborted();
       throw this.outage(error);
     }
+  }
+
+  /** Each line of the answer that is not empty. */
+  async *lines(path: string, body: object, signal: AbortSignal): AsyncGenerator<string> {
+    const response = await this.send(path, body, signal);
+    let rest = '';
+    try {
+      for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+        const lines = (rest + text).split('\n');
+        rest = lines.pop() ?? '';
+        if (rest.length > LONGEST_EVENT) throw new Error('a line of its reply has no end');
+        yield* lines.filter((line) => line.trim());
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      throw this.outage(error);
+    }
+    if (rest.trim()) yield rest;
   }
 
   private failure({ status, headers }: Response, text: string): Error {

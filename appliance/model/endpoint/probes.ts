@@ -31,9 +31,9 @@ function writtenIn(reply: string): string | undefined {
 }
 
 /** Refuses a server whose replies do not arrive exactly as the schema has them. */
-export async function headingFor(http: Http, model: string, thinks: boolean, signal: AbortSignal): Promise<Heading> {
-  // Ollama stops thinking only for this, and some servers refuse it.
-  const heading: Heading = { model, reasoning_effort: 'none' };
+export async function headingFor(http: Http, served: Heading, thinks: boolean, signal: AbortSignal): Promise<Heading> {
+  // Ollama behind a gateway stops thinking only for this, and some servers refuse it.
+  const heading: Heading = { ...served, reasoning_effort: 'none' };
   const { stop, text } = await chat(http, heading, PROBE, 0, signal).catch((error: unknown) => {
     if (!(error instanceof Declined)) throw error;
     delete heading.reasoning_effort;
@@ -72,7 +72,7 @@ async function limitsThought(http: Http, heading: Heading, signal: AbortSignal):
 
 const CONTEXT_CURE =
   'Give the server a context as large as context_tokens under [model], or lower that. ' +
-  'For Ollama, set OLLAMA_CONTEXT_LENGTH and restart it.';
+  'For Ollama behind a gateway, set OLLAMA_CONTEXT_LENGTH and restart it.';
 
 /** `sent` is the fewest tokens that the prompt can have, and `read` is the server's count. */
 export function refuseCut(http: Http, sent: number, read: number): void {

@@ -97,6 +97,54 @@ it.each([
   expect(model.bodies.at(-1).thinking_token_budget).toBe(limit);
 });
 
+describe('Ollama', () => {
+  /** As release 0.24 answers, unless it `holds` less than it is asked for. */
+  async function ollama(config, holds = Infinity) {
+    const bodies = [];
+    const known = {
+      '/v1/models': { data: [{ id: 'm' }] },
+      '/api/version': { version: '0.24.0' },
+      '/api/show': { model_info: { 'general.architecture': 'llama', 'llama.context_length': 32_768 } },
+    };
+    const endpoint = await serve(async (incoming, response) => {
+      if (incoming.url in known) return response.end(JSON.stringify(known[incoming.url]));
+      if (incoming.url !== '/api/chat') return response.writeHead(404).end();
+      const body = await json(incoming);
+      bodies.push(body);
+      const read = Math.min(Math.ceil(body.messages[1].content.length / 4) + 40, body.options.num_ctx ?? 4096, holds);
+      const lines = [
+        { message: { content: '', thinking: 'hm' } },
+        { message: { content: JSON.stringify({ q: body.format.properties.q.const }) } },
+        { message: { content: '' }, done_reason: 'stop', prompt_eval_count: read, eval_count: 9 },
+      ];
+      const bytes = Buffer.from(lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+      for (let at = 0; at < bytes.length; at += 61)
+        await new Promise((sent) => response.write(bytes.subarray(at, at + 61), sent));
+      response.end();
+    });
+    return Object.assign(openModel({ endpoint, ...config }, '.'), { bodies });
+  }
+
+  it.each([
+    [undefined, 16_384],
+    [12_000, 12_000],
+    [65_536, 32_768],
+  ])(
+    'with context_tokens = %s, is always asked for %d, and reads a long prompt whole',
+    async (context_tokens, asked) => {
+      const model = await ollama({ context_tokens });
+      const long = request(' the'.repeat(6000), { schema: { type: 'object', properties: { q: { const: 1 } } } });
+      expect(await model.complete(long, never)).toMatchObject({ stop: 'done', thought: 'hm', promptTokens: 6040 });
+      expect((await model.info(never)).contextTokens).toBe(asked);
+      for (const body of model.bodies) expect(body).toMatchObject({ truncate: false, options: { num_ctx: asked } });
+    },
+  );
+
+  it('is refused where it cuts all the same', async () => {
+    await expect((await ollama({}, 2048)).info(never)).rejects.toThrow(/cuts prompts/);
+  });
+});
+
 describe('a server that cuts prompts', () => {
   const isCut = (error) =>
     error instanceof Refusal &&
