@@ -5,12 +5,15 @@ import { chmodSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, 
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Virsh } from '../../skills/stig/host/hypervisor/virsh.js';
 import { SshGuest, sshConfig, vmConfig } from '../../skills/stig/host/ssh/index.js';
+import { GuestChecks } from '../../skills/stig/setup/check-guest.js';
+import { Checkup } from '../../skills/stig/setup/checkup.js';
 import { cloneFor } from '../../skills/stig/setup/cloning.js';
 
 const NAME = `stigwright-tiny-${process.pid}`;
 const MAC = '52:54:00:aa:bb:cc';
 const DATA = 'the payroll of the whole site';
 const OVMF = '/usr/share/OVMF/OVMF';
+const ssh = sshConfig.parse({ host: NAME, user: 'nobody', key: 'none' });
 const signal = new AbortController().signal;
 let folder;
 let cleanUps;
@@ -51,7 +54,6 @@ async function serve(devices, rest = system('pc')) {
     const said = /uuid/.test(script) ? `== uuid\n${uuid}\n` : /sshd/.test(script) ? `22\n10.0.2.15/24 ${MAC}\n` : '';
     return Promise.resolve({ code: 0, stdout: Buffer.from(said), stderr: Buffer.alloc(0) });
   });
-  const ssh = sshConfig.parse({ host: NAME, user: 'nobody', key: 'none' });
   const clone = await cloneFor({ ssh, vm: vmConfig.parse({ domain: NAME }) }, folder);
   cleanUps.push(() => clone.remove());
   return clone;
@@ -74,11 +76,14 @@ test.each([
     () => system('pc', `<loader readonly='yes' type='pflash'>${OVMF}_CODE_4M.fd</loader>`),
   ],
   [
-    'qcow2 variables',
+    'qcow2 variables, and a card that QEMU is given itself',
     () => {
       sh(`qemu-img convert -O qcow2 ${OVMF}_VARS_4M.ms.fd vars.qcow2`);
       const loader = `<loader readonly='yes' type='pflash' format='raw'>${OVMF}_CODE_4M.fd</loader>`;
-      return system('q35', `${loader}<nvram type='file' format='qcow2'>${file('vars.qcow2')}</nvram>`);
+      const card = ['-netdev', 'user,id=lab,restrict=on', '-device', 'virtio-net-pci,netdev=lab,addr=0x10,romfile='];
+      const args = card.map((value) => `<arg value='${value}'/>`).join('');
+      return `${system('pc', `${loader}<nvram type='file' format='qcow2'>${file('vars.qcow2')}</nvram>`)}
+        <commandline xmlns='http://libvirt.org/schemas/domain/qemu/1.0'>${args}</commandline>`;
     },
   ],
   ['firmware that libvirt chose, with Secure Boot', () => system('q35', "<loader secure='yes'/>", "firmware='efi'")],
@@ -86,7 +91,12 @@ test.each([
   const clone = await serve(plainDisk(), firmware());
   const secure = (xml) => [/secure='yes'/.test(xml), /<smm state='on'/.test(xml), /<loader.*>(.*)</.exec(xml)[1]];
   const variables = (xml) => /<nvram[^>]*>\s*(?:<source file=')?([^<']+)/.exec(xml)[1];
-  const [server, copy] = [virsh(`dumpxml ${NAME}`), await boot(clone)];
+  const server = virsh(`dumpxml ${NAME}`);
+  // A mark in the last of the free room for variables shows that the clone's are the server's, and no template's.
+  const [own, mark] = [/<nvram[^>]* format='qcow2'/.test(server) ? 'qcow2' : 'raw', '0x5a 0x3ff00 16'];
+  virsh(`destroy ${NAME}; qemu-io -f ${own} -c 'write -P ${mark}' ${variables(server)}; virsh start ${NAME}`);
+  const copy = await boot(clone);
+  sh(`qemu-io -rU -f qcow2 -c 'read -P ${mark}' ${variables(copy)}`);
   expect(secure(copy)).toEqual(secure(server));
   expect(variables(copy)).not.toBe(variables(server));
   await clone.remove();
@@ -145,6 +155,32 @@ test('makes a clone anew after it was removed, as a rehearsal without snapshots 
   await clone.remove();
   await start(clone);
   expect(virsh(`domstate ${clone.vm.domain}`)).toBe('running');
+});
+
+test('doctor fails no server for its raw disk, and says that it can be cloned', async () => {
+  await serve(disk('vda', 'raw', file('data.raw')));
+  const checkup = new Checkup(signal, () => {});
+  const check = checkup.check.bind(checkup);
+  const asked = /hypervisor|snapshot|login|same machine|clone|restore/;
+  checkup.check = (name, ...rest) => asked.test(name) && check(name, ...rest);
+  const target = { config: { file: `${folder}/stigwright.toml` }, settings: { limits: {} } };
+  await new GuestChecks({ target, config: { ssh, vm: vmConfig.parse({ domain: NAME }) } }, signal).run(checkup, true);
+  expect(Object.fromEntries(checkup.results.map((result) => [result.name, result]))).toMatchObject({
+    hypervisor: { status: expect.stringMatching(/ok|warning/) },
+    'snapshot space': { status: 'warning', detail: expect.stringMatching(/`run` would refuse.*vda is raw/) },
+    clone: { status: 'ok' },
+    restore: { status: 'skipped' },
+  });
+  expect(copies()).toEqual([]);
+});
+
+test('clones a UEFI guest without snapshots, where libvirt is too old for them', async () => {
+  vi.spyOn(Virsh.prototype, 'version').mockResolvedValue([10, 0]);
+  const clone = await serve(plainDisk(), system('q35', '', "firmware='efi'"));
+  await start(clone);
+  const [name] = /^.*(?=-vda)/.exec(copies()[0]);
+  expect(clone.vm).toBeUndefined();
+  expect(virsh(`dumpxml ${name}`)).toMatch(new RegExp(`<domain type='qemu' id=[^]*template='[^']*${NAME}_VARS`));
 });
 
 test('refuses a definition that libvirt does not take, before it copies anything', async () => {
