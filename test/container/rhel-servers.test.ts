@@ -22,6 +22,8 @@ serverSuite(
     'rhel/mount-lost',
     'rhel/program-in-home',
     'rhel/authselect-argument',
+    'rhel/crypto-module',
+    'rhel/second-key',
   ],
   isReachable,
 );

@@ -8,4 +8,7 @@ serverSuite('RHEL-shaped servers with a kernel', () => Lab.up('rhel-shaped'), [
   'rhel/private-users',
   'rhel/allow-lists',
   'rhel/rpm-read',
+  'rhel/wheel-role',
+  'rhel/shares-in-use',
+  'rhel/confined-tools',
 ]);

@@ -168,6 +168,16 @@ describe('the reboot of a server in service', () => {
     expect(s.journal.state.run.deferred).toContain('not healthy');
   });
 
+  it('is left to the site where the target would not come back, whoever consents', async () => {
+    const s = new Server(specs);
+    s.locked = 'It needs a passphrase';
+    await s.run({ reboot: true });
+    expect([s.boots, s.journal.state.run.deferred]).toEqual([0, s.locked]);
+    await s.reboot();
+    await scan(s.parts(), never);
+    expect(s.states()).toEqual(fixed('item0', 'boot-arg'));
+  });
+
   it('comes later with --reboot, or not at all if someone else has made it', async () => {
     for (const others of [0, 1]) {
       const s = new Server(specs);

@@ -60,6 +60,7 @@ export class Server extends World {
       evaluator: {
         ...base.evaluator,
         restart: (signal) => (this.boots++, base.evaluator.restart(signal)),
+        whyNoRestart: async () => this.locked,
         boot: async () => `boot ${this.boots}`,
         use: async () => this.signs,
       },

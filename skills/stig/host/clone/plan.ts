@@ -35,7 +35,7 @@ const [IMAGES, LOGS] = ['/var/lib/libvirt/images', '/var/log/libvirt/qemu'];
 const STORAGE_CLASS = /^0x(?:01|0c04)/;
 
 /** Asks the running server what would keep a copy of it from booting, with no network and none of its host's devices. */
-export type BootCheck = (guest: Guest, domain: Element, signal: AbortSignal) => Promise<Obstacle[]>;
+export type BootCheck = (guest: Guest, signal: AbortSignal) => Promise<Obstacle[]>;
 
 export interface Original {
   ssh: SshConfig;
@@ -192,7 +192,7 @@ export async function planClone(
     ...storageObstacles(domain),
     ...(await controllerObstacles(domain, machine, signal)),
     ...(await roomObstacles(domain, machine, chosen, signal)),
-    ...(await bootCheck(guest, domain, signal)),
+    ...(await bootCheck(guest, signal)),
   ];
   const plan = { ...chosen, address: await addressOf(guest, ssh, signal) };
   const definition = cloneDefinition(domain, plan);

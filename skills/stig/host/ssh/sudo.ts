@@ -25,7 +25,7 @@ const SUDO = [
 ].join(' ');
 const ROLES = 'unconfined_r sysadm_r';
 /** A scan by a confined root would report what it may not read as missing. */
-const UNCONFINED = `${CONTEXT}; [[ $now != *:*_r:* || -r /etc/shadow ]] || { echo "SELinux confines root to $now, which may not even read /etc/shadow. Give the account's SELinux user the role unconfined_r, or name a role with such rights in sudo_role."; exit; }`;
+const UNCONFINED = `${CONTEXT}; [[ $now != *:*_r:* || -r /etc/shadow ]] || { echo "$0:confined=$now"; exit; }`;
 
 export interface Account {
   user: string;
@@ -72,6 +72,12 @@ async function answerSudo({ channel, inbox }: RootChannel, tag: string, { user, 
   }
   if (heard.marker === root) return;
   const text = heard.before.toString();
+  const context = new RegExp(`${tag}:confined=(\\S+)`).exec(text)?.[1];
+  if (context) {
+    throw refused(
+      `SELinux confines it to ${context}, which may not even read /etc/shadow. Give the account's SELinux user the role unconfined_r, or name a role with all rights in sudo_role.`,
+    );
+  }
   const said = (password === undefined ? text : text.replaceAll(password, '[password]')).trim().slice(-500);
   throw refused(heard.marker === prompt ? `sudo did not accept the password. ${said}` : said || 'the session ended.');
 }

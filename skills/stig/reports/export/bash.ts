@@ -2,7 +2,7 @@
 import { quote } from '../../host/ssh/connection.js';
 import { script } from '../../host/ssh/scripts.js';
 import { STEP_SCRIPTS } from '../../fix/steps/scripts.js';
-import { REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
+import { COMES_BACK, REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
 import type { Hardening, PlacedStep, RuleChange, Variable } from './hardening.js';
 import { placeOf } from './lines.js';
 
@@ -93,6 +93,7 @@ export function bashScript(hardening: Hardening): string {
       defined(`follow_up_${at}`, [call('bash', '-c', one.script, 'stigwright', ...one.args)]),
     ),
     defined('validate', [call('bash', '-c', hardening.validation)]),
+    defined('comes_back', [call('bash', '-c', COMES_BACK)]),
     defined('main', main),
     '# Last, so that a copy that was cut short does nothing.\nmain "$@" </dev/null\n',
   ].join('\n\n');

@@ -2,12 +2,15 @@
  * A change set made ready for hosts that the appliance cannot read: the same steps, each with what its proof showed of
  * where it belongs. Text in it may hold `{{site.NAME}}` for one of its variables.
  */
+import { BOOT_OBSTACLES } from '../../subsystems/boot/alone.js';
 import type { StepOf } from '../../subsystems/steps.js';
 
 /** On each host: a mark for whatever must be applied only once. */
 export const STAMPS = '/var/lib/stigwright-export';
 /** On each host. The next boot takes it away. */
 export const REBOOT_DUE = '/run/stigwright-reboot-due';
+/** Bash that fails, and says why, where nobody but a person at the console could bring the host back. */
+export const COMES_BACK = `${BOOT_OBSTACLES}\n! boot_obstacles | grep . >&2`;
 
 /** As in Ansible's lineinfile. The patterns mean the same to Python and bash, and a leading `(?i)` ignores letter case. */
 interface Place {

@@ -85,6 +85,7 @@ finish() {
   trap - EXIT
   echo "changed=$changes"
   if [[ -e $reboot_due && $reboot ]]; then
+    comes_back || { echo 'So it was not rebooted. Reboot it yourself, with its console at hand.' >&2 && exit 1; }
     systemctl reboot
   elif [[ -e $reboot_due ]]; then
     echo 'Some settings take effect only at a reboot. Reboot this host, or apply again with --reboot.'

@@ -4,7 +4,7 @@ set -euo pipefail
 version=$(basename /lib/modules/*)
 rm -rf /boot/grub /etc/grub.d/* /vmlinuz* /initrd.img*
 mkdir -p /boot/grub2/x86_64-efi /boot/loader/entries /boot/efi/EFI/{BOOT,redhat}
-cp /usr/lib/grub/x86_64-efi/*.mod /boot/grub2/x86_64-efi
+cp /usr/lib/grub/x86_64-efi/{linux,boot,mmap,relocator,video}.mod /boot/grub2/x86_64-efi
 ln -s ../boot/grub2/grub.cfg /etc/grub2-efi.cfg
 for tool in editenv script-check mkpasswd-pbkdf2; do ln -s "grub-$tool" "/usr/bin/grub2-$tool"; done
 for tool in grubby grub2-mkconfig; do install "/recipe/stand-ins/$tool.sh" "/usr/sbin/$tool"; done

@@ -39,6 +39,7 @@ printf '%s\n' 'pool pool.lab.test iburst' 'driftfile /var/lib/chrony/drift' 'mak
 # Debian's chronyd has this path built in.
 ln -s ../chrony.conf /etc/chrony/chrony.conf
 rm -f /usr/lib/NetworkManager/dispatcher.d/*chrony* /etc/NetworkManager/dispatcher.d/*ifupdown
+rm -rf /etc/resolvconf /etc/profile.d/70-systemd-* /usr/lib/tmpfiles.d/20-systemd-{shell-extra,ssh-generator}.conf /etc/ssh/ssh_config.d/20-systemd-*
 
 cat >/etc/rsyslog.conf <<'END'
 global(workDirectory="/var/spool/rsyslog")
@@ -95,6 +96,7 @@ CONTENT = ftype+p+u+g+n+sha512
 END
 printf '%s\n' 'compatibility_level = 3.9' 'inet_interfaces = localhost' 'inet_protocols = ipv4' 'myhostname = lab.lab.test' \
   'alias_maps = hash:/etc/aliases' 'alias_database = hash:/etc/aliases' >/etc/postfix/main.cf
+rm /etc/rsyslog.d/postfix.conf
 postconf -F '*/*/chroot = n'
 newaliases
 mv /etc/opensc/opensc.conf /etc/opensc.conf

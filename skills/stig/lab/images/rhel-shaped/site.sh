@@ -21,8 +21,8 @@ for unit in slapd nfs-server; do
 done
 
 rm -r /etc/ldap/slapd.d /var/lib/ldap/*
-openssl req -quiet -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 36500 -subj /CN=localhost \
-  -keyout /etc/ldap/key.pem -out /etc/ldap/certificate.pem
+openssl req -quiet -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 36500 -subj /CN=127.0.0.1 \
+  -addext subjectAltName=IP:127.0.0.1 -keyout /etc/ldap/key.pem -out /etc/ldap/certificate.pem 2>/dev/null
 chown openldap /etc/ldap/key.pem
 cat >/etc/ldap/slapd.conf <<'END'
 include /etc/ldap/schema/core.schema
@@ -66,7 +66,7 @@ services = nss, pam
 
 [domain/lab.test]
 id_provider = ldap
-ldap_uri = ldaps://localhost
+ldap_uri = ldaps://127.0.0.1
 ldap_search_base = dc=lab,dc=test
 ldap_tls_cacert = /etc/ldap/certificate.pem
 cache_credentials = true
@@ -80,7 +80,7 @@ mkdir -p /srv/export /srv/share
 echo shared >/srv/export/notes
 echo '/srv/export 127.0.0.1(rw,fsid=0,no_subtree_check)' >/etc/exports
 printf '%s\n' '[nfsd]' host=127.0.0.1 threads=2 vers3=n grace-time=10 lease-time=10 '[mountd]' manage-gids=n >/etc/nfs.conf
-sed -i '/^Wants=.*\(rpc\|idmapd\)/d; s/^ExecStart=.*/ExecStart=\/usr\/sbin\/rpc.nfsd/; s/^ExecStop=.*/ExecStop=\/usr\/sbin\/rpc.nfsd 0/' /usr/lib/systemd/system/nfs-{server,mountd}.service
+sed -i '/^Wants=.*\(rpc\|idmapd\)/d; s/^ExecStart=.*/ExecStart=\/usr\/sbin\/rpc.nfsd/; s/^ExecStop=.*/ExecStop=\/usr\/sbin\/rpc.nfsd 0/' /usr/lib/systemd/system/nfs-server.service
 rm /usr/lib/systemd/system/rpcbind.{service,socket}
 echo '127.0.0.1:/ /srv/share nfs4 soft,retry=0,nofail,x-systemd.after=nfs-server.service 0 0' >>/etc/fstab
 systemctl --quiet enable slapd sssd nfs-server remote-fs.target

@@ -2,10 +2,10 @@
 # Removes files that nothing here uses. The content walks the whole disk several times, which is slow under emulation.
 set -euo pipefail
 version=$(basename /lib/modules/*)
-find "/lib/modules/$version/kernel/"{drivers,net,fs} -type f -regextype posix-extended \
+find "/lib/modules/$version/kernel/"{arch/x86/kvm,drivers,net,fs} -type f -regextype posix-extended \
   ! -regex '.*/(virtio.*|net_failover|veth|tun|loop|evdev|button|hid|hid-generic|usbhid|rng-core|firewire-core|usb-storage|dm-mod|dm-crypt|sctp|tipc|can|atm|bluetooth)\.ko.*' \
   ! -regex '.*/(usb/(core|host|common)|net/(netfilter|ipv[46]|core|bridge|802|llc|xfrm|key|sunrpc|dns_resolver|rfkill))/.*' \
-  ! -regex '.*/fs/(xfs|fat|nfs.*|lockd|netfs|autofs|efivarfs|configfs|cramfs|nls)/.*' -delete
+  ! -regex '.*/fs/(xfs|fat|nfs.*|lockd|netfs|autofs|efivarfs|configfs|cramfs|nls)/.*' ! -name 'binfmt_misc.*' -delete
 find "/lib/modules/$version" -type d -empty -delete
 # Unpacking a module takes seconds under emulation.
 find "/lib/modules/$version" -name '*.ko.xz' -exec xz -d {} +

@@ -31,10 +31,10 @@ function original(devices, { os = '', says = {}, free = 2 ** 40, version = [11, 
   return { ssh: {}, vm: { domain: 'web', uri }, machine, bootCheck };
 }
 
-function plan(server, volumes = 'disk') {
+function plan(server, obstacles = '') {
   const said = (script) =>
-    /uuid/.test(script) ? '== uuid\nab' : /sshd/.test(script) ? '22\n10.0.0.9/24 mac' : volumes;
-  const guest = { run: async ({ script }) => ({ code: 0, stdout: Buffer.from(said(script)) }) };
+    /boot_obstacles/.test(script) ? `== obstacles\n${obstacles}\n== end` : /uuid/.test(script) ? '== uuid\nab' : '22\n10.0.0.9/24 mac';
+  const guest = { run: async ({ script }) => ({ code: 0, stdout: Buffer.from(said(script)), stderr: '' }) };
   return planClone(server, guest, { name: 'clone', uuid: 'new', folder: '/pool', snapshots: true }, signal);
 }
 
@@ -52,9 +52,9 @@ test.each([
     original(DISK, { says: { '/proc/meminfo': '' }, free: 0 }),
     /of memory.*; .*are free/,
   ],
-  ['a TPM that may unlock a volume', original(`${DISK}<tpm/>`), /no TPM/],
+  ['a server that would not boot alone', original(DISK), /would not boot by itself \(A volume is locked\)/],
 ])('refuses %s', async (_, server, reason) => {
-  await expect(plan(server, 'disk\ncrypt')).rejects.toThrow(reason);
+  await expect(plan(server, 'A volume is locked.')).rejects.toThrow(reason);
 });
 
 test('leaves out a graphics card, and a TPM that unlocks nothing', async () => {

@@ -36,7 +36,10 @@ it("asks RHEL 8's sshd with the options that its unit gives it", async () => {
 
 it("sets a back end's list by a module of the policy", () => {
   const tests = [passed(POLICY, '', '^Ciphers', [[{ values: ['aes256-gcm@openssh.com,aes128-ctr'] }]])];
-  const under = (policy) => sshModule(tests, filesOf({ '/etc/crypto-policies/config': policy }));
-  expect(under('FIPS')[0]).toMatchObject({ content: 'cipher@SSH = AES-256-GCM AES-128-CTR' });
-  expect(under('DEFAULT')).toEqual([]);
+  const module = '/etc/crypto-policies/policies/modules/STIG.pmod';
+  const under = (policy) => sshModule(tests, filesOf({ '/etc/crypto-policies/config': policy }, {}, { [module]: {} }));
+  const [edit, apply] = under('FIPS:STIG:AD-SUPPORT');
+  expect(edit.script).toContain(`'${module}' 'cipher@SSH = AES-256-GCM AES-128-CTR'`);
+  expect(apply.script).not.toContain('--set');
+  expect(under('FIPS')).toEqual([]);
 });
