@@ -19,7 +19,7 @@ import type { Inventory } from '../undo/inventory.js';
 import type { Bracket } from '../undo/tracker.js';
 import { likelyCauses } from './blame.js';
 import { type Line, Logs } from './logs.js';
-import { gravityOf } from './templates.js';
+import { gravityOf, missesHost } from './templates.js';
 
 /** The topic of the notes whose keys are the templates that the server is known to say. */
 const USUAL = 'usual complaints';
@@ -193,7 +193,7 @@ export class Complaints implements Bracket {
     const view = viewOf(this.parts, signal);
     if (!this.logs) await this.parts.inventory.refresh('configuration', signal);
     const logs = this.logs ?? (await Logs.of(view));
-    const lines = await logs.read(view);
+    const lines = (await logs.read(view)).filter(({ text }) => !this.parts.server || !missesHost(text, view.site));
     this.logs = logs;
     if (!this.parts.notes.read(USUAL).has(LEARNT)) this.learn(lines, true);
     const fresh = this.unusual(lines);

@@ -9,8 +9,8 @@ const FAILURE =
 /** Any client can bring these about, whatever has been changed. */
 const CHATTER =
   /invalid user|failed (?:password|none|publickey)|authentication fail|incorrect password|connection (?:closed|reset|timed out)|broken pipe|_exchange_identification|banner exchange|invalid format|"(?:GET|POST|HEAD|PUT) [^"]*" \d{3} /i;
-/** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. Permissive SELinux refuses nothing. */
-const HARMLESS = /stigwright|unable to resolve host|Could not set limit|permissive=1/;
+/** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. Permissive SELinux refuses nothing. After an error, sssd adds its latest debugging lines, each behind a star. */
+const HARMLESS = /stigwright|unable to resolve host|Could not set limit|permissive=1|^\* +\(\d{4}-/;
 
 const VARYING: [RegExp, string][] = [
   [/\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b/g, ''],
@@ -25,6 +25,12 @@ export function gravityOf(text: string): 'refusal' | 'failure' | undefined {
   if (HARMLESS.test(text)) return undefined;
   if (REFUSAL.test(text) || everyOf('refusals').some(([said]) => said.test(text))) return 'refusal';
   return FAILURE.test(text) && !CHATTER.test(text) && !text.includes('COMMAND=') ? 'failure' : undefined;
+}
+
+/** Whether it says only that a host which the site has named is out of reach, as every host is for a clone. */
+export function missesHost(text: string, site: Record<string, string>): boolean {
+  const hosts = Object.values(site).flatMap((value) => value.match(/[\w-]+(?:\.[\w-]+)+/g) ?? []);
+  return /connect|resolv|reach|no route|not found|timed out/i.test(text) && hosts.some((host) => text.includes(host));
 }
 
 export function pathsIn(text: string): string[] {

@@ -27,6 +27,8 @@ export interface Subsystem {
   tools?: Tool[];
   /** Bash that defines `list_NAME`, which prints what it holds in the running kernel, and `restore_NAME TEXT`. */
   state?: string;
+  /** On the files that `restore_NAME` makes anew, so that no version of them need be kept. */
+  rebuilt?: RegExp;
   /** How it is turned off, which no plan from the model may do: by a command, by text in a file, or by stopping a unit. */
   turnedOffBy?: { command?: RegExp; text?: RegExp; stopped?: RegExp }[];
   /** Its programs, each with the arguments, joined by spaces, with which a manual's check may run it. */

@@ -7,7 +7,7 @@ if grep -E '^\s*passwd:' /etc/nsswitch.conf | sed 's/#.*//' | grep -oE '\b[a-z]+
   sudoers=$(grep -rhoE '^\s*%?[^#[:space:]]+' /etc/sudoers /etc/sudoers.d | tr -d ' \t"' | sort -u)
   {
     sed -n 's/^%//p' <<<"$sudoers" | xargs -rd '\n' timeout 30 getent group | cut -d : -f 4 | tr , '\n'
-    grep -v '^%' <<<"$sudoers"
+    grep -vE '^(%|@|Defaults|\w+_Alias)' <<<"$sudoers"
     last -wn 2000 | cut -d ' ' -f 1
     stat -c %U /home/* /home/*/*/.ssh
     timeout 20 getent passwd | cut -d : -f 1 | head -n 100

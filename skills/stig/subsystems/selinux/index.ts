@@ -54,9 +54,18 @@ export const selinux: Subsystem = {
   owns: /^file:\/etc\/selinux\//,
   tools: [
     { programs: 'setenforce', changes: /^kernel:selinux$/ },
-    { others: 'setsebool semanage semodule', changes: /^file:\/etc\/selinux\// },
+    { programs: 'semanage', others: 'setsebool semodule', changes: /^kernel:selinux$|^file:\/etc\/selinux\// },
   ],
-  state: 'list_selinux() { cat /sys/fs/selinux/enforce 2>/dev/null; }; restore_selinux() { setenforce "$1"; }',
+  facilities: [
+    {
+      key: 'selinux-policy',
+      what: 'an SELinux policy of its own',
+      absent: 'systemd-detect-virt -qc',
+      neededBy: (tests) => subjectOf(tests).includes('/etc/selinux/config'),
+    },
+  ],
+  state: script(import.meta.url, 'state.sh'),
+  rebuilt: /^\/etc\/selinux\/[^/]+\/(?:policy\/policy\.\d+|contexts\/files\/.*\.bin)$/,
   refusals: [[/avc: +denied.*permissive=0/]],
   affects: 'Every confined service',
   turnedOffBy: [

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { unjournalledNotes } from '../../../../appliance/sdk.js';
 import { Complaints } from '../../../../skills/stig/complaints/complaints.js';
-import { gravityOf, templateOf } from '../../../../skills/stig/complaints/templates.js';
+import { gravityOf, missesHost, templateOf } from '../../../../skills/stig/complaints/templates.js';
 import { filesOf } from '../subsystems/view.js';
 
 const signal = new AbortController().signal;
@@ -13,12 +13,21 @@ it.each([
   [negotiate('10.0.0.9'), 'refusal'],
   ['audit: apparmor="DENIED" operation="open" name="/srv/a"', 'refusal'],
   ['avc:  denied  { read } for comm="shop" path="/dev/shm" permissive=1', undefined],
+  ['*  (2027-01-03  2:09:49): [nss] (0x0400): Object [ann] was not found in cache', undefined],
   ['ERROR:  permission denied for table orders', 'failure'],
   ['Failed password for invalid user admin from 10.0.0.9', undefined],
   ['ann : PWD=/ ; USER=root ; COMMAND=/usr/bin/grep error /var/log/x', undefined],
   ['10.0.0.9 - - "GET /error HTTP/1.1" 404 153', undefined],
   ['Consecutive login failures for user stigwright-user account temporarily locked', undefined],
 ])('takes %j for %s', (line, gravity) => expect(gravityOf(line)).toBe(gravity));
+
+it.each([
+  ['cannot connect to logs.example.mil:514', true],
+  ['cannot connect to 127.0.0.1:5432', false],
+  ['invalid certificate for logs.example.mil', false],
+])("takes %j for a site's host that is out of reach: %s", (line, missed) =>
+  expect(missesHost(line, { log_server: 'logs.example.mil' })).toBe(missed),
+);
 
 it('gives one template to what strangers are told, and another to a peer that is told the same', () => {
   const [one, other, peer] = [negotiate('8.8.1.1'), negotiate('9.9.1.1', 51_234), negotiate('10.0.0.9')].map((line) =>

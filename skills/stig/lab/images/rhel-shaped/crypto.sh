@@ -11,6 +11,8 @@ policy() {
   echo "HostKeyAlgorithms $5" >>opensshserver.txt
   printf '%s\n' 'TLS.MinProtocol = TLSv1.2' 'DTLS.MinProtocol = DTLSv1.2' >opensslcnf.txt
   printf '%s\n' '[libdefaults]' 'permitted_enctypes = aes256-cts-hmac-sha384-192' >krb5.txt
+  # Red Hat's release key is certified with SHA-1, which Debian 13's rpm would refuse.
+  printf '%s\n' '[hash_algorithms]' 'sha1 = "always"' >rpm-sequoia.txt
   touch nss.txt libreswan.txt
 }
 at=@openssh.com

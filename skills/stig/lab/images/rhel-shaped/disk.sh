@@ -12,7 +12,7 @@ mount --rbind /dev "$root/dev"
 mount --rbind /sys "$root/sys"
 mount -t proc proc "$root/proc"
 mount --bind "$work" "$root/mnt"
-for folder in run etc/lvm/{archive,backup}; do [[ ! -d $root/$folder ]] || mount -t tmpfs tmpfs "$root/$folder"; done
+mount -t tmpfs tmpfs "$root/run"
 tool() { chroot "$root" env -i PATH=/usr/sbin:/usr/bin LC_ALL=C LVM_SUPPRESS_FD_WARNINGS=1 "$@"; }
 cd "$work"
 
@@ -63,5 +63,4 @@ if [[ $passphrase ]]; then
   mv locked volumes
 fi
 dd if=volumes of=disk.raw bs=1M seek=449 conv=notrunc,sparse status=none
-umount --recursive --lazy "$root/mnt"
 finish

@@ -38,7 +38,7 @@ rm -rf /etc/chrony/* /etc/{dhcp,ppp,network}
 printf '%s\n' 'pool pool.lab.test iburst' 'driftfile /var/lib/chrony/drift' 'makestep 1.0 3' 'rtcsync' >/etc/chrony.conf
 # Debian's chronyd has this path built in.
 ln -s ../chrony.conf /etc/chrony/chrony.conf
-rm -f /usr/lib/NetworkManager/dispatcher.d/*chrony* /etc/NetworkManager/dispatcher.d/*ifupdown
+rm -f /usr/lib/NetworkManager/dispatcher.d/*{chrony,postfix}* /etc/NetworkManager/dispatcher.d/*ifupdown
 rm -rf /etc/resolvconf /etc/profile.d/70-systemd-* /usr/lib/tmpfiles.d/20-systemd-{shell-extra,ssh-generator}.conf /etc/ssh/ssh_config.d/20-systemd-*
 
 cat >/etc/rsyslog.conf <<'END'
@@ -96,7 +96,7 @@ CONTENT = ftype+p+u+g+n+sha512
 END
 printf '%s\n' 'compatibility_level = 3.9' 'inet_interfaces = localhost' 'inet_protocols = ipv4' 'myhostname = lab.lab.test' \
   'alias_maps = hash:/etc/aliases' 'alias_database = hash:/etc/aliases' >/etc/postfix/main.cf
-rm /etc/rsyslog.d/postfix.conf
+rm -f /etc/rsyslog.d/postfix.conf /var/spool/postfix/etc/resolv.conf
 postconf -F '*/*/chroot = n'
 newaliases
 mv /etc/opensc/opensc.conf /etc/opensc.conf
