@@ -41,6 +41,42 @@ it.each([
   expect(content.rules.map(alone).flatMap(verdictsIn)).toEqual(whole);
 });
 
+/** The fixture, with these checks for a rule that has none, and a script that passes if it is given the value 60. */
+function withScript(checks) {
+  const script =
+    '#!/bin/sh\n[ "$XCCDF_VALUE_days" = 60 ] &amp;&amp; exit "$XCCDF_RESULT_PASS"\nexit "$XCCDF_RESULT_FAIL"\n';
+  return STREAM.replace(/(?<=leaves out<\/x:title>\s*<x:reference>.*<\/x:reference>)/, checks)
+    .replace(/(?<=<ds:checklists>[^]*)<\/cat:catalog>/, '<cat:uri name="a/days.sh" uri="#scap_test_cref_days.sh"/>$&')
+    .replace(
+      '</ds:checks>',
+      '$&<ds:extended-components><ds:component-ref id="scap_test_cref_days.sh" xlink:href="#scap_test_ecomp_days.sh"/></ds:extended-components>',
+    )
+    .replace(
+      '</ds:data-stream-collection>',
+      (end) =>
+        `<ds:extended-component id="scap_test_ecomp_days.sh" timestamp="2025-01-01T00:00:00"><script xmlns="http://open-scap.org/page/SCE_xccdf_stream">${script}</script></ds:extended-component>${end}`,
+    );
+}
+const BY_SCRIPT =
+  '<x:check system="http://open-scap.org/page/SCE"><x:check-import import-name="stdout"/><x:check-export export-name="days" value-id="xccdf_test_value_days"/><x:check-content-ref href="a/days.sh"/></x:check>';
+const FAILING_OVAL =
+  '<x:check system="http://oval.mitre.org/XMLSchema/oval-definitions-5"><x:check-content-ref href="oval.xml" name="oval:test:def:3"/></x:check>';
+
+it.for([
+  ['a script that passes', 'pass', BY_SCRIPT, 60],
+  ['a script that fails', 'fail', BY_SCRIPT, 61],
+  ['a script, then OVAL', 'fail', BY_SCRIPT + FAILING_OVAL, 60],
+  ['OVAL, then a script', 'pass', FAILING_OVAL + BY_SCRIPT, 60],
+  ['either of the two', 'pass', `<x:complex-check operator="OR">${FAILING_OVAL}${BY_SCRIPT}</x:complex-check>`, 60],
+])('OpenSCAP grades a slice as it does the whole, with %s', async ([, verdict, checks, days], { skip }) => {
+  skip(!oscap('--version').stdout.includes('SCE Version'), 'this oscap has no plug-in for scripts');
+  const tailoring = tailoringOf(`<select idref="extra" selected="true"/><set-value idref="days">${days}</set-value>`);
+  const content = await loadContent({ file: saved(withScript(checks)), tailoring });
+  const whole = evaluate(content.xml, '--profile', content.profile.id, '--tailoring-file', saved(content.tailoring));
+  const alone = evaluate(content.slice(['xccdf_test_rule_extra']), '--skip-valid');
+  for (const arf of [whole, alone]) expect(verdictsIn(arf)).toContainEqual(['xccdf_test_rule_extra', verdict]);
+});
+
 it.each([undefined, '<set-value idref="days">30</set-value>'])(
   "OpenSCAP grades by the site's value, over the tailoring %j",
   async (statements) => {

@@ -23,6 +23,8 @@ export interface Benchmark {
     version: string;
     /** The `oval_definitions` that an `href` means, where the stream holds it. */
     oval: (href: string) => Element | undefined;
+    /** What an `href` means where that is no part of SCAP, such as a script, and the stream holds it. */
+    extension: (href: string) => Element | undefined;
     cpeItems: Element[];
   };
 }
@@ -54,8 +56,10 @@ function collect(parent: Element, groups: Item[], into: Pick<Benchmark, 'items' 
 
 function streamsOf(collection: Element, expand: Benchmark['expand']): [Element, Benchmark['stream']][] {
   const components = new Map(children(collection, 'component').map((node) => [`#${idOf(node)}`, children(node)[0]]));
-  const target = (ref: Element | undefined): Element | undefined =>
-    components.get(Object.entries(ref?.attributes ?? {}).find(([key]) => key.endsWith('href'))?.[1] ?? '');
+  const extended = new Map(children(collection, 'extended-component').map((node) => [`#${idOf(node)}`, node]));
+  const link = (ref: Element | undefined): string =>
+    Object.entries(ref?.attributes ?? {}).find(([key]) => key.endsWith('href'))?.[1] ?? '';
+  const target = (ref: Element | undefined): Element | undefined => components.get(link(ref));
   return children(collection, 'data-stream').flatMap((stream) => {
     const refs = new Map(findAll(stream, 'component-ref').map((ref) => [`#${idOf(ref)}`, ref]));
     const catalog = new Map(findAll(stream, 'uri').map(({ attributes }) => [attributes.name, attributes.uri ?? '']));
@@ -66,11 +70,15 @@ function streamsOf(collection: Element, expand: Benchmark['expand']): [Element, 
       if (!parsed.has(stub)) parsed.set(stub, expand(stub));
       return parsed.get(stub);
     };
+    const extension = (href: string): Element | undefined => {
+      const stub = extended.get(link(refs.get(catalog.get(href) ?? '')));
+      return stub && children(expand(stub))[0];
+    };
     const cpeItems = children(child(stream, 'dictionaries')).flatMap((ref) => children(target(ref), 'cpe-item'));
     const version = stream.attributes['scap-version'] ?? '';
     return children(child(stream, 'checklists')).flatMap((ref): [Element, Benchmark['stream']][] => {
       const node = target(ref);
-      return node?.name === 'Benchmark' ? [[node, { version, oval, cpeItems }]] : [];
+      return node?.name === 'Benchmark' ? [[node, { version, oval, extension, cpeItems }]] : [];
     });
   });
 }
@@ -79,7 +87,7 @@ function streamsOf(collection: Element, expand: Benchmark['expand']): [Element, 
 export function benchmarksIn({ text, source }: Input): Benchmark[] {
   const { root, expand } = outline(text, source, {
     drop: ['ocil', 'Signature', 'oval_results'],
-    defer: ['Rule', 'oval_definitions', 'TestResult'],
+    defer: ['Rule', 'oval_definitions', 'extended-component', 'TestResult'],
     thin: thinRule,
   });
   const [collection] = findAll(root, 'data-stream-collection');

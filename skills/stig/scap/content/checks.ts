@@ -18,19 +18,34 @@ function referTo(benchmark: Benchmark, href = '', name: string | undefined): Ref
   return names.map((definition) => ({ href, document, definition }));
 }
 
-/** The `check` or `complex-check` that the scanner runs for a rule. */
-export function checkOf(rule: Element): Element | undefined {
-  if (rule.attributes.role === 'unchecked') return undefined;
+/** A rule's `complex-check`, or else its `check` elements. Of those, a scanner runs one whose system it knows. */
+export function candidatesOf(rule: Element): Element[] {
+  if (rule.attributes.role === 'unchecked') return [];
   const under = (selector: string): Element[] =>
     children(rule, 'check').filter(({ attributes }) => (attributes.selector ?? '') === selector);
-  const refined = under(rule.attributes.selector ?? '');
-  const candidates = refined.length > 0 ? refined : under('');
-  return child(rule, 'complex-check') ?? candidates.find(({ attributes }) => attributes.system === OVAL);
+  const complex = child(rule, 'complex-check');
+  const refined = complex ? [complex] : under(rule.attributes.selector ?? '');
+  return refined.length > 0 ? refined : under('');
 }
 
+/** The candidate that every scanner can run. */
+export function checkOf(rule: Element): Element | undefined {
+  return candidatesOf(rule).find(({ name, attributes }) => name === 'complex-check' || attributes.system === OVAL);
+}
+
+export const partsOf = (check: Element | undefined): Element[] =>
+  check?.name === 'check' ? [check] : descendants(check, 'check');
+
 export function simpleChecks(check: Element | undefined): Element[] {
-  const all = check?.name === 'check' ? [check] : descendants(check, 'check');
-  return all.filter(({ attributes }) => attributes.system === OVAL);
+  return partsOf(check).filter(({ attributes }) => attributes.system === OVAL);
+}
+
+/** The scripts and the like that a check refers to, by `href`. Only a scanner with the right plug-in runs them. */
+export function extensionsOf({ stream }: Benchmark, check: Element): [href: string, content: Element][] {
+  return descendants(check, 'check-content-ref').flatMap(({ attributes: { href = '' } }): [string, Element][] => {
+    const content = stream?.extension(href);
+    return content ? [[href, content]] : [];
+  });
 }
 
 /** A check's references are alternatives: the first that the stream holds counts. A remote feed gives none. */

@@ -1,6 +1,6 @@
 import type { Severity } from '../../../../appliance/sdk.js';
 import { idOf, SHELL_FIX, type Benchmark, type Item } from './benchmark.js';
-import { applicability, checkOf, referencesOf, simpleChecks } from './checks.js';
+import { applicability, candidatesOf, checkOf, extensionsOf, referencesOf, simpleChecks } from './checks.js';
 import { identifiersOf, shortId } from './ids.js';
 import { idrefs, type Settings } from './profile.js';
 import { prose, withoutDisaTags, type Substitute } from './prose.js';
@@ -65,6 +65,10 @@ export function buildRule(benchmark: Benchmark, settings: Settings, item: Item):
   const groups = item.groups.map((group) => shortId(group.id));
   const identifiers = identifiersOf(node, groups);
   const checks = simpleChecks(checkOf(node));
+  const others = checks.length > 0 ? [] : candidatesOf(node);
+  const checkScript = others
+    .flatMap((check) => extensionsOf(benchmark, check).map(([, one]) => textOf(one)))
+    .join('\n');
   const unscored = node.attributes.role === 'unscored';
   const fix = unscored ? undefined : shellFix(benchmark, node);
   return {
@@ -80,9 +84,10 @@ export function buildRule(benchmark: Benchmark, settings: Settings, item: Item):
     groups,
     requires: idrefs(node, 'requires'),
     conflicts: idrefs(node, 'conflicts').flat(),
-    values: valuesUsed([...checks, fix], settings),
+    values: valuesUsed([...checks, ...others, fix], settings),
     fix: fillFix(fix, substitute),
     checks: checks.flatMap((check) => ovalChecks(benchmark, check, settings)),
+    ...(checkScript && { checkScript }),
     conditions: applicability(benchmark, [item]).references.map(({ document, definition }) => ({
       document,
       definition,

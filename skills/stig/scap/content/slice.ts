@@ -1,6 +1,6 @@
 import { indexOf } from '../oval/document.js';
 import { idOf, type Benchmark, type Item } from './benchmark.js';
-import { applicability, checkOf, OVAL, referencesOf, simpleChecks, type Reference } from './checks.js';
+import { applicability, candidatesOf, extensionsOf, OVAL, partsOf, referencesOf, type Reference } from './checks.js';
 import { unique } from './ids.js';
 import type { Settings } from './profile.js';
 import { XCCDF } from './tailoring.js';
@@ -59,15 +59,25 @@ function platformsOf({ node }: Item): string[] {
   return children(node, 'platform').map(({ attributes }) => tag('platform', { idref: attributes.idref }));
 }
 
+/** Without its selector, and without imports: OpenSCAP loses what follows an empty one that has an end tag. */
+function plainCheck(node: Element): Element {
+  return {
+    ...node,
+    attributes: { ...node.attributes, ...(node.name === 'check' && { selector: '' }) },
+    children: node.children
+      .filter((part) => typeof part === 'string' || part.name !== 'check-import')
+      .map((part) => (typeof part === 'string' ? part : plainCheck(part))),
+  };
+}
+
+/** Every candidate stays, in its order, so that the scanner chooses among them as it does in the whole content. */
 function ruleXml(rule: Item): string {
-  const check = checkOf(rule.node);
   const { severity, role } = rule.node.attributes;
-  const unselective = check && { ...check, attributes: { ...check.attributes, selector: '' } };
   return tag(
     'Rule',
     { id: rule.id, selected: 'true', severity, role },
     ...platformsOf(rule),
-    unselective ? serialise(unselective, XCCDF) : '',
+    ...candidatesOf(rule.node).map((check) => serialise(plainCheck(check), XCCDF)),
   );
 }
 
@@ -105,15 +115,30 @@ function valuesXml(benchmark: Benchmark, { values }: Settings, checks: Element[]
   });
 }
 
-function dataStream(xccdf: string, dictionary: string, oval: Map<string, string>): string {
+function dataStream(
+  xccdf: string,
+  dictionary: string,
+  oval: Map<string, string>,
+  extensions: Map<string, Element>,
+): string {
   const files = [...oval].map(([href, xml], at) => ({ href, xml, name: `oval${at}.xml` }));
-  const uris = files.map(({ href, name }) => tag('uri', { name: href, uri: `#scap_stigwright_cref_${name}` }));
+  const others = [...extensions].map(([href, node], at) => ({ href, xml: serialise(node), name: `extension${at}` }));
+  const uris = [...files, ...others].map(({ href, name }) =>
+    tag('uri', { name: href, uri: `#scap_stigwright_cref_${name}` }),
+  );
   const catalog =
     uris.length > 0 ? tag('catalog', { xmlns: 'urn:oasis:names:tc:entity:xmlns:xml:catalog' }, ...uris) : '';
+  const isExtension = (name: string): boolean => others.some((other) => other.name === name);
+  const idFor = (name: string): string => `scap_stigwright_${isExtension(name) ? 'ecomp' : 'comp'}_${name}`;
   const ref = (name: string, inner = ''): string =>
-    tag('component-ref', { id: `scap_stigwright_cref_${name}`, 'xlink:href': `#scap_stigwright_comp_${name}` }, inner);
+    tag('component-ref', { id: `scap_stigwright_cref_${name}`, 'xlink:href': `#${idFor(name)}` }, inner);
   const component = (name: string, xml: string): string =>
-    xml && tag('component', { id: `scap_stigwright_comp_${name}`, timestamp: '2000-01-01T00:00:00' }, xml);
+    xml &&
+    tag(
+      isExtension(name) ? 'extended-component' : 'component',
+      { id: idFor(name), timestamp: '2000-01-01T00:00:00' },
+      xml,
+    );
   return tag(
     'data-stream-collection',
     {
@@ -128,10 +153,11 @@ function dataStream(xccdf: string, dictionary: string, oval: Map<string, string>
       dictionary && tag('dictionaries', {}, ref('cpe.xml', catalog)),
       tag('checklists', {}, ref('xccdf.xml', catalog)),
       tag('checks', {}, ...files.map(({ name }) => ref(name))),
+      others.length > 0 ? tag('extended-components', {}, ...others.map(({ name }) => ref(name))) : '',
     ),
     component('cpe.xml', dictionary),
     component('xccdf.xml', xccdf),
-    ...files.map(({ name, xml }) => component(name, xml)),
+    ...[...files, ...others].map(({ name, xml }) => component(name, xml)),
   );
 }
 
@@ -139,7 +165,8 @@ export function slice(benchmark: Benchmark, settings: Settings, ruleIds: string[
   const wanted = new Set(ruleIds);
   const rules = settings.rules.filter(({ id }) => wanted.delete(id));
   if (wanted.size > 0) throw new Error(`The profile does not select ${[...wanted].join(', ')}`);
-  const checks = rules.flatMap(({ node }) => simpleChecks(checkOf(node)));
+  const checks = rules.flatMap(({ node }) => candidatesOf(node).flatMap(partsOf));
+  const extensions = new Map(checks.flatMap((check) => extensionsOf(benchmark, check)));
   const { platforms, cpeItems, references } = applicability(benchmark, rules);
   const all = [...checks.flatMap((check) => referencesOf(benchmark, check)), ...references];
   const oval = new Map(
@@ -157,5 +184,5 @@ export function slice(benchmark: Benchmark, settings: Settings, ruleIds: string[
     itemsXml(rules, 0),
   );
   const dictionary = wrapped('cpe-list', cpeItems) || (references.length > 0 ? EMPTY_DICTIONARY : '');
-  return Buffer.from(DECLARATION + dataStream(xccdf, dictionary, oval));
+  return Buffer.from(DECLARATION + dataStream(xccdf, dictionary, oval, extensions));
 }

@@ -31,8 +31,10 @@ export interface Rule {
   values: Record<string, string>;
   /** The content's own bash fix, with values filled in. */
   fix?: { script: string };
-  /** Empty where the rule has no automated check. */
+  /** Empty where the rule has no check in OVAL. */
   checks: OvalCheck[];
+  /** Where it has none in OVAL, the script that checks it. Only a scanner with the plug-in for scripts runs that. */
+  checkScript?: string;
   /** The definitions that decide whether it applies: its own platforms and its groups', not the benchmark's. */
   conditions: OvalCheck[];
   /** The second content's rules for the same STIG ID. They lend their fixes, and must pass too. */

@@ -6,7 +6,10 @@ folder=$(mktemp -d /run/stigwright-scan.XXXXXXXX) || exit
 trap 'rm -rf "$folder"' EXIT
 cd "$folder" && tar -xzmf - || exit
 source ./signed.sh
-TMPDIR=$folder oscap xccdf eval --skip-valid --results-arf results.xml "$@" content.xml >/dev/null
+# oscap unpacks checks that are scripts into /tmp, which a hardened server mounts noexec. It then hands each to a helper
+# that comes in another package. Where that is missing, bash stands in.
+mkdir bin && ln -s "$BASH" bin/oscap-run-sce-script || exit
+PATH=$PATH:$folder/bin TMPDIR=$folder oscap xccdf eval --skip-valid --results-arf results.xml "$@" content.xml >/dev/null
 status=$?
 # 2 means that some rule failed.
 ((status == 0 || status == 2)) || exit "$status"

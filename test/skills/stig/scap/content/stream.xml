@@ -48,7 +48,7 @@
         <x:refine-value idref="xccdf_test_value_days" selector="60"/>
         <x:refine-rule idref="xccdf_test_rule_age" severity="high"/>
       </x:Profile>
-      <x:Value id="xccdf_test_value_days" type="number">
+      <x:Value id="xccdf_test_value_days" type="number" operator="equals">
         <x:title>Days</x:title>
         <x:value selector="60">60</x:value>
         <x:value>90</x:value>
