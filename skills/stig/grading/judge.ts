@@ -5,7 +5,8 @@ import type { Results, Rule } from '../scap/content/types.js';
 import { explain } from '../scap/oval/explain.js';
 import { rehearse } from '../scap/oval/rehearse.js';
 import type { TestView, World } from '../scap/oval/types.js';
-import { type Demand, type Gap, type View, NoAnswer } from '../subsystems/evidence.js';
+import { type Demand, type Gap, type View, NoAnswer, linesIn } from '../subsystems/evidence.js';
+import { words } from '../subsystems/lines.js';
 import type { Subsystem } from '../subsystems/subsystem.js';
 import { type Effect, probeEffect } from '../subsystems/effect.js';
 
@@ -21,9 +22,14 @@ export interface Judgement {
 
 const SCANNER_ONLY = 'the scanner only';
 
-function readsRunningKernel(test: TestView): boolean {
+function readsRunningKernel(test: TestView, { files }: View): boolean {
   const paths = test.objects.flatMap(({ entities }) => entities.flatMap((entity) => entity.values));
-  return test.type === 'sysctl' || test.type === 'partition' || paths.some((path) => /^\/(?:proc|sys)\//.test(path));
+  // No reboot brings a file system that /etc/fstab does not name.
+  if (test.type === 'partition') {
+    const points = linesIn(files, /^\/etc\/fstab$/).map(({ line }) => words(line)[1] ?? '');
+    return test.states.length > 0 || paths.some((path) => points.includes(path));
+  }
+  return test.type === 'sysctl' || paths.some((path) => /^\/(?:proc|sys)\//.test(path));
 }
 
 function plain(rule: Rule, verdict: Grade['verdict'], unmet: string[] = []): Judgement {
@@ -60,7 +66,7 @@ export async function judge(
   if (result === 'fail' && !failsOnWaivedPart) {
     const unmet = findings.flatMap((finding) => finding.unmet);
     const open = tests.filter((test) => test.unmet && !test.escape);
-    const onlyRuntime = open.length > 0 && open.every(readsRunningKernel);
+    const onlyRuntime = open.length > 0 && open.every((test) => readsRunningKernel(test, view));
     return {
       ...plain(rule, 'fail', unmet.length > 0 ? unmet : ['the scanner fails it and names no test']),
       onlyRuntime,
