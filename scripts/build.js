@@ -31,7 +31,7 @@ const page = 'appliance/web/page/';
 for (const [name, data] of buildPage(root, page)) emit(`appliance/web/public/${name}`, data);
 
 // These need the development tools, and run from a checkout.
-const checkoutOnly = /^bench\/(?:speed|servers)\//;
+const checkoutOnly = /^bench\/(?:speed|servers|content)\//;
 
 for (const folder of ['appliance', 'skills', 'bench']) {
   for (const entry of readdirSync(join(root, folder), { recursive: true, withFileTypes: true })) {
