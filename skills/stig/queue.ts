@@ -26,7 +26,7 @@ import type { Lacks } from './subsystems/lacks.js';
 import { everyOf } from './subsystems/index.js';
 import { type Catalogue, testsOf, withCounterparts } from './fix/rules/catalogue.js';
 import type { Rule } from './scap/content/types.js';
-import { otherRelease, releaseTests } from './fix/rules/for-a-person.js';
+import { onlyAnExample, otherRelease, releaseTests } from './fix/rules/for-a-person.js';
 import { explain } from './scap/oval/explain.js';
 import type { Decisions } from './fix/rules/decisions.js';
 import { upstreamFix } from './fix/fixes.js';
@@ -97,7 +97,8 @@ export class StigQueue implements WorkQueue {
       decided ??
       (await this.withoutComponent(rule, signal)) ??
       (await this.forOtherRelease(rule, signal)) ??
-      (await this.lacking(rule, signal))
+      (await this.lacking(rule, signal)) ??
+      (await this.inDoubt(rule, signal))
     );
   }
 
@@ -256,6 +257,15 @@ export class StigQueue implements WorkQueue {
     if (releaseTests(testsOf(rule.checks)).length === 0) return undefined;
     const { results } = await this.parts.grader.evidenceFor(rule, signal);
     return results.length > 0 ? otherRelease(rule.checks.flatMap((check) => explain(check, results).tests)) : undefined;
+  }
+
+  /** The model knows no more of the site than the rule does, so it is not asked either. */
+  private async inDoubt(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {
+    const hasLines = testsOf(rule.checks).some(({ type }) => type.startsWith('textfilecontent'));
+    if (rule.fix || !hasLines || adapt(rule, this.parts.inventory, []).length > 0) return undefined;
+    const { needs } = (await this.brief(rule.id, signal)).forReview;
+    const doubt = needs.find((need) => need.doubt)?.doubt;
+    return doubt && onlyAnExample(rule, doubt.reason);
   }
 
   private async lacking(rule: Rule, signal: AbortSignal): Promise<Obstacle | undefined> {

@@ -25,7 +25,9 @@ export function quotedLines(rule: Rule): string[] {
     .replace(/\\\n|\n(?=\s*-[FSCk] )/g, ' ')
     .split('\n')
     .map(squeeze);
-  return [...new Set(lines)].filter((line) => line !== '' && !/^([$#] |sudo )/.test(line) && !isSentence(line));
+  const quoted = lines.filter((line) => line !== '' && !/^([$#] |sudo )/.test(line) && !isSentence(line));
+  // The full stop of a sentence that ends with a quoted line.
+  return [...new Set(quoted.map((line) => line.replace(/(?<=[a-z])\.$/, '')))];
 }
 
 /** The text cut down to about `budget` characters. Sentences with the most of `keywords` stay, in their order. */

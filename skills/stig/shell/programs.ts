@@ -62,6 +62,11 @@ const packages: Program = (args) => {
 
 const dnf: Program = (args) => (args.includes('update') ? [{ beyond: UPGRADES }] : packages(args));
 
+const rpm: Program = (args) =>
+  readArguments(args).has('setperms', 'setugids')
+    ? on('set rights', [ANY])
+    : withOption('q V E query verify eval')(args);
+
 const rm: Program = (args) => {
   const { operands, has } = readArguments(args);
   return on('delete', operands, has('r', 'R', 'recursive'));
@@ -174,7 +179,6 @@ const TABLE: [names: string, Program][] = [
   ['usbguard', withVerb(/^(?:generate-policy|list-\w+)$/)],
   ['apt apt-get', packages],
   ['dnf yum', dnf],
-  ['rpm', withOption('q V E query verify eval')],
   ['dpkg', withOption('l L s S V list listfiles status search verify compare-versions print-architecture')],
   ['sshd', withOption('t T')],
   ['visudo', withOption('c check')],
@@ -212,7 +216,7 @@ const TABLE: [names: string, Program][] = [
   ['chmod chown chgrp', setsRights],
   ['restorecon chcon', relabels],
   ['awk gawk mawk', awk],
-  ...Object.entries({ rm, sed, find, dd }),
+  ...Object.entries({ rpm, rm, sed, find, dd }),
 ];
 
 const PROGRAMS = new Map(TABLE.flatMap(([names, program]) => names.split(' ').map((name) => [name, program] as const)));

@@ -66,7 +66,10 @@ function cutsAWord({ children }: Syntax, script: string): boolean {
 /** Nothing where the parser cannot be trusted with it. */
 export function syntaxOf(script: string): Syntax | undefined {
   // The grammar takes the brace of `! { …; }` for a command. Both branches are followed, so the `!` can go.
-  const text = script.replace(/(^|\s)! (?=\s*\{\s)/g, '$1');
+  const text = script
+    .replace(/(^|\s)! (?=\s*\{\s)/g, '$1')
+    // Nor can it read a slash in these quotes as the pattern of a substitution.
+    .replace(/(?<=\$\{\w+\/\/?)\$'\/'/g, '\\/');
   const syntax = parse(text);
   return syntax.hasError || cutsAWord(syntax, text) ? undefined : syntax;
 }

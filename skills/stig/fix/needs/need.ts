@@ -25,4 +25,6 @@ export interface Need {
   failing?: { label: string; paths: string[] };
   /** It would make a file that neither the guest nor the rule's text knows of, which nothing may ever read. */
   doubtful?: boolean;
+  /** The rule's line would pass, but needs a name that only the site knows. No plan may have it as it stands. */
+  doubt?: { line: string; section?: string; reason: string };
 }

@@ -7,6 +7,7 @@ import { isComment, splitLines, squeeze } from '../../subsystems/lines.js';
 import { isPamStack, parsePam } from '../../subsystems/pam/stack.js';
 import { CONTENT, LINE, among, shape } from '../grammar.js';
 import { clip, forPrompt } from '../prompt-text.js';
+import { examplesIn } from './examples.js';
 import { whyFragment } from './fragment.js';
 import { pathsIn, proseOf } from '../rule-text.js';
 import { type Situation, textsOf } from '../situation.js';
@@ -119,7 +120,8 @@ function fileNeed({ pattern, conditions, path, situation }: Subject): Need {
 function lineNeed(subject: Subject): Need {
   const { situation, pattern, conditions, path } = subject;
   const drawn = outlines(pattern, conditions);
-  const section = /^\[([^\]\n]+)\]\n/.exec(drawn[0] ?? '')?.[1];
+  const drawnSection = /^\[([^\]\n]+)\]\n/.exec(drawn[0] ?? '')?.[1];
+  const section = drawnSection?.includes(OPEN) ? (sectionFor(subject, drawn[0] ?? '') ?? drawnSection) : drawnSection;
   const bodies = drawn.map((outline) => (section === undefined ? outline : outline.slice(outline.indexOf('\n') + 1)));
   const [outline = ''] = bodies;
   const keywords = outline.replaceAll(OPEN, ' ').match(/[A-Za-z/][\w./-]{2,}/g) ?? [];
@@ -131,7 +133,12 @@ function lineNeed(subject: Subject): Need {
     steps: [{ step: 'set_line', path, ...(section && { section }), line }],
   });
   const quoted = fromRule(situation, path, outline).filter(fits);
-  const grown = now.flatMap((line) => extended(line, pattern, conditions));
+  const grown = now.flatMap((line) => extended(line, header, pattern, conditions, quoted));
+  // The rule's list would take the place of the server's own.
+  const examples = (grown.some(fits) ? [] : quoted).map((line) => ({
+    line,
+    words: examplesIn(line, header, pattern, situation),
+  }));
   const spelled = grown.length > 0 ? grown : bodies.filter((line) => isSpelledOut(line, subject));
 
   const stacked = isPamStack(path) ? stackCandidate(outline, subject) : [];
@@ -142,6 +149,18 @@ function lineNeed(subject: Subject): Need {
   const bounds = sayBounds(conditions);
   const bounded = atBound(outline, conditions);
   const example = block ?? (bounded.includes(OPEN) || cronTable(path) ? quoted[0] : undefined) ?? bounded;
+  const candidates = [
+    ...examples.flatMap(({ line, words }) => (words.length > 0 ? [] : { ...setting(line), quoted: true })),
+    ...spelled.filter(fits).map(setting),
+    ...stacked,
+  ];
+  const [shown] = candidates.length === 0 ? examples : [];
+  const doubt = section?.includes(OPEN)
+    ? { line: example, reason: `"${example}" belongs in a section of ${path}, and nothing says in which.` }
+    : shown && {
+        line: shown.line,
+        reason: `The rule shows "${shown.line}" for ${path}. Nothing says that ${shown.words.join(', ')} is right for this server.`,
+      };
   return {
     say: [
       `${path}${header && `, section [${section}],`} needs ${count > 1 ? 'lines' : 'a line'} like \`${example}\``,
@@ -150,14 +169,21 @@ function lineNeed(subject: Subject): Need {
     ].join(''),
     shapes: [shape('set_line', { path: among([path]), ...(section && { section: among([section]) }), line: LINE })],
     size: [block ? count : 1, count],
-    candidates: [
-      ...quoted.map((line) => ({ ...setting(line), quoted: true })),
-      ...spelled.filter(fits).map(setting),
-      ...stacked,
-    ],
+    ...(doubt ? { candidates: [], doubt: { ...doubt, section } } : { candidates }),
     keywords,
     blanks: outline.split(OPEN).length - 1,
   };
+}
+
+/** Where the check leaves the section open: the one that sets this already, or else the one with settings of its family. */
+function sectionFor({ present, path }: Subject, outline: string): string | undefined {
+  const [, name = '', family = ''] = /\n(([A-Za-z]+_)?[\w.-]*)/.exec(outline) ?? [];
+  const sections = (present.find(([one]) => one === path)?.[1] ?? []).join('\n').split(/^\s*(?=\[)/m);
+  const holding = (start: string): string[] =>
+    sections
+      .filter((text) => start !== '' && splitLines(text).some((line) => line.trim().startsWith(start)))
+      .flatMap((text) => /^\[(.+)\]/.exec(text)?.[1] ?? []);
+  return [holding(name), holding(family)].find((names) => names.length === 1)?.[0];
 }
 
 /** The fewest neighbouring lines of the rule's text that satisfy the pattern together. */

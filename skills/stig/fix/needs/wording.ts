@@ -81,15 +81,28 @@ function withSiteValues(line: string, { site }: Situation): string {
   });
 }
 
-/** Where a value must only contain a word, the present line with that word added, so that its others stay. */
-export function extended(present: string, pattern: string, conditions: EntityView[]): string[] {
-  const value = findAll(pattern, present, 'm')?.[0]?.groups.at(-1);
+/**
+ * Where a value must only contain a word, the present line with that word added, so that its others stay. A list of one
+ * does not show what parts its members, and then the rule's `quoted` lines do.
+ */
+export function extended(
+  present: string,
+  header: string,
+  pattern: string,
+  conditions: EntityView[],
+  quoted: string[],
+): string[] {
+  const value = findAll(pattern, header + present, 'm')?.[0]?.groups.at(-1);
   if (value === undefined) return [];
   const end = value === '' ? present.search(/["']?;?\s*$/) : present.lastIndexOf(value) + value.length;
+  const isList = /\S[ ,]+\S/.test(value);
+  // Among words, a comma belongs to one of them, as in console=ttyS0,115200.
+  const hasCommas = isList ? !/[^\s,]\s+[^\s,]/.test(value) : quoted.some((line) => line.includes(','));
+  const marks = hasCommas ? [',', ' '] : [' ', ','];
   return conditions.flatMap((condition) => {
     const wanted = condition.operation === 'pattern match' ? condition.values[0] : undefined;
     return examples(condition).flatMap((word) => {
-      const separator = [' ', ','].find((mark) => finds(wanted, `other${mark}${word}`));
+      const separator = marks.find((mark) => finds(wanted, `other${mark}${word}`));
       if (separator === undefined) return [];
       return `${present.slice(0, end)}${value === '' ? '' : separator}${word}${present.slice(end)}`.trim();
     });

@@ -5,6 +5,7 @@ import { whyHarmful, whyNotGenuine } from './genuine.js';
 import type { Need } from '../needs/need.js';
 import { rehearseSteps } from './rehearsal.js';
 import { type Situation, textsOf } from '../situation.js';
+import { squeeze } from '../../subsystems/lines.js';
 import { Plan, type Step, editsFile } from '../../subsystems/steps.js';
 
 export type Judgement = { steps: Step[] } | Extract<Review, { refused: string }>;
@@ -12,6 +13,13 @@ export type Judgement = { steps: Step[] } | Extract<Review, { refused: string }>
 function firstBan(steps: Step[], situation: Situation): string | undefined {
   const texts = textsOf(situation);
   return steps.map((step) => bannedBecause(step, editsFile(step) ? texts.get(step.path) : '')).find(Boolean);
+}
+
+function copiedExample(steps: Step[], needs: Need[]): string | undefined {
+  const lines = steps.filter((step) => step.step === 'set_line');
+  return needs
+    .flatMap(({ doubt }) => doubt ?? [])
+    .find(({ line, section }) => lines.some((step) => squeeze(step.line) === line && step.section === section))?.reason;
 }
 
 /** For an edit that goes before a known fix, and so need not satisfy the check itself. */
@@ -36,7 +44,7 @@ export function judge(plan: unknown, situation: Situation, needs: Need[]): Judge
   const steps = withSiblings(withCorrections(parsed.data.steps, situation), situation);
   const banned = firstBan(steps, situation);
   if (banned) return { refused: 'banned', reason: banned };
-  const reason = whyNotGenuine(steps, situation);
+  const reason = whyNotGenuine(steps, situation) ?? copiedExample(steps, needs);
   if (reason) return { refused: 'invalid', reason };
   const { result, unmet } = rehearseSteps(steps, situation);
   if (result !== 'fail') return { steps };

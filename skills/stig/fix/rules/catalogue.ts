@@ -1,4 +1,5 @@
 import { type Item, sha256 } from '../../../../appliance/sdk.js';
+import { isConstant, isDormant } from '../../scap/content/dormant.js';
 import type { Content, Rule } from '../../scap/content/types.js';
 import type { OvalCheck } from '../../scap/oval/types.js';
 import { explain } from '../../scap/oval/explain.js';
@@ -11,10 +12,14 @@ import { stageOf } from './stages.js';
 
 const remembered = new WeakMap<OvalCheck[], TestView[]>();
 
-/** What the checks ask for, without the tests that only let a rule off. */
+/** What the checks ask of the system, without the tests that only let a rule off. */
 export function testsOf(checks: OvalCheck[]): TestView[] {
   const tests =
-    remembered.get(checks) ?? checks.flatMap((check) => explain(check, []).tests).filter((one) => !one.escape);
+    remembered.get(checks) ??
+    checks
+      .map((check) => explain(check, []))
+      .flatMap((finding) => (isDormant(finding) ? [] : finding.tests))
+      .filter((one) => !one.escape && !isConstant(one));
   remembered.set(checks, tests);
   return tests;
 }
@@ -68,7 +73,10 @@ export class Catalogue {
         severity: rule.severity,
         family: rule.groups.slice(0, 3).at(-1) ?? 'other',
         revision: sha256(JSON.stringify([content.digest, rule.values, rule.fix?.script, ...waivedParts(rule)])),
-        ...stageOf(withCounterparts(rule).flatMap(({ checks }) => testsOf(checks))),
+        ...stageOf(
+          withCounterparts(rule).flatMap(({ checks }) => testsOf(checks)),
+          rule.checkScript,
+        ),
         requires: [...new Set(required)].filter((id) => id !== rule.id),
         conflicts: rule.conflicts.filter((id) => this.rules.has(id)),
         facts: {

@@ -7,11 +7,17 @@ import { subjectOf } from '../../subsystems/evidence.js';
 import { type SiteValue, waitFor } from '../../subsystems/subsystem.js';
 import { testsOf, withCounterparts } from './catalogue.js';
 import { Exception, isNarrow } from './exceptions.js';
-import { forAPerson, withheldOnPurpose, wordsOf } from './for-a-person.js';
+import { checkedByScript, forAPerson, withheldOnPurpose, wordsOf } from './for-a-person.js';
 import { SITE_VALUES, jobsOf, siteValueFor } from './site.js';
 
 /** What content puts in a value that it expects every site to set. */
 const PLACEHOLDER = /change_?me|\bexample\.(?:com|org|net|mil)\b/i;
+/** On the id of a value that names another machine. The content cannot know that one, however real its own looks. */
+const ANOTHER_MACHINE = /_(?:url|uri|(?:log)?hosts?|servers?|pools?|address)$/;
+
+const isPlaceholder = (id: string, text: string): boolean =>
+  PLACEHOLDER.test(text) ||
+  (ANOTHER_MACHINE.test(id) && /[a-z]{2}|\d\.\d/i.test(text) && !/localhost|^127\./.test(text));
 
 export class Decisions {
   private readonly waivers = new Map<string, Waiver[]>();
@@ -72,7 +78,7 @@ export class Decisions {
       return waitFor(`site:${first.name}`, reason, `Set ${names} under [stig.site] in the config, and run again.`);
     }
     const [id, value] =
-      Object.entries(rule.values).find(([one, text]) => PLACEHOLDER.test(text) && !this.tailored(one)) ?? [];
+      Object.entries(rule.values).find(([one, text]) => isPlaceholder(one, text) && !this.tailored(one)) ?? [];
     if (id && siteValueFor(this.config.site, id) === undefined) {
       const wake = `Set ${id} in a tailoring file, and name that as stig.content.tailoring.`;
       return waitFor(`value:${id}`, `The content has only a placeholder for ${id}: ${value}.`, wake);
@@ -80,7 +86,7 @@ export class Decisions {
     // To give a rule's site values is to decide that it be fixed.
     const decided = this.accepted.has(rule.id) || this.needs(rule).length > 0;
     const undecided = withCounterparts(rule).filter((one) => !decided && !rule.fix && !this.accepted.has(one.id));
-    return forAPerson(rule) ?? undecided.map(withheldOnPurpose).find(Boolean);
+    return forAPerson(rule) ?? undecided.map((one) => withheldOnPurpose(one) ?? checkedByScript(one)).find(Boolean);
   }
 
   private inForce(rule: Rule, now: Date): Waiver[] {

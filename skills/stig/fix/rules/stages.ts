@@ -33,8 +33,19 @@ const SLOTS: Slot[] = [
 ];
 const EVERYTHING_ELSE = 3;
 
-export function stageOf(tests: TestView[]): Pick<Item, 'stage' | 'overtakes'> {
-  const subject = `${wantedText(tests).replace(/\\(?=[/.-])/g, '')}\n${subjectOf(tests)}\n${tests.map((test) => test.type).join('\n')}`;
+/** A value that a profile or a site supplies, such as a list of accounts, says nothing of what the rule is about. */
+const withoutValues = (test: TestView): TestView => ({
+  ...test,
+  states: test.states.map((state) => state.filter(({ variable }) => variable === undefined)),
+});
+
+/** `script` is the check of a rule that has no tests. */
+export function stageOf(all: TestView[], script = ''): Pick<Item, 'stage' | 'overtakes'> {
+  // The files from which a kernel parameter can be set may include another subsystem's, such as the firewall's.
+  const parameters = all.filter(({ type }) => type === 'sysctl');
+  const tests = (parameters.length > 0 ? parameters : all).map(withoutValues);
+  const wanted = wantedText(tests).replace(/\\(?=[/.-])/g, '');
+  const subject = [wanted, subjectOf(tests), ...tests.map(({ type }) => type), script].join('\n');
   const slot = SLOTS.find(({ fits }) =>
     typeof fits === 'string'
       ? SUBSYSTEMS.some(({ stages }) => stages?.[fits]?.test(subject))

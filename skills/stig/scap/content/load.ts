@@ -2,6 +2,7 @@ import { Refusal, sha256 } from '../../../../appliance/sdk.js';
 import { type Benchmark, benchmarksIn, idOf, noBenchmark, rulesOf } from './benchmark.js';
 import { borrowFixes } from './borrow.js';
 import { checkOf } from './checks.js';
+import { awakened } from './dormant.js';
 import { requireRule } from './find.js';
 import { shortId } from './ids.js';
 import { type Input, holding, readInput } from './input.js';
@@ -69,7 +70,7 @@ export async function loadContent(files: ContentFiles): Promise<Content> {
   const chosen = files.tailoring
     ? tailor(benchmark, await readInput(files.tailoring, holding('Tailoring')), files.profile)
     : chooseProfile(benchmark, files.profile);
-  const profile = withValues(benchmark, corrected(benchmark, chosen, files), files.values);
+  const profile = withValues(benchmark, corrected(benchmark, awakened(benchmark, chosen), files), files.values);
   const settings = applyProfile(benchmark, profile);
   if (settings.rules.length === 0) {
     throw new Refusal(

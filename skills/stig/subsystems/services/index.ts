@@ -1,6 +1,7 @@
 import { script } from '../../host/ssh/scripts.js';
 import type { Subsystem } from '../subsystem.js';
 import { runningServices } from './guard.js';
+import { leftOff } from './left-off.js';
 import { managerSettings, unitStates } from './probe.js';
 
 const UNITS = /^file:\/etc\/systemd\/system\/[^/]+(?:\.d\/[^/]+)?$/;
@@ -14,6 +15,7 @@ export const services: Subsystem = {
   stages: { services: /systemdunit/ },
   regenerate: { when: UNITS, script: 'systemctl daemon-reload' },
   activate: { when: UNITS, script: script(import.meta.url, 'reload.sh') },
+  precautions: [leftOff],
   probes: [unitStates, managerSettings],
   guards: [runningServices],
 };
