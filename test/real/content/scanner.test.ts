@@ -58,7 +58,7 @@ function withScript(checks) {
     );
 }
 const BY_SCRIPT =
-  '<x:check system="http://open-scap.org/page/SCE"><x:check-import import-name="stdout"/><x:check-export export-name="days" value-id="xccdf_test_value_days"/><x:check-content-ref href="a/days.sh"/></x:check>';
+  '<x:check system="http://open-scap.org/page/SCE"><x:check-import import-name="stdout"/> <x:check-export export-name="days" value-id="xccdf_test_value_days"/><x:check-content-ref href="a/days.sh"/></x:check>';
 const FAILING_OVAL =
   '<x:check system="http://oval.mitre.org/XMLSchema/oval-definitions-5"><x:check-content-ref href="oval.xml" name="oval:test:def:3"/></x:check>';
 

@@ -59,7 +59,7 @@ function platformsOf({ node }: Item): string[] {
   return children(node, 'platform').map(({ attributes }) => tag('platform', { idref: attributes.idref }));
 }
 
-/** Without its selector, and without imports: OpenSCAP loses what follows an empty one that has an end tag. */
+/** Without its selector, and without imports: OpenSCAP loses an element that follows one with no space between. */
 function plainCheck(node: Element): Element {
   return {
     ...node,
