@@ -39,7 +39,10 @@ export const sourcesCarriedOver: Precaution = (tests, { files }) => {
   const named = [...namesTested(tests, PACKAGE_TYPES, 'name'), ...namesTested(tests, UNIT_TYPES, 'unit')];
   const leaving = installed(files).filter(({ name }) => name !== 'chrony');
   const concerned = named.some((name) => name.includes('chrony') || leaving.some((one) => name.includes(one.name)));
-  if (!concerned || leaving.length === 0) return Promise.resolve([]);
+  // A profile other than the STIG's may want that very daemon.
+  const present = tests.filter(({ wanted, existence }) => wanted && existence !== 'none_exist');
+  const stays = leaving.some(({ name }) => namesTested(present, PACKAGE_TYPES, 'name').includes(name));
+  if (!concerned || stays || leaving.length === 0) return Promise.resolve([]);
   const servers = serversOf(files, leaving);
   return Promise.resolve([
     { step: 'package', name: 'chrony', state: 'installed' },

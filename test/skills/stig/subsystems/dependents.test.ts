@@ -143,3 +143,12 @@ it('tells a board what a change does, and to whom', () => {
     'It sets "X11Forwarding no" in /etc/ssh/sshd_config, which affects people who use SSH.',
   ]);
 });
+
+it('brings no chrony for a rule that wants the daemon which the server has', async () => {
+  const stepsFor = (existence) =>
+    sourcesCarriedOver(
+      [{ ...about('dpkginfo', 'name', 'systemd-timesyncd')[0], wanted: true, existence }],
+      viewWith({ values: { 'package:systemd-timesyncd': '1' } }),
+    );
+  expect([await stepsFor('all_exist'), await stepsFor('none_exist')]).toMatchObject([[], [{ name: 'chrony' }]]);
+});
