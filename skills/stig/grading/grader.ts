@@ -20,6 +20,7 @@ import { type Opinion, agreed } from './agreement.js';
 import type { Applicability } from './applicability.js';
 import type { ManualValues } from '../reports/manual/prevail.js';
 import type { SiteWrites } from '../fix/rules/site-writes.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import { Findings } from './findings.js';
 import { Watch } from './watch.js';
 
@@ -163,12 +164,13 @@ export class Grader {
     const secondScan = (others.length > 0 && (await secondScanner?.slice(others, signal))) || scan;
     await inventory.refresh('system', signal);
     const view = viewOf(this.parts, signal);
+    const files = inventory.all();
     const grades: Grade[] = [];
     for (const rule of rules) {
-      const own = await this.judgeOne(rule, rule, scan, view);
+      const own = await this.judgeOne(rule, rule, scan, view, files);
       const opinions: (Opinion & Judgement)[] = [];
       for (const other of rule.counterparts ?? [])
-        opinions.push({ rule: other, ...(await this.judgeOne(other, rule, secondScan, view)) });
+        opinions.push({ rule: other, ...(await this.judgeOne(other, rule, secondScan, view, files)) });
       const grade = agreed(own.grade, opinions);
       const notInEffect = [own, ...opinions].flatMap((one) => one.notInEffect);
       const paths = notInEffect.flatMap(({ paths = [] }) => paths.map((path) => `file:${path}`));
@@ -216,7 +218,13 @@ export class Grader {
   }
 
   /** `item` is the rule itself, or the one whose counterpart it is. */
-  private async judgeOne(rule: Rule, item: Rule, scan: Scan, view: View): Promise<Judgement> {
+  private async judgeOne(
+    rule: Rule,
+    item: Rule,
+    scan: Scan,
+    view: View,
+    files: Map<string, FileState>,
+  ): Promise<Judgement> {
     if ('failure' in scan) return inconclusive(rule, scan.failure);
     const { abilities, decisions, siteWrites, manualValues } = this.parts;
     const result = scan.results.verdicts.get(rule.id);
@@ -232,7 +240,7 @@ export class Grader {
     const judgement = lack
       ? notChecked(rule, lack)
       : await judge(rule, scan.results, view, decisions.exception(item), objections);
-    this.watch.learn(rule, judgement, scan.results.oval);
+    this.watch.learn(rule, judgement, scan.results.oval, files);
     const awaitsReboot = judgement.onlyRuntime && this.watch.readsAny(rule, [...this.writtenSinceBoot]);
     return awaitsReboot ? { ...judgement, grade: { ...judgement.grade, verdict: 'pending' } } : judgement;
   }

@@ -1,5 +1,7 @@
 import type { Grade } from '../../../appliance/sdk.js';
 import type { Inventory } from '../undo/inventory.js';
+import { sameState } from '../undo/record.js';
+import type { FileState } from '../host/ssh/file-state.js';
 import type { Rule } from '../scap/content/types.js';
 import type { Element } from '../xml/parse.js';
 import { reads } from '../scap/oval/reads.js';
@@ -18,10 +20,17 @@ interface Known {
   conditions: Reads[];
   /** Kept only for a rule that walks the file system. */
   results?: Element[];
+  /** The server's files at the time of those results. */
+  files?: Map<string, FileState>;
 }
 
 const anyTouch = (all: Reads[], resources: string[]): boolean =>
   all.some((one) => resources.some((resource) => one.touches(resource)));
+
+const differences = (then: Map<string, FileState>, now: Map<string, FileState>): string[] =>
+  [...new Set([...then.keys(), ...now.keys()])].flatMap((path) =>
+    sameState(then.get(path), now.get(path)) ? [] : `file:${path}`,
+  );
 
 /** Knows which rules' grades a change can have spoilt. */
 export class Watch {
@@ -29,19 +38,15 @@ export class Watch {
 
   constructor(
     private readonly rules: Rule[],
-    private readonly inventory: Pick<Inventory, 'file'>,
+    private readonly inventory: Pick<Inventory, 'file' | 'all'>,
   ) {}
 
-  learn(rule: Rule, { grade, probedBy }: Judgement, results: Element[]): void {
+  learn(rule: Rule, { grade, probedBy }: Judgement, results: Element[], files: Map<string, FileState>): void {
     // After a restore the rule may apply again, and then what it read before still holds.
     if (grade.verdict === 'not_applicable' && this.known.get(rule.id)?.grade) return;
     const known = this.read(rule, results);
-    this.known.set(rule.id, {
-      ...known,
-      grade,
-      probedBy,
-      results: known.checks.some(({ walks }) => walks) ? results : undefined,
-    });
+    const walks = known.checks.some((check) => check.walks);
+    this.known.set(rule.id, { ...known, grade, probedBy, ...(walks && { results, files }) });
   }
 
   failed(rule: Rule): boolean {
@@ -61,18 +66,33 @@ export class Watch {
     const stirred = SUBSYSTEMS.filter(({ owns, dependsOn }) =>
       touched.some((resource) => owns.test(resource) || dependsOn?.test(resource)),
     );
+    const brought = touched.some((resource) => resource.startsWith('package:')) ? this.changesSince() : () => [];
     return among.filter((rule) => {
-      const { grade, probedBy, checks, conditions } = this.of(rule);
+      const { grade, probedBy, checks, conditions, files } = this.of(rule);
       if (anyTouch(conditions, readable)) return true;
       if (grade?.verdict === 'not_applicable') return false;
-      if (checks.some(({ walks }) => walks)) return this.needsWalk(rule, readable);
+      if (checks.some(({ walks }) => walks)) return this.needsWalk(rule, [...readable, ...brought(files)]);
       return probedBy?.some((subsystem) => stirred.includes(subsystem)) || anyTouch(checks, readable);
     });
   }
 
   /**
-   * A walk is slow, so it is repeated only for files that it reads and that rehearsal cannot clear. What a package
-   * brings, and what only a probe would see, is left to the full scan.
+   * A package's files are in no change's record, so they are found by comparing the server with how it was at a scan.
+   * The rules of one scan share the answer.
+   */
+  private changesSince(): (then?: Map<string, FileState>) => string[] {
+    const answers = new Map<Map<string, FileState>, string[]>();
+    return (then) => {
+      if (!then) return [];
+      const answer = answers.get(then) ?? differences(then, this.inventory.all());
+      answers.set(then, answer);
+      return answer;
+    };
+  }
+
+  /**
+   * A walk is slow, so it is repeated only for files that it reads and that rehearsal cannot clear. What lies in
+   * folders that are not listed, and what only a probe would see, is left to the full scan.
    */
   private needsWalk(rule: Rule, touched: string[]): boolean {
     const { grade, checks, results } = this.of(rule);

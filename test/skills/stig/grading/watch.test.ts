@@ -16,7 +16,7 @@ const noWritableFile = check(
 function walksAgain(verdict, modes) {
   const rule = { id: 'walk', checks: [noWritableFile], conditions: [] };
   const watch = new Watch([rule], { file: (path) => ({ type: 'f', mode: modes[path], owner: '0:0' }) });
-  watch.learn(rule, { grade: { verdict } }, results(true, { t: true }, { 't.o': [] }));
+  watch.learn(rule, { grade: { verdict } }, results(true, { t: true }, { 't.o': [] }), new Map());
   return watch.affected(Object.keys(modes).map((path) => `file:${path}`)).length > 0;
 }
 
@@ -30,4 +30,16 @@ it.each([
   expect(walksAgain('pass', harmless)).toBe(false);
   expect(walksAgain('pass', { ...harmless, [paths.at(-1)]: '666' })).toBe(true);
   expect(walksAgain('fail', harmless)).toBe(true);
+});
+
+it.each([
+  ['644', false],
+  ['666', true],
+])('walks again after a package only where its files may have spoilt the rule: %s', (mode, expected) => {
+  const rule = { id: 'walk', checks: [noWritableFile], conditions: [] };
+  const files = new Map([['/usr/bin/true', { type: 'f', mode: '755', owner: '0:0' }]]);
+  const watch = new Watch([rule], { file: (path) => files.get(path), all: () => new Map(files) });
+  watch.learn(rule, { grade: { verdict: 'pass' } }, results(true, { t: true }, { 't.o': [] }), new Map(files));
+  files.set('/usr/lib/locker/module.so', { type: 'f', mode, owner: '0:0' });
+  expect(watch.affected(['package:locker']).length > 0).toBe(expected);
 });
