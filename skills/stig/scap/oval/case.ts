@@ -1,11 +1,11 @@
-import { descendants } from '../../xml/parse.js';
+import { child, descendants } from '../../xml/parse.js';
 import { criteriaOf, testsIn, type TestNode } from './criteria.js';
 import { objectOf, type Entity, type Query, type State } from './document.js';
 import type { Evaluation, Test } from './evaluation.js';
 import { eachItem, listed, short, shown } from './phrases.js';
 import type { Collection } from './recorded.js';
 import type { Item } from './types.js';
-import { TEXT, VOCABULARY, type Vocabulary } from './vocabulary.js';
+import { generalLabel, TEXT, VOCABULARY, type Vocabulary } from './vocabulary.js';
 
 /** A test as a reader thinks of it, which is not always how the content states it. */
 export interface Case extends Test, Collection {
@@ -77,6 +77,35 @@ function withValueWanted(evaluation: Evaluation, test: Case): Case {
   return other ? { ...test, states: other.states, stateOperator: other.stateOperator } : test;
 }
 
+/** A variable that only reads one field of something is put as that. Its comment was written for the content's authors. */
+function meaningOf(evaluation: Evaluation, id: string): string | undefined {
+  const { object_ref: object, item_field: field } = child(evaluation.element(id), 'object_component')?.attributes ?? {};
+  const queries = object ? evaluation.members(object) : [];
+  const vocabulary = VOCABULARY[queries[0]?.type ?? 'variable'];
+  const isNamed = ({ entities }: Query): boolean => entities.every(({ values, nil }) => values.length > 0 || nil);
+  if (!field || !vocabulary || queries[0]?.type === 'variable' || !queries.every(isNamed)) return undefined;
+  const sought = listed(queries.flatMap((query) => vocabulary.sought(query)));
+  return vocabulary === TEXT
+    ? `the value from ${TEXT.some(queries)} in ${sought}`
+    : `the ${generalLabel(field)} of ${sought}`;
+}
+
+function withMeanings(evaluation: Evaluation, test: Case): Case {
+  const told = (state: State): State => ({
+    ...state,
+    entities: state.entities.map((entity) =>
+      entity.variableId && entity.values.length === 0
+        ? { ...entity, meaning: meaningOf(evaluation, entity.variableId) }
+        : entity,
+    ),
+  });
+  const queries = test.queries.map((query) => ({
+    ...query,
+    filters: query.filters.map((filter) => ({ ...filter, state: told(filter.state) })),
+  }));
+  return { ...test, queries, states: test.states.map(told) };
+}
+
 /** A string, ready to show, where there are no plain words for the test. */
 export function caseOf(evaluation: Evaluation, node: TestNode): Case | string {
   const object = objectOf(evaluation.element(node.id));
@@ -86,7 +115,7 @@ export function caseOf(evaluation: Evaluation, node: TestNode): Case | string {
   const collection = evaluation.object(object);
   const vocabulary = VOCABULARY[stated.type];
   if (!vocabulary) return rawWords(stated, queries, node, collection.items);
-  const test = { ...stated, ...collection, node, queries, vocabulary };
+  const test = withMeanings(evaluation, { ...stated, ...collection, node, queries, vocabulary });
   if (test.type === 'variable') return variableCase(evaluation, test);
   const wantsLine = vocabulary === TEXT && node.wanted && test.existence !== 'none_exist';
   return wantsLine && test.items.length + test.states.length === 0 ? withValueWanted(evaluation, test) : test;

@@ -8,6 +8,9 @@ export interface Entity extends EntityView {
   existence: string;
   /** Its variable's values could not be worked out. */
   unresolved: boolean;
+  variableId?: string;
+  /** What its variable is read from, in words. */
+  meaning?: string;
 }
 
 export interface State {

@@ -1,5 +1,6 @@
 import type { OvalCheck } from './types.js';
 import { child, children, textOf, type Element } from '../../xml/parse.js';
+import { accountBehind } from './accounts.js';
 import { satisfies, survives } from './compare.js';
 import { componentValues, type Values } from './components.js';
 import { entityElements, indexOf, isTrue, objectOf, objectsBehind, statesOf, typeOf } from './document.js';
@@ -180,12 +181,16 @@ export class Evaluation {
       const { var_ref, operation = 'equals', datatype = 'string', ...more } = element.attributes;
       const nil = Object.entries(more).some(([name, value]) => name.endsWith(':nil') && isTrue(value));
       const values = var_ref ? this.variable(var_ref) : nil ? [] : [textOf(element)];
+      const account =
+        var_ref && /^(?:user|group)_id$/.test(element.name) && accountBehind(this.check.document, var_ref);
       return {
         name: element.name,
         operation,
         datatype,
         values: values ?? [],
         ...(var_ref && { variable: this.element(var_ref)?.attributes.comment ?? var_ref }),
+        ...(account && { account }),
+        ...(var_ref && { variableId: var_ref }),
         ...(nil && { nil }),
         varCheck: more.var_check ?? 'all',
         entityCheck: more.entity_check ?? 'all',

@@ -10,8 +10,16 @@ import { countsItems } from './case.js';
 import { VOCABULARY } from './vocabulary.js';
 import { testWords } from './words.js';
 
-function entityView({ name, operation, datatype, values, variable, nil }: Entity): EntityView {
-  return { name, operation, datatype, values, ...(variable && { variable }), ...(nil && { nil }) };
+function entityView({ name, operation, datatype, values, variable, account, nil }: Entity): EntityView {
+  return {
+    name,
+    operation,
+    datatype,
+    values,
+    ...(variable && { variable }),
+    ...(account && { account }),
+    ...(nil && { nil }),
+  };
 }
 
 function objectView({ entities, behaviors, filters }: Query): ObjectView {

@@ -2,7 +2,7 @@ import { entityNamed, type Entity, type Query } from './document.js';
 import { depthOf } from './location.js';
 import { octal } from './mode.js';
 import { asGlobs, shapeOf } from './pcre-shape.js';
-import type { Item } from './types.js';
+import type { Item, NamedAccount } from './types.js';
 
 const MOST_LISTED = 5;
 const LONGEST_VALUE = 160;
@@ -52,6 +52,11 @@ export function likeness(pattern: string, flags = ''): string | undefined {
 export const shownFor = ({ operation }: Entity, value: string): string =>
   operation.startsWith('bitwise') && /^\d+$/.test(value) ? octal(Number(value)) : shown(value);
 
+function accountWords({ values, unresolved }: Entity, { kind, name }: NamedAccount): string {
+  if (values.length > 0) return `${listed(values, ' or ')} (the ${kind} ${name})`;
+  return `that of the ${kind} ${name}${unresolved ? '' : ', which does not exist'}`;
+}
+
 /** "at most 60". */
 export function condition(entity: Entity, positive: boolean): string {
   const isPattern = entity.operation === 'pattern match';
@@ -59,7 +64,8 @@ export function condition(entity: Entity, positive: boolean): string {
   const operation = words ? 'equals' : entity.operation;
   const lead = OPERATIONS[operation]?.[positive ? 0 : 1] ?? `${positive ? '' : 'not '}${operation} `;
   if (words) return lead + words.map(shown).join(' or ');
-  if (entity.values.length === 0) return `${lead}the value of "${entity.variable ?? entity.name}"`;
+  if (entity.account) return lead + accountWords(entity, entity.account);
+  if (entity.values.length === 0) return lead + (entity.meaning ?? `the value of "${entity.variable ?? entity.name}"`);
   const likes = isPattern ? entity.values.map((value) => likeness(value)) : [undefined];
   if (likes.every((like) => like !== undefined)) return (positive ? '' : 'not ') + listed(likes, ' or ');
   const values = entity.values.map((value) => (isPattern ? short(value, 400) : shownFor(entity, value)));

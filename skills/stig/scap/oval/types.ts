@@ -5,6 +5,11 @@ export type Truth = 'true' | 'false' | 'unknown' | 'not applicable';
 
 export type Verdict = 'pass' | 'fail' | 'unknown';
 
+export interface NamedAccount {
+  kind: 'user' | 'group';
+  name: string;
+}
+
 /** One condition of an object or a state. */
 export interface EntityView {
   name: string;
@@ -15,6 +20,8 @@ export interface EntityView {
   values: string[];
   /** What the content calls the variable that the values come from. */
   variable?: string;
+  /** Of a uid or a gid: whose it is, where the variable looks it up by name. */
+  account?: NamedAccount;
   /** A nil `filename` means the directory itself. */
   nil?: boolean;
 }

@@ -139,7 +139,13 @@ function presenceWords(test: Case, sought: string): string {
 /** Where a variable has no known value, the lines that it is read from say what it stands for. */
 function missingSources(evaluation: Evaluation, test: Case): string {
   const entities = [...test.queries, ...test.states, ...test.queries.flatMap((q) => q.filters.map((f) => f.state))];
-  if (!entities.some((part) => part.entities.some(({ variable, values }) => variable && values.length === 0)))
+  if (
+    !entities.some((part) =>
+      part.entities.some(
+        ({ variable, values, account, meaning }) => variable && values.length === 0 && !account && !meaning,
+      ),
+    )
+  )
     return '';
   const empty = textSources(evaluation, test.node.id).filter(({ id }) => evaluation.object(id).items.length === 0);
   return empty.length > 0 ? ` (it comes from ${TEXT.some(empty)} in ${listed(empty.flatMap(places))})` : '';
