@@ -279,6 +279,11 @@ export interface WorkQueue {
   rebrief?(item: string, setbacks: Setback[], signal: AbortSignal, drafts?: number): Promise<Brief | undefined>;
   /** Checks a plan against its brief and the bans. It never reaches the target, so it may run at any time. */
   review(item: string, plan: Json, signal: AbortSignal, brief: Brief): Promise<Review>;
+  /**
+   * Whether the change, however it is worded, would only do again what the failed one did. It is then not tried. It
+   * never reaches the target.
+   */
+  repeats?(change: Change, failed: { change: Change; applied: Applied }): boolean;
   /** Judges by what the change did, or without `applied` by what it says. It never reaches the target. */
   appraise?(change: Change, applied?: Applied): Appraisal;
   /**

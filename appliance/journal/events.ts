@@ -203,7 +203,7 @@ export type Event =
   | { type: 'proof_deferred'; reason: string }
   | ({ type: 'trouble_found' } & Trouble)
   | { type: 'probed'; attempts: number[]; bad: boolean }
-  | { type: 'trouble_closed'; finding: 'culprit' | 'there_before' | 'not_reproduced' | 'not_searched' }
+  | { type: 'trouble_closed'; finding: 'repaired' | 'culprit' | 'there_before' | 'not_reproduced' | 'not_searched' }
   /** Commits the removal of committed changes. With `by`, an operator asked for it. */
   | { type: 'withdrawn'; attempts: number[]; checkpoint: string; grading: Grading; by?: string }
   /** The last proven checkpoint is the committed one again, and the changes since are to be replayed. */

@@ -76,7 +76,7 @@ export interface State {
   rulings: { onChanges: Map<string, Decision>; held: DecidedSet['held'] };
   /** What the skill remembers of the target. */
   notes: Noted;
-  trouble?: Trouble & { probes: EventOf<'probed'>[] };
+  trouble?: Trouble & { probes: EventOf<'probed'>[]; repairTried?: true };
   /** The items whose state the latest entry changed. */
   moved: ItemRecord[];
 }

@@ -1,12 +1,12 @@
 /** One transaction on the target for a batch of changes: intent, apply, health, grade, then commit or revert. */
 import { Outage } from '../errors.js';
 import type { Event } from '../journal/events.js';
-import { attemptOf, passes, recordOf } from '../journal/state.js';
+import { passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
 import type { Check, Grade, Grading } from '../skill.js';
 import { criticalSign, describeChecks, lowSpace } from './blockers.js';
 import type { Context } from './context.js';
-import { heldBack, propose, standingBlocker } from './ladder.js';
+import { type Repaired, plansFor, repair } from './repair.js';
 import * as tx from './transaction.js';
 import { bisect, describeVictims, judge, regressions, split } from './triage.js';
 import { succeeded, suspectsAmong, touchedAny } from './triage.js';
@@ -14,7 +14,7 @@ import { succeeded, suspectsAmong, touchedAny } from './triage.js';
 export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   if (!all[0]?.replay && !(await hasSpace(ctx))) return;
   await tx.begin(ctx, 'attempt', all);
-  await applyAll(ctx, all);
+  await tx.applyAll(ctx, all);
 
   const sick = await tx.health(ctx, 'after');
   const suspects = sick.length > 0 ? await dropSuspects(ctx, all, sick) : [];
@@ -50,13 +50,13 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   }
 
   const victims = regressions(ctx.state, grading, batch);
-  if (victims.length > 0) grading = await repair(ctx, winners, victims, grading);
-  if (!grading) return onRegression(ctx, winners, victims);
+  const done = victims.length > 0 ? await repairWithin(ctx, winners, victims, grading) : { repairs: [], grading };
+  if (!done) return onRegression(ctx, winners, victims);
 
-  const kept = ctx.state.open?.attempts.filter((member) => winners.includes(member) || !all.includes(member)) ?? [];
+  const kept = [...winners, ...done.repairs];
   const boot = ctx.inService ? await ctx.workspace.evaluator.boot?.(ctx.signal) : undefined;
   const checkpoint = await tx.save(ctx);
-  ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading, boot });
+  ctx.append(...verdicts, { type: 'committed', attempts: tx.idsOf(kept), checkpoint, grading: done.grading, boot });
 }
 
 async function hasSpace(ctx: Context): Promise<boolean> {
@@ -67,26 +67,9 @@ async function hasSpace(ctx: Context): Promise<boolean> {
   return false;
 }
 
-async function applyAll(ctx: Context, attempts: Attempt[]): Promise<void> {
-  const results = await tx.apply(ctx, attempts);
-  ctx.append(...results.map((applied, i): Event => ({ type: 'applied', attempt: attempts[i]?.attempt ?? 0, applied })));
-}
-
-/** Takes these members out from under the rest. Returns what that touched, or nothing unless the target is then healthy. */
-async function takeOut(ctx: Context, members: Attempt[]): Promise<string[] | undefined> {
-  const dirty = members.filter(touchedAny).reverse();
-  const touched = new Set(tx.touchedBy(dirty));
-  for (const member of dirty) {
-    const result = await tx.takeBack(ctx, member);
-    if (!('applied' in result)) return undefined;
-    for (const resource of result.applied.resources) touched.add(resource);
-  }
-  return (await tx.health(ctx, 'after')).length > 0 ? undefined : [...touched];
-}
-
 /** Takes the failed members out, and grades again whatever that can have changed. Nothing where it cannot be done. */
 async function dropLosers(ctx: Context, losers: Attempt[], earlier: Grading): Promise<Grading | undefined> {
-  const touched = await takeOut(ctx, losers);
+  const touched = await tx.takeOut(ctx, losers);
   const items = losers.map(({ item }) => item);
   return touched && tx.merge(earlier, await tx.grade(ctx, items, touched));
 }
@@ -103,40 +86,26 @@ async function dropSuspects(ctx: Context, batch: Attempt[], sick: Check[]): Prom
     sick.some(({ status }) => status === 'critical') || batch.some(({ applied }) => applied?.status === 'stopped');
   if (grave || suspects.length === 0 || 2 * suspects.length > batch.length) return undefined;
   try {
-    return (await takeOut(ctx, suspects)) && suspects;
+    return (await tx.takeOut(ctx, suspects)) && suspects;
   } catch (error) {
     if (error instanceof Outage) return undefined;
     throw error;
   }
 }
 
-/** Gives the victims their own fixes, where those need no model, once. Returns the grading only if everything then passes. */
-async function repair(
+/** Nothing unless the winners still pass beside the repairs. */
+async function repairWithin(
   ctx: Context,
   winners: Attempt[],
   victims: Grade[],
   earlier: Grading,
-): Promise<Grading | undefined> {
-  const plans = [];
-  for (const { item } of victims) {
-    const record = ctx.state.items.get(item);
-    const rung = record?.inScope && !(await standingBlocker(ctx, record)) && (await ctx.ladder.repair(ctx, record));
-    if (!rung || heldBack(ctx, record, rung)) return undefined;
-    plans.push({ record, rung });
-  }
-  const repairs = plans.map(({ record, rung }) => {
-    ctx.append(...propose(ctx, record, { ...rung, repairs: tx.idsOf(winners) }));
-    return attemptOf(ctx.state, ctx.state.lastAttempt);
-  });
-  await applyAll(ctx, repairs);
-  if ((await tx.health(ctx, 'after')).length > 0 || repairs.some(({ applied }) => applied?.status === 'stopped')) {
-    await tx.restoreHead(ctx);
-    return undefined;
-  }
-  const repaired = repairs.map(({ item }) => item);
-  const grading = tx.merge(earlier, await tx.grade(ctx, repaired, tx.touchedBy(repairs)));
-  const allPass = [...winners, ...repairs].every(succeeded) && regressions(ctx.state, grading, winners).length === 0;
-  return allPass ? grading : undefined;
+): Promise<Repaired | undefined> {
+  const plans = await plansFor(
+    ctx,
+    victims.map(({ item }) => item),
+  );
+  const done = plans && (await repair(ctx, plans, winners, earlier));
+  return winners.every(succeeded) ? done : undefined;
 }
 
 async function onSickness(ctx: Context, batch: Attempt[], sick: Check[]): Promise<void> {

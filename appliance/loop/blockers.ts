@@ -49,6 +49,11 @@ export function realConflict(record: ItemRecord): Blocker | undefined {
   return length >= 2 ? harm(record, `${length} different fixes did harm and were`) : undefined;
 }
 
+/** So does one, where the check leaves no other change to make. */
+export function unavoidableHarm(record: ItemRecord): Blocker | undefined {
+  return dilemmas(record).length > 0 ? harm(record, 'The only fix that its check allows did harm and was') : undefined;
+}
+
 export function complainedOf({ item }: ItemRecord, complaint: string): Blocker {
   return {
     ...forOperator,

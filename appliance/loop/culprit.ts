@@ -3,11 +3,13 @@ import { Refusal } from '../errors.js';
 import type { Event, EventOf, Trouble } from '../journal/events.js';
 import { failing, passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
+import type { Grade } from '../skill.js';
 import { criticalSign, describeChecks, failedRestart } from './blockers.js';
 import type { Context } from './context.js';
 import { ordinaryDays, restart } from './proof.js';
+import { repairAfterProof } from './repair.js';
 import * as tx from './transaction.js';
-import { regressions, suspectsAmong } from './triage.js';
+import { describeVictims, regressions, suspectsAmong } from './triage.js';
 import { isInService } from './use.js';
 import { restore, rewinding, wayBackTo } from './way-back.js';
 
@@ -20,6 +22,12 @@ export async function findCulprit(ctx: Context): Promise<void> {
   const { trouble } = ctx.state;
   if (!trouble) return;
   if (await isInService(ctx)) return ctx.append(...withoutSearch(ctx, trouble));
+  if (trouble.checks.length === 0 && trouble.probes.length === 0) {
+    if (!trouble.repairTried && (await repairAfterProof(ctx, trouble.victims))) return;
+    const verdict = await byTakingOut(ctx, trouble);
+    // A restore may have found the target in use, and the next turn of the loop heeds that.
+    if (verdict || ctx.inService) return ctx.append(...(verdict ?? []));
+  }
   await tx.begin(ctx, 'probe');
   let move: Move;
   while ('probe' in (move = nextMove(ctx, trouble))) {
@@ -61,6 +69,39 @@ export async function endTransaction(ctx: Context): Promise<void> {
 /** The diagnostics of a regression are the harness's own words, and nothing is read from those. */
 function suspectsFor(ctx: Context, { checks, victims, diagnostics }: Trouble): Attempt[] {
   return suspectsAmong(ctx, [...ctx.state.ledger], { checks, victims, ...(checks.length > 0 && { diagnostics }) });
+}
+
+/**
+ * Takes the suspects out, the latest first, until an item passes again, and then puts them back. That needs no restart
+ * and leaves the other changes in place. After a replay, a target without snapshots must have them all applied again.
+ */
+async function byTakingOut(ctx: Context, trouble: Trouble): Promise<Event[] | undefined> {
+  const suspects = suspectsFor(ctx, trouble)
+    .filter(({ repairs }) => !repairs)
+    .reverse();
+  if (suspects.length === 0) return undefined;
+  const gradesOf = async (items: string[]): Promise<Grade[]> =>
+    (await tx.grade(ctx, items, [])).grades.filter(({ item }) => items.includes(item));
+  const broken = (await gradesOf(trouble.victims)).filter(({ verdict }) => verdict === 'fail');
+  if (broken.length === 0) return undefined;
+
+  await tx.begin(ctx, 'withdrawal', suspects);
+  let verdict: Event[] | undefined;
+  for (const suspect of suspects) {
+    const result = await tx.takeBack(ctx, suspect);
+    if (!('applied' in result)) {
+      if (result.intact) continue;
+      break;
+    }
+    const now = await gradesOf(broken.map(({ item }) => item));
+    const cured = broken.filter(({ item }) => now.some((grade) => grade.item === item && grade.verdict === 'pass'));
+    if (cured.length === 0) continue;
+    const victims = cured.map(({ item }) => item);
+    verdict = blame(ctx, { checks: [], victims, diagnostics: describeVictims(ctx.state, cured) }, suspect);
+    break;
+  }
+  await tx.restoreHead(ctx);
+  return verdict;
 }
 
 /** A search costs restarts, which a target in service cannot spare. */

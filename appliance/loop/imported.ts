@@ -1,11 +1,9 @@
 /** A fix from another appliance is only a plan that someone else wrote: nothing that its file says of it is believed. */
-import { digestOf } from '../journal/fold/attempts.js';
 import type { ItemRecord } from '../journal/state.js';
 import type { Json } from '../skill.js';
 import type { Context } from './context.js';
 import type { Rung } from './ladder.js';
-
-export const REPEATED = { refused: 'repeated', reason: 'That very plan has already failed.' };
+import { asRepeat } from './repeats.js';
 
 interface Offer {
   body: Json;
@@ -34,10 +32,11 @@ export async function imported(ctx: Context, record: ItemRecord): Promise<Rung |
   const { body, source } = fix;
   const credit = `Imported from ${source}`;
   const review = await ctx.workspace.queue.review(item, body, ctx.signal, await ctx.brief(item));
-  if ('change' in review && !record.budget.tried.has(digestOf(review.change))) {
-    return { origin: 'imported', source, change: { ...review.change, text: `${credit}\n${review.change.text}` } };
+  const result = ('change' in review && asRepeat(ctx, record, review.change)) || review;
+  if ('change' in result) {
+    return { origin: 'imported', source, change: { ...result.change, text: `${credit}\n${result.change.text}` } };
   }
-  const { refused, reason } = 'change' in review ? REPEATED : review;
+  const { refused, reason } = result;
   ctx.append({
     type: 'plan_refused',
     item,

@@ -9,6 +9,7 @@ import * as blockers from './blockers.js';
 import type { Context } from './context.js';
 import { imported, newlyImported } from './imported.js';
 import { minute } from '../limits.js';
+import { asRepeat } from './repeats.js';
 import { lacksConsent } from './use.js';
 
 export interface Rung {
@@ -98,23 +99,34 @@ export async function standingBlocker(ctx: Context, record: ItemRecord): Promise
 }
 
 /** The first of the operator's, the proven and the upstream fix that has not failed yet. */
-async function readyMade(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+async function readyMade(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
+  const { item, budget } = record;
   const { noMemory, noUpstream } = ctx.options;
   const { operator, upstream } = await ctx.workspace.queue.fixes(item.id, ctx.signal);
+  // An operator who writes the same in other words means it to be tried.
+  if (operator && !budget.tried.has(digestOf(operator))) return { origin: 'operator', change: operator };
   const rungs: [Origin, Change | undefined][] = [
-    ['operator', operator],
     ['proven', noMemory ? undefined : ctx.parts.memory.fixFor(ctx.subject.environment, item)],
     ['upstream', noUpstream ? undefined : upstream],
   ];
-  for (const [origin, change] of rungs) if (change && !budget.tried.has(digestOf(change))) return { origin, change };
+  for (const [origin, change] of rungs) if (change && !asRepeat(ctx, record, change)) return { origin, change };
   return undefined;
 }
 
-async function firstRung(ctx: Context, record: ItemRecord, ready: Rung | undefined): Promise<Rung | undefined> {
+async function firstRung(
+  ctx: Context,
+  record: ItemRecord,
+  ready: Rung | undefined,
+): Promise<Rung | Blocker | undefined> {
   if (ready && ready.origin !== 'upstream') return ready;
   if (isUndoneAtProof(record)) return ready ?? imported(ctx, record);
   const better = (await adapted(ctx, record)) ?? (ready && (await shortcut(ctx, record)));
-  return better ?? ready ?? (await imported(ctx, record)) ?? (await derived(ctx, record, (id) => ctx.brief(id)));
+  const rung = better ?? ready ?? (await imported(ctx, record));
+  if (rung) return rung;
+  const last = await derived(ctx, record, (id) => ctx.brief(id));
+  if (!last || !asRepeat(ctx, record, last.change)) return last;
+  // The derived plan would do just what another fix did, so the two agree on what the check demands.
+  return record.budget.tried.has(digestOf(last.change)) ? undefined : blockers.unavoidableHarm(record);
 }
 
 /** Two changes passed and were gone after a restart. Something undoes them, and each further variant would cost a restart. */
@@ -124,14 +136,17 @@ function isUndoneAtProof({ attempts, budget }: ItemRecord): boolean {
 
 /** Its brief is of the target with the change that broke the item, so it is not kept. */
 async function repair(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
-  return (await readyMade(ctx, record)) ?? (await derived(ctx, record, (id) => ctx.freshBrief(id)));
+  const ready = await readyMade(ctx, record);
+  if (ready && ready.origin !== 'upstream') return ready;
+  const rung = (await adapted(ctx, record)) ?? ready ?? (await derived(ctx, record, (id) => ctx.freshBrief(id)));
+  return rung && !asRepeat(ctx, record, rung.change) ? rung : undefined;
 }
 
-async function adapted(ctx: Context, { item, budget }: ItemRecord): Promise<Rung | undefined> {
+async function adapted(ctx: Context, record: ItemRecord): Promise<Rung | undefined> {
   const { queue } = ctx.workspace;
   if (!queue.adapted || ctx.options.noUpstream) return undefined;
-  const change = await ctx.timed('brief', async (signal) => queue.adapted?.(item.id, signal));
-  return change && !budget.tried.has(digestOf(change)) ? { origin: 'derived', change } : undefined;
+  const change = await ctx.timed('brief', async (signal) => queue.adapted?.(record.item.id, signal));
+  return change && !asRepeat(ctx, record, change) ? { origin: 'derived', change } : undefined;
 }
 
 /** In a small run the time saved is not worth leaving the publisher's own fix. */
@@ -145,16 +160,15 @@ async function shortcut(ctx: Context, { item, budget }: ItemRecord): Promise<Run
 
 async function derived(
   ctx: Context,
-  { item, budget }: ItemRecord,
+  record: ItemRecord,
   briefOf: (id: string) => Promise<Brief>,
 ): Promise<Rung | undefined> {
   // With both withheld, the operator means their own fixes and no others.
   if (ctx.options.noModel && ctx.options.noUpstream) return undefined;
-  const brief = await briefOf(item.id);
+  const brief = await briefOf(record.item.id);
   if (brief.derived === undefined) return undefined;
-  const review = await ctx.workspace.queue.review(item.id, brief.derived, ctx.signal, brief);
-  if (!('change' in review) || budget.tried.has(digestOf(review.change))) return undefined;
-  return { origin: 'derived', change: review.change };
+  const review = await ctx.workspace.queue.review(record.item.id, brief.derived, ctx.signal, brief);
+  return 'change' in review ? { origin: 'derived', change: review.change } : undefined;
 }
 
 function isNew(record: ItemRecord, rung: Rung | undefined): boolean {

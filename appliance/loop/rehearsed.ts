@@ -9,6 +9,7 @@ import type { Appraisal, Grading, Item, Subject } from '../skill.js';
 import { awaitsApply, irreversible, mustBeApproved, notApplied, rejection } from './blockers.js';
 import type { Context } from './context.js';
 import type { Ladder, Rung } from './ladder.js';
+import { asRepeat } from './repeats.js';
 
 const REHEARSE = 'Run `rehearse` for this target, and apply that set';
 
@@ -109,7 +110,7 @@ export class Script implements Ladder {
     const brief = await ctx.freshBrief(record.item.id);
     const review =
       brief.derived === undefined ? undefined : await queue.review(record.item.id, brief.derived, ctx.signal, brief);
-    if (review && 'change' in review && !record.budget.tried.has(digestOf(review.change))) {
+    if (review && 'change' in review && !asRepeat(ctx, record, review.change)) {
       const blind = await queue.misfits?.(review.change, versions, ctx.signal);
       if (blind?.length === 0) return { origin: 'derived', change: review.change };
     }

@@ -1,16 +1,15 @@
 /** One round of the model's work on an item: reflect on the last failure, then give up, take advice or draft. */
 import type { Event } from '../journal/events.js';
-import { digestOf } from '../journal/fold/attempts.js';
 import type { Attempt, ItemRecord } from '../journal/state.js';
 import type { Reply, Roles, Situation } from '../model/roles.js';
 import type { Brief, Change, Json } from '../skill.js';
 import { count } from '../support/text.js';
 import { deadLetter } from './blockers.js';
 import type { Context } from './context.js';
-import { REPEATED } from './imported.js';
 import { block, propose } from './ladder.js';
 import { minute } from '../limits.js';
 import { lastChangeAt } from './policy.js';
+import { asRepeat } from './repeats.js';
 
 interface Round {
   brief: Brief;
@@ -85,14 +84,13 @@ function overspent({ limits }: Context, { budget }: ItemRecord): string | undefi
 
 async function review(
   ctx: Context,
-  { item, budget }: ItemRecord,
+  record: ItemRecord,
   reply: Reply,
   { brief, signal }: Round,
 ): Promise<{ change: Change } | { refused: string; reason: string }> {
   if ('degraded' in reply) return { refused: 'degraded', reason: reply.degraded };
-  const result = await ctx.workspace.queue.review(item.id, reply.json, signal, brief);
-  if (!('change' in result) || !budget.tried.has(digestOf(result.change))) return result;
-  return REPEATED;
+  const result = await ctx.workspace.queue.review(record.item.id, reply.json, signal, brief);
+  return ('change' in result && asRepeat(ctx, record, result.change)) || result;
 }
 
 /** The family's best lessons by id, without the item's own latest, which the prompt carries anyway. */

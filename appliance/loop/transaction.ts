@@ -1,6 +1,6 @@
 /** The steps that attempts, proofs and withdrawals are made of. Each one journals what it did. */
 import { messageOf, Outage } from '../errors.js';
-import type { EventOf, Tier } from '../journal/events.js';
+import type { Event, EventOf, Tier } from '../journal/events.js';
 import { failing } from '../journal/state.js';
 import type { Attempt, State } from '../journal/state.js';
 import type { Applied, Check, Grade, Grading } from '../skill.js';
@@ -41,6 +41,11 @@ export async function apply(ctx: Context, attempts: Attempt[]): Promise<Applied[
   const results = await ctx.timed('apply', (signal) => ctx.workspace.executor.apply(tasks, signal));
   if (results.length !== tasks.length) throw new Error(`The skill answered ${results.length} of ${tasks.length} tasks`);
   return results;
+}
+
+export async function applyAll(ctx: Context, attempts: Attempt[]): Promise<void> {
+  const results = await apply(ctx, attempts);
+  ctx.append(...results.map((applied, i): Event => ({ type: 'applied', attempt: attempts[i]?.attempt ?? 0, applied })));
 }
 
 /** Returns the checks that failed. */
@@ -97,6 +102,18 @@ export async function takeBack(
   if (result.applied.status !== 'ok') return { blockedBy: result.applied.resources, intact: false };
   ctx.append({ type: 'taken_back', attempt: attempt.attempt, applied: result.applied });
   return result;
+}
+
+/** Takes these members out from under the rest. Returns what that touched, or nothing unless the target is then healthy. */
+export async function takeOut(ctx: Context, members: Attempt[]): Promise<string[] | undefined> {
+  const dirty = members.filter(({ applied }) => applied?.resources.length).reverse();
+  const touched = new Set(touchedBy(dirty));
+  for (const member of dirty) {
+    const result = await takeBack(ctx, member);
+    if (!('applied' in result)) return undefined;
+    for (const resource of result.applied.resources) touched.add(resource);
+  }
+  return (await health(ctx, 'after')).length > 0 ? undefined : [...touched];
 }
 
 /** The sure tier: ends the open transaction at the committed checkpoint. */

@@ -30,6 +30,7 @@ import { otherRelease, releaseTests } from './fix/rules/for-a-person.js';
 import { explain } from './scap/oval/explain.js';
 import type { Decisions } from './fix/rules/decisions.js';
 import { upstreamFix } from './fix/fixes.js';
+import { repeats } from './fix/repeats.js';
 import { isVerbatim } from './fix/review/faithful.js';
 import type { Briefed, Briefing, Clearing, Evidence, Planner } from './fix/planner.js';
 import { type Step, StepsBody, changeOf, quotesSecret } from './subsystems/steps.js';
@@ -172,6 +173,10 @@ export class StigQueue implements WorkQueue {
 
   review(item: string, plan: Json, _signal: AbortSignal, { forReview }: Brief): Promise<Review> {
     return Promise.resolve(this.judge(this.parts.catalogue.rule(item), plan, forReview as ForReview));
+  }
+
+  repeats(change: Change, failed: { change: Change; applied: Applied }): boolean {
+    return repeats(change, failed);
   }
 
   appraise(change: Change, applied?: Applied): Appraisal {

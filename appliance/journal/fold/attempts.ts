@@ -28,6 +28,7 @@ export function proposed(state: State, event: EventOf<'proposed'>): void {
   state.attempts.set(attempt.attempt, attempt);
   state.lastAttempt = attempt.attempt;
   record.attempts.push(attempt);
+  if (event.repairs && state.trouble) state.trouble.repairTried = true;
   if (event.repairs) return void state.open?.attempts.push(attempt);
   release(state, record.candidate, 'Another change took its place');
   record.callsUsed = record.calls.length;
@@ -206,7 +207,8 @@ export function proofDeferred(state: State, reason: string): void {
 
 export function troubleClosed(state: State, { finding }: EventOf<'trouble_closed'>): void {
   // Where no change is to blame, the victims are ordinary findings at the next proof.
-  if (finding !== 'culprit') for (const victim of state.trouble?.victims ?? []) excuse(state, victim);
+  const excused = finding === 'culprit' || finding === 'repaired' ? [] : (state.trouble?.victims ?? []);
+  for (const victim of excused) excuse(state, victim);
   state.trouble = undefined;
 }
 

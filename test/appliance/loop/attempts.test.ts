@@ -191,10 +191,10 @@ describe('a batch with a bad member', () => {
     expect((await night(w)).failure).toMatchObject({ triage: 'health_failure', diagnostics: 'the console log' });
   });
 
-  test('a late regression is traced to the change that the evidence names, in few restarts', async () => {
+  test('a late regression is traced to the change that the evidence names, with no restart', async () => {
     const w = among(good('bad', { unseen: 'spoilt' }), [{ id: 'unseen', passing: true, hidden: true }]);
     expect((await night(w)).failure).toMatchObject({ triage: 'regression', victims: ['unseen'] });
-    expect(w.events('probed')).toHaveLength(2);
+    expect(w.count('restart')).toBe(2);
   });
 
   test('the cheap tier is not trusted when the target is still unwell after it', async () => {

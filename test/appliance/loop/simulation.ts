@@ -29,7 +29,7 @@ function night(random) {
   const pick = (choices) => choices[Math.floor(random() * choices.length)];
   const specs = [
     { id: 'seen', passing: true, upstream: random() < 0.5 ? good('seen') : undefined },
-    { id: 'unseen', passing: true, hidden: true },
+    { id: 'unseen', passing: true, hidden: true, upstream: random() < 0.5 ? good('unseen') : undefined },
   ];
   for (let i = 0, count = 2 + random() * 5; i < count; i++) {
     const id = `item${i}`;

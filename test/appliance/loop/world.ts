@@ -218,6 +218,7 @@ export class World {
           return { system: 'Write a plan.', task: `Fix ${id}.${task}`, plan: { type: 'string' }, derived, inspection };
         }),
         rebrief: async (id, setbacks) => this.specs.get(id).rebrief?.(setbacks),
+        repeats: ({ body }, failed) => body.does !== undefined && body.does === failed.change.body.does,
         review: async (_, plan) => (plan.refused ? plan : { change: plan }),
       },
       executor: {

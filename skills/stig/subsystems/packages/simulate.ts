@@ -11,7 +11,7 @@ const KEEP = script(import.meta.url, 'keep.sh');
 /** Begins the key of each obstacle that a simulation finds. */
 export const WOULD_REMOVE = 'would-remove:';
 
-function requestOf({ argv: [program = '', ...args] }: Call): { verb: 'install' | 'remove'; names: string[] }[] {
+export function requestOf({ argv: [program = '', ...args] }: Call): { verb: 'install' | 'remove'; names: string[] }[] {
   const [word = '', ...names] = readArguments(args, 'o c t').operands;
   const verb = word === 'install' ? word : /^(?:remove|purge|erase|autoremove)$/.test(word) ? 'remove' : undefined;
   const plain = names.filter((name) => /^\w[\w.+:-]*$/.test(name));
