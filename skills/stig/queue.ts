@@ -248,7 +248,7 @@ export class StigQueue implements WorkQueue {
     const { applicability, inventory } = this.parts;
     if (!applicability.passesOver(rule)) return undefined;
     await inventory.refresh('configuration', signal);
-    const lacking = applicability.lacking(rule, inventory);
+    const lacking = applicability.awaited(rule, inventory);
     if (!lacking) return undefined;
     return waitFor(
       `absent:${lacking}`,

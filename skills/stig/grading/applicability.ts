@@ -64,6 +64,12 @@ export class Applicability {
     return (strict && inWords(this.absent(rule, guest).filter((one) => this.isRequired(one)))) || undefined;
   }
 
+  /** The same, unless the rule is the very one that installs it. */
+  awaited(rule: Rule, guest: Guest): string | undefined {
+    const own = provides(testsOf(rule.checks)).map((name) => `package:${name}`);
+    return this.absent(rule, guest).every((one) => own.includes(one)) ? undefined : this.lacking(rule, guest);
+  }
+
   private doubt(rule: Rule, guest: Guest): string | undefined {
     const absent = this.absent(rule, guest);
     if (!this.coverage) {

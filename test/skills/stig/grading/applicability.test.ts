@@ -51,6 +51,15 @@ describe('a rule that the scanner passes over', () => {
     expect(regraded(installed('ufw'), STRICT).unmet.join()).toContain('lacks the package ufw');
   });
 
+  it.each([
+    ['ufw', undefined],
+    ['gufw', 'the package ufw'],
+  ])('waits for what it lacks, unless it installs that itself: %s', (name, awaited) => {
+    const rules = [ruleOf('A', { conditions: [installed('ufw')], checks: [installed(name)] })];
+    const applicability = new Applicability({ rules, leftOut }, new Coverage(manualOf({ A: STRICT }), rules, []));
+    expect(applicability.awaited(rules[0], { value: () => undefined })).toBe(awaited);
+  });
+
   it('leaves the requirement to its other rule, where that applies', () => {
     expect(regraded(UEFI, STRICT, ['pass']).verdict).toBe('not_applicable');
     expect(regraded(UEFI, STRICT, ['not_applicable']).verdict).toBe('not_checked');
