@@ -28,7 +28,7 @@ export async function attempt(ctx: Context, all: Attempt[]): Promise<void> {
   let grading: Grading | undefined = await tx.grade(ctx, items, tx.touchedBy(all));
   let winners = batch.filter(succeeded);
   let losers = batch.filter((member) => !succeeded(member));
-  const { events, again } = judge(ctx.state, batch, losers);
+  const { events, again } = judge(ctx.state, batch, losers, suspects);
   while (winners.length > 0 && losers.some(touchedAny)) {
     grading = await dropLosers(ctx, losers, grading);
     if (!grading) break;

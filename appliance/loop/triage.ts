@@ -27,8 +27,16 @@ function mayHaveSpoilt(state: State, mate: Attempt, loser: Attempt): boolean {
   return mate !== loser && touchedAny(mate) && familyOf(mate) === familyOf(loser);
 }
 
-/** The verdicts on the members that failed. One that a batch-mate may have spoilt is tried `again`, alone. */
-export function judge(state: State, batch: Attempt[], losers: Attempt[]): { events: Event[]; again: Attempt[] } {
+/**
+ * The verdicts on the members that failed. One that a batch-mate may have spoilt is tried `again`, alone. So is one that
+ * may have found its work done by a member that has `gone` since.
+ */
+export function judge(
+  state: State,
+  batch: Attempt[],
+  losers: Attempt[],
+  gone: Attempt[],
+): { events: Event[]; again: Attempt[] } {
   const events: Event[] = [];
   const again: Attempt[] = [];
   for (const loser of losers) {
@@ -51,7 +59,10 @@ export function judge(state: State, batch: Attempt[], losers: Attempt[]): { even
       (overlaps(loser, batch) || losers.some((mate) => mayHaveSpoilt(state, mate, loser)))
     ) {
       again.push(loser);
-    } else if (grade && nothingToFix(grade) && !touchedAny(loser) && batch.length > losers.length) {
+    } else if (
+      !touchedAny(loser) &&
+      (gone.length > 0 || (grade && nothingToFix(grade) && batch.length > losers.length))
+    ) {
       again.push(loser);
     } else {
       events.push({ type: 'failed', attempt, ...failureOf(loser) });

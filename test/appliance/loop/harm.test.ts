@@ -118,6 +118,12 @@ test("the search for what broke a rule begins with the changes of that rule's fa
   expect(w.target.values.victim).toBe('ok');
 });
 
+test('a change whose work was done by one that is taken out is not charged', async () => {
+  const w = world([{ id: 'a', upstream: good('a', { backup: 'locked', item0: 'ok' }) }, ...fixable(2)]);
+  await w.run({ noModel: true });
+  expect(story(w, 'item0')).toEqual(['upstream proven']);
+});
+
 test.each([
   [true, [['item0', 'item1', 'item2', 'a'], ['a']]],
   [false, [['item0', 'item1', 'item2', 'a'], ['item0', 'item1', 'item2'], ['a']]],
