@@ -3,6 +3,7 @@ import { linesOf, script } from '../host/ssh/scripts.js';
 import type { Guest } from '../host/ssh/types.js';
 import type { Did, Footprint } from './footprint.js';
 import { type SystemDelta, BUSY } from './inventory.js';
+import { whole } from './listing.js';
 import {
   type ChangeRecord,
   type FileDelta,
@@ -56,7 +57,7 @@ export async function claim(member: Member, found: Found, guest: Guest, signal: 
       delta.resource.startsWith('package:') ? `${did(delta)} ${delta.resource}` : [],
     );
     const args = [...[...footprint.lines].filter((line) => line.startsWith('names ')), ...packages];
-    footprint.add(linesOf((await guest.run({ script: FOLLOWERS, args, seconds: 300 }, signal)).stdout));
+    footprint.add(linesOf(await whole(guest, { script: FOLLOWERS, args }, signal)));
     mine = own();
   }
   record.files.push(...mine.files);

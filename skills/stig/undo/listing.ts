@@ -63,7 +63,7 @@ const scripts = {
 };
 
 /** What a listing lacks would later look new, and be removed with the fix that it is charged to. */
-async function whole(guest: Guest, command: Omit<Command, 'seconds'>, signal: AbortSignal): Promise<Buffer> {
+export async function whole(guest: Guest, command: Omit<Command, 'seconds'>, signal: AbortSignal): Promise<Buffer> {
   const { stdout, stopped, truncated } = await guest.run({ ...command, ...LARGE }, signal);
   if (!stopped && !truncated) return stdout;
   throw new Outage(

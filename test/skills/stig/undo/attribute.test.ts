@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { changeOf } from '../../../../skills/stig/subsystems/steps.js';
-import { attribute } from '../../../../skills/stig/undo/attribute.js';
+import { attribute, claim } from '../../../../skills/stig/undo/attribute.js';
 import { Footprint } from '../../../../skills/stig/undo/footprint.js';
 import { unlistedChanges } from '../../../../skills/stig/undo/unlisted.js';
 import { tracked } from './guest.js';
@@ -144,4 +144,13 @@ it.each([
   const guest = { run: async ({ args }) => ({ stdout: (args[1] === 'all' ? everywhere : args.slice(2)).join('\n') }) };
   const found = await unlistedChanges(guest, { text, startedAt: 0, footprint: Footprint.of({ text }) }, () => false);
   expect(found.map(({ resource }) => resource)).toEqual(paths.map((path) => `unlisted:${path}`));
+});
+
+it('gives a large package the last of its files too', async () => {
+  const listed = Buffer.from(`${'made =file:/usr/lib/big/module.py\n'.repeat(5000)}made =file:/etc/last.conf\n`);
+  const guest = { run: async ({ maxBytes = 2 ** 16 }) => ({ stdout: listed.subarray(0, maxBytes) }) };
+  const [member] = batchOf('apt-get install -y big');
+  const files = [{ path: '/etc/last.conf', after: state('0644') }];
+  await claim(member, { files, others: [{ resource: 'package:big', after: '1' }] }, guest);
+  expect(member.record.files).toEqual(files);
 });
