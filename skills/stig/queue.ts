@@ -30,6 +30,7 @@ import { onlyAnExample, otherRelease, releaseTests } from './fix/rules/for-a-per
 import { explain } from './scap/oval/explain.js';
 import type { Decisions } from './fix/rules/decisions.js';
 import { upstreamFix } from './fix/fixes.js';
+import { repeats } from './fix/repeats.js';
 import { isVerbatim } from './fix/review/faithful.js';
 import type { Briefed, Briefing, Clearing, Evidence, Planner } from './fix/planner.js';
 import { type Step, StepsBody, changeOf, quotesSecret } from './subsystems/steps.js';
@@ -175,6 +176,10 @@ export class StigQueue implements WorkQueue {
     return Promise.resolve(this.judge(this.parts.catalogue.rule(item), plan, forReview as ForReview));
   }
 
+  repeats(change: Change, failed: { change: Change; applied: Applied }): boolean {
+    return repeats(change, failed);
+  }
+
   appraise(change: Change, applied?: Applied): Appraisal {
     return applied?.undo
       ? appraiseRecord(loadRecord(this.parts.blobs, applied.undo), change, applied.effects)
@@ -244,7 +249,7 @@ export class StigQueue implements WorkQueue {
     const { applicability, inventory } = this.parts;
     if (!applicability.passesOver(rule)) return undefined;
     await inventory.refresh('configuration', signal);
-    const lacking = applicability.lacking(rule, inventory);
+    const lacking = applicability.awaited(rule, inventory);
     if (!lacking) return undefined;
     return waitFor(
       `absent:${lacking}`,
