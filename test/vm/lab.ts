@@ -24,7 +24,7 @@ export const TIMER_SECONDS = 20;
 /** Each kind of guest has a name and a port of its own. A cloud image takes the place of every kind. */
 function guestFor(kind: string) {
   const which = IMAGE ? 'image' : kind;
-  const at = ['plain', 'lived-in', 'rhel-shaped', 'image'].indexOf(which);
+  const at = ['plain', 'lived-in', 'rhel-shaped', 'image', 'rhel-luks'].indexOf(which);
   const name = at === 0 ? LAB_NAME : `${LAB_NAME}-${which}`;
   return [
     '--name',

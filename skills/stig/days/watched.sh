@@ -8,5 +8,5 @@ printf '\n== changed\n'
 find /etc /var/log -xdev -cnewer "$stamp" ! -type d | head -n 200
 rm "$stamp"
 # A job may have asked for a reboot in a few minutes.
-shutdown -c &>/dev/null
+[[ ! -e /run/systemd/shutdown/scheduled ]] || shutdown -c &>/dev/null
 exit "$code"

@@ -14,7 +14,7 @@ rm /usr/sbin/grub-mkconfig
 printf '%s\n' 'global { system_id_source = "lvmlocal" }' 'local { system_id = "lab" }' 'activation { monitoring = 0 }' >/etc/lvm/lvmlocal.conf
 dracut --quiet --no-hostonly --lvmconf --no-compress --no-early-microcode --modules 'base bash udev-rules rootfs-block fs-lib kernel-modules dm lvm crypt' \
   --drivers 'virtio_pci virtio_blk xfs dm-mod dm-crypt xts ecb crc32c_generic' --filesystems xfs --install /etc/lvm/lvmlocal.conf \
-  "/boot/initramfs-$version.img" "$version"
+  "/boot/initramfs-$version.img" "$version" 2> >(grep -v firmware_class >&2)
 
 arguments='rd.lvm.lv=lab/root console=ttyS0 loglevel=4 security=selinux'
 printf '%s\n' GRUB_TIMEOUT=0 "GRUB_CMDLINE_LINUX=\"$arguments\"" 'GRUB_DISABLE_RECOVERY="true"' GRUB_ENABLE_BLSCFG=true >/etc/default/grub
