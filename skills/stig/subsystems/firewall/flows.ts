@@ -7,6 +7,7 @@ import { trafficOf } from '../network/traffic.js';
 import { type Service, servicesOf } from '../services/running.js';
 import { type Precaution, type Prerequisite, waitFor } from '../subsystem.js';
 import { served } from './listening.js';
+import { wantsSwitchOn } from './switch.js';
 
 /** By their usual ports, the protocols that agree on a further port for each transfer or call. */
 const NEGOTIATING: Record<string, string> = {
@@ -30,6 +31,7 @@ const PROTOCOLS: Record<string, string> = {
 type Range = [from: number, to: number];
 
 function firewallEnabledBy(tests: TestView[]): string | undefined {
+  if (wantsSwitchOn(tests)) return 'ufw';
   if (/^(?:inactive|masked|disabled)\b/m.test(wantedText(tests))) return undefined;
   return /ufw|firewalld/.exec(namesTested(tests, UNIT_TYPES, 'unit').join())?.[0];
 }

@@ -5,6 +5,7 @@ import { enabledWithCare } from '../services/enable.js';
 import { unitWorks } from '../services/probe.js';
 import { type Remedy, type Subsystem, validator } from '../subsystem.js';
 import { flowsKnown, rangesOpened } from './flows.js';
+import { switchWorks, switchedOnWithCare } from './switch.js';
 import { tellFirewall } from './tell.js';
 import { portsListening, portsReachable } from './guard.js';
 
@@ -51,10 +52,11 @@ export const firewall: Subsystem = {
   beforeEnabling: { ufw: script(import.meta.url, 'ufw.sh'), firewalld: FIREWALLD },
   probes: [
     unitWorks('ufw', 'ufw status', /^Status: active/m, [{ step: 'service', name: 'ufw', state: 'enabled' }]),
+    switchWorks,
     unitWorks('firewalld', 'firewall-cmd --state', /^running/m),
   ],
   guards: [portsListening, portsReachable],
   prerequisites: [flowsKnown],
   precautions: [rangesOpened],
-  remedies: [installedWithCare, enabledWithCare('firewalld')],
+  remedies: [installedWithCare, switchedOnWithCare, enabledWithCare('firewalld')],
 };
