@@ -96,7 +96,9 @@ export class StigEvaluator implements Evaluator {
 
   async whyNoRestart(signal: AbortSignal): Promise<string | undefined> {
     const obstacles = await obstaclesToBoot({ ask: asking(this.parts.guest, signal) });
-    return obstacles.length > 0 ? `The server would not come back by itself. ${obstacles.join(' ')} Reboot it yourself` : undefined;
+    return obstacles.length > 0
+      ? `The server would not come back by itself. ${obstacles.join(' ')} Reboot it yourself`
+      : undefined;
   }
 
   async restart(signal: AbortSignal): Promise<Check> {

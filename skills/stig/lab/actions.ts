@@ -103,7 +103,10 @@ export async function up(host: Host, options: UpOptions): Promise<void> {
     );
   }
   if (container && KINDS[kind]?.locked) {
-    throw new Refusal(`A container has no disk to lock, so ${kind} is a VM.`, 'Leave --container out, or take rhel-shaped.');
+    throw new Refusal(
+      `A container has no disk to lock, so ${kind} is a VM.`,
+      'Leave --container out, or take rhel-shaped.',
+    );
   }
   const content = await contentTable(dirname(file), kind, own.content);
   const lab = found ?? (await guests.create(name, options.port ?? inPlace?.ssh.port ?? DEFAULT_PORT, kind, own.inputs));

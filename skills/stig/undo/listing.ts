@@ -107,7 +107,8 @@ export async function listConfiguration(guest: Guest, also: string[], signal: Ab
   for (const [path, entry] of parseEntries(fields.slice(1, -3))) {
     if (path.startsWith(INVOCATION)) listed.running.set(`unit:${path.slice(INVOCATION.length)}`, entry.link);
     else if (PACKAGE_DATABASE.test(path)) listed.packagesVersion += entry.version;
-    else if (!path.startsWith('/run/') && !STATES.some(({ rebuilt }) => rebuilt?.test(path))) listed.files.set(path, entry);
+    else if (!path.startsWith('/run/') && !STATES.some(({ rebuilt }) => rebuilt?.test(path)))
+      listed.files.set(path, entry);
   }
   for (const [, point, , options = ''] of linesOf(mounts).map((line) => line.split(' '))) {
     // Some file systems show the password that they were mounted with, and a remount does not need it.

@@ -16,6 +16,7 @@ dir=''
 # The reading ends of a command's two streams, and of the news that it has ended. They have no names, since SELinux lets a
 # confined program such as chronyc use its caller's pipes, but not a file that lies in /run.
 make_pipes() {
+  # shellcheck disable=SC2094 # each is a pipe of its own
   exec 4<> <(:) 6< <(:) 7< <(:)
   [[ -z $dir ]] || rm -rf "$dir"
   # In memory, so that commands still run when the disk is full.

@@ -33,7 +33,12 @@ const jump = z
 const reached = hop.extend({ jump });
 const endpointConfig = reached.refine(canLogIn, NO_KEY);
 
-export const sshConfig = reached.extend({ sudo_password_file: text.optional(), sudo_role: text.regex(/^\w+_r$/, 'must be an SELinux role, such as "sysadm_r"').optional() }).refine(canLogIn, NO_KEY);
+export const sshConfig = reached
+  .extend({
+    sudo_password_file: text.optional(),
+    sudo_role: text.regex(/^\w+_r$/, 'must be an SELinux role, such as "sysadm_r"').optional(),
+  })
+  .refine(canLogIn, NO_KEY);
 
 /** What a rehearsal's clone reaches through the appliance. */
 const repositories = z

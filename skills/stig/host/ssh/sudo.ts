@@ -91,7 +91,10 @@ export async function runAsRoot(
 ): Promise<RootChannel> {
   const tag = nonce();
   // -k: a cached credential would prove nothing about the password.
-  const sudo = account.user === 'root' ? '' : `bash -c ${quote(SUDO)} ${quote(account.role ?? ROLES)} -k -S -p ${tag}:password -- `;
+  const sudo =
+    account.user === 'root'
+      ? ''
+      : `bash -c ${quote(SUDO)} ${quote(account.role ?? ROLES)} -k -S -p ${tag}:password -- `;
   const plain = `exec env LC_ALL=C ${sudo}bash -c ${quote(`${UNCONFINED}; ${launch.script}`)} ${tag} ${quote(launch.argument)}`;
   const start = async ({ line, pty }: { line: string; pty: boolean }): Promise<RootChannel> => {
     const channel = await connection.exec(line, pty);

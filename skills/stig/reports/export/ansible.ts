@@ -2,7 +2,16 @@
 import { sha256 } from '../../../../appliance/sdk.js';
 import { script } from '../../host/ssh/scripts.js';
 import type { StepOf } from '../../subsystems/steps.js';
-import { COMES_BACK, REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
+import {
+  COMES_BACK,
+  REBOOT_DUE,
+  STAMPS,
+  followUpsOf,
+  partsOf,
+  swapsIn,
+  tagsNeeding,
+  variablesIn,
+} from './hardening.js';
 import type { Hardening, PlacedStep, RuleChange, Swap, Variable } from './hardening.js';
 import { Jinja, yamlOf } from './yaml.js';
 
@@ -214,7 +223,12 @@ function ending({ validation }: Hardening): Task[] {
       tags: ['always'],
       block: [
         ...checks,
-        task('See that it would come back', 'command', { argv: ['bash', '-c', COMES_BACK] }, { when: wanted, changed_when: false }),
+        task(
+          'See that it would come back',
+          'command',
+          { argv: ['bash', '-c', COMES_BACK] },
+          { when: wanted, changed_when: false },
+        ),
         task('Reboot', 'reboot', { reboot_timeout: 1800 }, { when: wanted }),
         task('A reboot is due', 'debug', { msg }, { when: `not (${wanted})` }),
       ],

@@ -2,7 +2,16 @@
 import { quote } from '../../host/ssh/connection.js';
 import { script } from '../../host/ssh/scripts.js';
 import { STEP_SCRIPTS } from '../../fix/steps/scripts.js';
-import { COMES_BACK, REBOOT_DUE, STAMPS, followUpsOf, partsOf, swapsIn, tagsNeeding, variablesIn } from './hardening.js';
+import {
+  COMES_BACK,
+  REBOOT_DUE,
+  STAMPS,
+  followUpsOf,
+  partsOf,
+  swapsIn,
+  tagsNeeding,
+  variablesIn,
+} from './hardening.js';
 import type { Hardening, PlacedStep, RuleChange, Variable } from './hardening.js';
 import { placeOf } from './lines.js';
 

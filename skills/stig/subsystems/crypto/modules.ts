@@ -12,7 +12,8 @@ export function policyOf(files: Files): { name: string; modules: string[] } {
   return { name, modules };
 }
 
-const sitesModules = (files: Files): string[] => policyOf(files).modules.filter((name) => !name.startsWith('STIGWRIGHT-'));
+const sitesModules = (files: Files): string[] =>
+  policyOf(files).modules.filter((name) => !name.startsWith('STIGWRIGHT-'));
 
 export const modulesNamed: Prerequisite = ({ fix }, { files }) => {
   const replaces = /update-crypto-policies\s+--set\b/.test(fix) && !fix.includes('--show');

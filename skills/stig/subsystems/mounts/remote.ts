@@ -24,9 +24,11 @@ async function needsOf(view: View): Promise<Need[]> {
       name ? [{ point, names: [name], isMet: (files) => files.value(`package:${name}`) !== undefined }] : [],
     );
   const starts = (files: Files): boolean => files.paths(/^\/etc\/systemd\/.*\.wants\/autofs\.service$/).length > 0;
-  const automounted = linesOf(part('automounted')).map(
-    (point): Need => ({ point, names: ['autofs', 'autofs.service'], isMet: starts }),
-  );
+  const automounted = linesOf(part('automounted')).map((point): Need => ({
+    point,
+    names: ['autofs', 'autofs.service'],
+    isMet: starts,
+  }));
   return [...helped, ...automounted];
 }
 

@@ -41,5 +41,9 @@ export const mayTakeRole: Prerequisite = async ({ tests, prose, fix }, view) => 
     if (user !== false && user !== undefined) barred.push(`${account.name} (${user})`);
   }
   if (barred.length === 0) return undefined;
-  return waitFor(`role:${role}`, `${someOf(barred, 10)} may not take the role ${role}, and would lose sudo.`, mapTo(role));
+  return waitFor(
+    `role:${role}`,
+    `${someOf(barred, 10)} may not take the role ${role}, and would lose sudo.`,
+    mapTo(role),
+  );
 };

@@ -31,7 +31,9 @@ it.each([
   const answers = { 'selinux/context': ([context]) => `valid=${+!context.startsWith('staff_u:sysadm_r:sysadm_t')}` };
   const tests = [passed('/etc/sudoers', '', 'ROLE=(\\w+)', [[{ values: ['sysadm_r'] }]])];
   const rule = { tests, prose: 'Add %admins ALL=(ALL) ROLE=sysadm_r ALL', fix: '' };
-  expect((await mayTakeRole(rule, viewWith({ texts, answers })))?.reason).toEqual(reason && expect.stringMatching(reason));
+  expect((await mayTakeRole(rule, viewWith({ texts, answers })))?.reason).toEqual(
+    reason && expect.stringMatching(reason),
+  );
 });
 
 const policy = (name, types = '', provider = 'ldap') => ({
@@ -54,7 +56,9 @@ it.each([
 it('fails a policy that loses a module, or the keys of Active Directory', async () => {
   const [old, modern] = ['aes256-cts-hmac-sha1-96', 'aes256-cts-hmac-sha384-192'];
   expect(await change(policyServes, policy('FIPS:SITE'), policy('FIPS:STIG'))).toContain('lost its module SITE');
-  expect(await change(policyServes, policy('DEFAULT', old, 'ad'), policy('FIPS', modern, 'ad'))).toContain('Active Directory');
+  expect(await change(policyServes, policy('DEFAULT', old, 'ad'), policy('FIPS', modern, 'ad'))).toContain(
+    'Active Directory',
+  );
   expect(await change(policyServes, policy('DEFAULT', old), policy('FIPS', modern))).toBe('');
 });
 

@@ -33,5 +33,6 @@ borrow bookworm libpam-modules,util-linux "$root" lib/x86_64-linux-gnu/security/
 offered=$(awk '$1 == "offered" { print $3 }' "$recipe/packages.txt" | paste -sd , | tr , '|')
 awk -v RS= -v ORS='\n\n' "\$2 !~ /^($offered)\$/" "$root/var/lib/dpkg/status" >"$work/dpkg-status"
 
+# shellcheck disable=SC2119 # this recipe takes no arguments
 configure
 finish

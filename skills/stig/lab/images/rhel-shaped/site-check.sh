@@ -1,5 +1,6 @@
 #!/bin/bash
 # Uses what the site has, independently of the guards. It prints a line for each, and fails if any is broken.
+# shellcheck disable=SC2317 # the loop calls them by name
 [[ -z ${ASKED_FOR-} ]] || exec cat "/root/$ASKED_FOR-password"
 
 logs_in_and_uses_sudo() {

@@ -33,7 +33,11 @@ function original(devices, { os = '', says = {}, free = 2 ** 40, version = [11, 
 
 function plan(server, obstacles = '') {
   const said = (script) =>
-    /boot_obstacles/.test(script) ? `== obstacles\n${obstacles}\n== end` : /uuid/.test(script) ? '== uuid\nab' : '22\n10.0.0.9/24 mac';
+    /boot_obstacles/.test(script)
+      ? `== obstacles\n${obstacles}\n== end`
+      : /uuid/.test(script)
+        ? '== uuid\nab'
+        : '22\n10.0.0.9/24 mac';
   const guest = { run: async ({ script }) => ({ code: 0, stdout: Buffer.from(said(script)), stderr: '' }) };
   return planClone(server, guest, { name: 'clone', uuid: 'new', folder: '/pool', snapshots: true }, signal);
 }
