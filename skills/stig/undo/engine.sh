@@ -94,7 +94,8 @@ operate() {
     copy) { cmp -s -- "$payload" "$name" || keep_copy "$name"; replace "$name" cp -a -- "$payload"; } ;;
     own) [[ ! -e $name && ! -L $name ]] || despite_mark "$name" own "$name" ;;
     sysctl) sysctl -qw "$name=$payload" ;;
-    remount) mount --options-mode ignore -o "remount,$payload" -- "$name" ;;
+    # Since util-linux 2.39, a remount keeps each restriction that it is not told to lift.
+    remount) mount --options-mode ignore -o "remount,exec,suid,dev,$payload" -- "$name" ;;
     clear | state) restore_state ;;
     stop) ! systemctl -q is-active -- "$name" || unit stop ;;
     start) start_unit ;;
