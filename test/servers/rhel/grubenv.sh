@@ -2,8 +2,6 @@
 # As on RHEL 8, the kernel's arguments are in grubenv. The check reads the entries alone, so the fix is taken back.
 # rule: grub2_pti_argument WAITING_FOR_OPERATOR
 # reverted: undo
-# Nobody has said who may edit the boot menu, either.
-# rule: grub2_admin_username WAITING_FOR_OPERATOR boot_superuser
 prepare() {
   grub2-editenv /boot/grub2/grubenv set "kernelopts=$(sed -n 's/^options //p' /boot/loader/entries/*.conf | head -n 1)"
   # shellcheck disable=SC2016 # GRUB expands it

@@ -11,8 +11,8 @@ const CHOICES = 'Do without that file system, or record a waiver, which names it
 
 interface Need {
   point: string;
-  /** The packages and the units without which it is not mounted. */
-  names: string[];
+  /** The package or the service without which it is not mounted. */
+  name: string;
   isMet(files: Files): boolean;
 }
 
@@ -21,26 +21,30 @@ async function needsOf(view: View): Promise<Need[]> {
   const helped = linesOf(part('helped'))
     .map(words)
     .flatMap(([point = '', , name]): Need[] =>
-      name ? [{ point, names: [name], isMet: (files) => files.value(`package:${name}`) !== undefined }] : [],
+      name ? [{ point, name, isMet: (files) => files.value(`package:${name}`) !== undefined }] : [],
     );
-  const starts = (files: Files): boolean => files.paths(/^\/etc\/systemd\/.*\.wants\/autofs\.service$/).length > 0;
+  const starts = (files: Files): boolean =>
+    files.paths(/^\/etc\/systemd\/.*\.wants\/autofs\.service$/).length > 0 &&
+    files.value('unit:autofs.service') !== undefined;
   const automounted = linesOf(part('automounted')).map((point): Need => ({
     point,
-    names: ['autofs', 'autofs.service'],
+    name: 'autofs',
     isMet: starts,
   }));
   return [...helped, ...automounted];
 }
 
 const needing = (needs: Need[]): string =>
-  `The server mounts ${someOf([...new Set(needs.map(({ point }) => point))], 10)}, which needs ${needs[0]?.names[0]}.`;
+  `The server mounts ${someOf([...new Set(needs.map(({ point }) => point))], 10)}, which needs ${needs[0]?.name}.`;
 
 export const noMountNeedsIt: Prerequisite = async ({ tests, fix }, view) => {
   if (!/\b(?:remove|purge|erase|mask|disable)\b/.test(fix)) return undefined;
-  const named = [...namesTested(tests, PACKAGE_TYPES, 'name'), ...namesTested(tests, UNIT_TYPES, 'unit')];
+  // A unit is tested by a pattern, such as ^autofs\.(service|socket)$.
+  const units = namesTested(tests, UNIT_TYPES, 'unit').flatMap((unit) => /[\w-]+/.exec(unit) ?? []);
+  const named = [...namesTested(tests, PACKAGE_TYPES, 'name'), ...units];
   if (named.length === 0) return undefined;
-  const needs = (await needsOf(view)).filter(({ names }) => names.some((name) => named.includes(name)));
-  return needs.length > 0 ? waitFor(`mounted:${needs[0]?.names[0]}`, needing(needs), CHOICES) : undefined;
+  const needs = (await needsOf(view)).filter(({ name }) => named.includes(name));
+  return needs.length > 0 ? waitFor(`mounted:${needs[0]?.name}`, needing(needs), CHOICES) : undefined;
 };
 
 export const remoteMounts: Guard = {

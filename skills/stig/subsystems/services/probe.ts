@@ -19,12 +19,16 @@ export const unitStates: Probe = async (tests, view) => {
     .flatMap((path) => LOCAL_UNIT.exec(path)?.[1] ?? []);
   const names = [...masked, ...new Set(activeUnits(tests))];
   if (names.length === 0) return undefined;
-  const gaps = (await unitsOf(view, names)).flatMap((unit, at): Gap[] => {
+  const units = await unitsOf(view, names);
+  const listening = units.flatMap(({ ActiveState, Triggers }) => (ActiveState === 'active' ? Triggers : []));
+  const gaps = units.flatMap((unit, at): Gap[] => {
     const { Id, LoadState, ActiveState, SubState } = unit;
     if (at < masked.length)
       return LoadState === 'masked'
         ? []
         : [{ text: `systemd has ${Id} as ${LoadState}, not masked`, untilReboot: true }];
+    // A service such as pcscd ends when it is idle, and its socket starts it again.
+    if (ActiveState === 'inactive' && listening.includes(Id)) return [];
     return isLooping(unit) || /^(?:failed|inactive)$/.test(ActiveState)
       ? [{ text: `${Id} does not stay up: it is ${SubState}` }]
       : [];

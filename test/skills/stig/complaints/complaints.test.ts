@@ -23,6 +23,7 @@ it.each([
 
 it.each([
   ['cannot connect to logs.example.mil:514', true],
+  ["Can't synchronise: no selectable sources", true],
   ['cannot connect to 127.0.0.1:5432', false],
   ['invalid certificate for logs.example.mil', false],
 ])("takes %j for a site's host that is out of reach: %s", (line, missed) =>

@@ -66,7 +66,7 @@ const MOUNTED = { '== helped': '== helped\n/srv/a /sbin/mount.cifs cifs-utils\n=
 
 it.each([
   ['rpminfo', 'name', 'cifs-utils', 'dnf remove cifs-utils', /mounts \/srv\/a/],
-  ['systemdunitproperty', 'unit', 'autofs.service', 'systemctl mask autofs', /mounts \/home/],
+  ['systemdunitproperty', 'unit', '^autofs\\.(service|socket)$', 'systemctl mask autofs', /mounts \/home/],
   ['rpminfo', 'name', 'nfs-utils', 'dnf remove nfs-utils', undefined],
   ['rpminfo', 'name', 'cifs-utils', 'dnf install cifs-utils', undefined],
 ])('asks what is mounted before a %s rule on %s %s', async (type, name, value, fix, reason) => {
