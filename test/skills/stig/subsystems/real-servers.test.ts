@@ -5,6 +5,7 @@ import { eventRecorded } from '../../../../skills/stig/subsystems/audit/trial.js
 import { bootsAlone, obstaclesToBoot } from '../../../../skills/stig/subsystems/boot/alone.js';
 import { modulesNamed, policyServes } from '../../../../skills/stig/subsystems/crypto/modules.js';
 import { noMountNeedsIt, remoteMounts } from '../../../../skills/stig/subsystems/mounts/remote.js';
+import { unitStates } from '../../../../skills/stig/subsystems/services/probe.js';
 import { mayTakeRole } from '../../../../skills/stig/subsystems/sudo/roles.js';
 import { sourcesInUse } from '../../../../skills/stig/subsystems/time/probe.js';
 import { listSystem } from '../../../../skills/stig/undo/listing.js';
@@ -113,4 +114,19 @@ it.each([
     return (await listSystem({ run })).get('/boot/a').version;
   };
   expect((await versionAt(1)) === (await versionAt(2))).toBe(same);
+});
+
+it.each([
+  ['active', 'inactive', 0],
+  ['inactive', 'inactive', 2],
+  ['active', 'failed', 1],
+])('with its socket %s, takes a service that is %s for %i gaps', async (socket, service, gaps) => {
+  const items = ['a.service', 'a.socket'].map((unit) => ({
+    unit: [unit],
+    property: ['ActiveState'],
+    value: ['active'],
+  }));
+  const shown = `Id=a.service\nActiveState=${service}\n\nId=a.socket\nActiveState=${socket}\nTriggers=a.service\n`;
+  const view = viewWith({ answers: { 'systemctl show': shown } });
+  expect((await unitStates([{ ...passed(''), items }], view)).gaps).toHaveLength(gaps);
 });
