@@ -4,6 +4,18 @@ source ../../host/platform/replace.sh
 
 grub_env() { "$(command -v grub2-editenv || echo grub-editenv)" - "$@"; }
 
+# With these, a boot that cannot find its root reboots, where the kernel or dracut's shell would wait for ever.
+GIVE_UP=' panic=30 rd.shell=0 rd.emergency=reboot'
+
+# Edits the kernel's arguments with the sed script $1, where the menu takes them from entries, as on RHEL.
+edit_entries() {
+  local entry text
+  for entry in /boot/loader/entries/*.conf; do
+    [[ -f $entry ]] || continue
+    text=$(sed "/^options /$1" "$entry") && replace "$entry" like "$entry" <<<"$text" || return
+  done
+}
+
 # $1 is a folder for what end_trial needs. It fails, and changes nothing, where the system was not booted by GRUB.
 begin_trial() {
   local menu kernel initrd word words arguments='' link=/etc/grub2.cfg
@@ -30,15 +42,14 @@ fi
 set stigwright_trial=spent
 save_env stigwright_trial
 END
-    # A kernel that cannot find its root then reboots, where it would wait for ever.
-    sed -E 's/^\s*linux(16|efi)?\s.*/& panic=30/' "$1/menu"
-  } >"$1/tried" && replace "$menu" like "$menu" <"$1/tried"
+    sed -E "s/^\s*linux(16|efi)?\s.*/&$GIVE_UP/" "$1/menu"
+  } >"$1/tried" && replace "$menu" like "$menu" <"$1/tried" && edit_entries "s/\$/$GIVE_UP/"
 }
 
 end_trial() {
   local menu panic
   [[ -f $1/trial ]] && read -r menu panic <"$1/trial" || return 0
-  replace "$menu" like "$menu" <"$1/menu" && grub_env unset stigwright_trial || return
+  replace "$menu" like "$menu" <"$1/menu" && edit_entries "s/$GIVE_UP//" && grub_env unset stigwright_trial || return
   echo "$panic" >/proc/sys/kernel/panic
   rm "$1/trial"
 }
