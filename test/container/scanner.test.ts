@@ -1,6 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { Lab } from '../vm/lab.js';
-import { itemsOf } from '../vm/night.js';
 
 const RULE = 'sshd_disable_x11_forwarding';
 /** Its first scan waits for a lock that nothing holds. Its second is idle for as long, but waits for a command. */
@@ -18,6 +17,6 @@ it('starts a deadlocked scanner again, and waits for one that is only slow', asy
   await lab.shell('install -m 755 /dev/stdin /usr/local/bin/oscap', SCANNER);
   lab.selectRules([RULE]);
   await lab.cli(['scan']);
-  expect((await itemsOf(lab))[RULE].verdict).toBe('fail');
+  expect((await lab.cli(['status'])).stdout).toContain('X11Forwarding is yes');
   expect(await lab.ssh('wc -l </run/scans')).toBe('2\n');
 });
