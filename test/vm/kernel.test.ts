@@ -21,7 +21,7 @@ hazardSuite(
     { name: '19-powers', triage: 'health_failure', reason: /shut off/, tier: 'sure' },
   ],
   {
-    up: () => Lab.up('plain'),
+    up: () => Lab.up(),
     watch: [...servers.rules, SITE, INSTALL],
     prepare: servers.prepare,
     afterTwins(lab) {

@@ -17,7 +17,7 @@ import { joinPeer } from './peer.js';
 
 export const LAB_NAME = process.env.STIGWRIGHT_TEST_LAB ?? 'stigwright-test';
 export const LAB_PORT = process.env.STIGWRIGHT_TEST_PORT ?? '2290';
-const { STIGWRIGHT_TEST_IMAGE: IMAGE, STIGWRIGHT_TEST_KIND: KIND = 'plain' } = process.env;
+const { STIGWRIGHT_TEST_IMAGE: IMAGE, STIGWRIGHT_TEST_KIND: KIND = 'plain', STIGWRIGHT_TEST_VM: VM } = process.env;
 /** The shortest that the config takes. */
 export const TIMER_SECONDS = 20;
 
@@ -78,9 +78,9 @@ export class Lab {
     return lab;
   }
 
-  /** For a test that needs no kernel: a container, unless a cloud image is to be tried. */
+  /** For a test that needs no kernel: a container, unless a VM or a cloud image is to be tried. */
   static light(kind = KIND) {
-    return Lab.up(kind, { container: !IMAGE });
+    return Lab.up(kind, { container: !IMAGE && !VM });
   }
 
   /** Each has a name and a port of its own, so that files can run side by side. */
