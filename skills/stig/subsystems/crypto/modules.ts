@@ -12,6 +12,10 @@ export function policyOf(files: Files): { name: string; modules: string[] } {
   return { name, modules };
 }
 
+/** The back ends are links to a shipped policy, and files that the tool writes once the policy has a module. */
+export const writtenFromModules = (path: string, files: Files): boolean =>
+  path.startsWith('/etc/crypto-policies/back-ends/') && policyOf(files).modules.length > 0;
+
 const sitesModules = (files: Files): string[] =>
   policyOf(files).modules.filter((name) => !name.startsWith('STIGWRIGHT-'));
 

@@ -1,6 +1,7 @@
 /** What a fix drops in passing: `sed -i` cuts a link, `chown` clears set-id bits, a new copy has no ACL or label. */
 import type { FileState } from '../../host/ssh/file-state.js';
 import { linesOf, script } from '../../host/ssh/scripts.js';
+import { writtenFromModules } from '../crypto/modules.js';
 import { askParts } from '../evidence.js';
 import type { Guard, Harm } from '../subsystem.js';
 
@@ -32,7 +33,7 @@ export const fileAttributes: Guard = {
       );
       const harms = paths.flatMap((path) => {
         const [before, now] = [states.get(path), view.files.file(path)];
-        return before && now ? dropped(path, before, now) : [];
+        return before && now && !writtenFromModules(path, view.files) ? dropped(path, before, now) : [];
       });
       const asked =
         touched.length > 0 && view.files.value('mount:/sys/fs/selinux')

@@ -161,3 +161,17 @@ it.each([
     detail: expect.stringContaining(words),
   });
 });
+
+it.each([
+  ['FIPS', 'failed'],
+  ['FIPS:STIG', 'ok'],
+])('finds a back end that is no longer a link, under the policy %s, %s', async (policy, status) => {
+  const path = '/etc/crypto-policies/back-ends/nss.config';
+  const guest = (state) => ({
+    texts: { '/etc/crypto-policies/config': policy },
+    states: { [path]: { mode: '0644', owner: '0:0', ...state } },
+    answers: { getcap: '== end' },
+  });
+  const [link, file] = [guest({ type: 'l', link: '/usr/share/nss.txt' }), guest({ type: 'f' })];
+  expect(await change(fileAttributes, link, file, [`file:${path}`])).toMatchObject({ status });
+});

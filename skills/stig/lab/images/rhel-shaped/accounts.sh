@@ -40,6 +40,7 @@ ln -s crond /etc/pam.d/cron
 sed -i 's/ yescrypt / sha512 /' /usr/share/authselect/default/*/{system,password}-auth
 mkdir -p /etc/authselect/custom /var/lib/authselect /usr/share/authselect/vendor /etc/dconf/db/distro.d/locks
 authselect select sssd --force --nobackup --quiet
+echo 'd /run/faillock 0755 root root -' >/usr/lib/tmpfiles.d/pam.conf
 
 cat >/etc/profile <<'END'
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
