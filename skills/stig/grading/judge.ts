@@ -9,6 +9,7 @@ import { type Demand, type Gap, type View, NoAnswer, linesIn } from '../subsyste
 import { words } from '../subsystems/lines.js';
 import type { Subsystem } from '../subsystems/subsystem.js';
 import { type Effect, probeEffect } from '../subsystems/effect.js';
+import { missingPrograms } from './check-script.js';
 
 export interface Judgement {
   grade: Grade;
@@ -76,6 +77,9 @@ export async function judge(
   const wouldFail = (world: World): boolean =>
     foresee({ ...world, files: { ...world.files, ...rest?.files } }).includes('fail');
   try {
+    const missing = rule.checkScript ? await missingPrograms(rule.checkScript, view) : [];
+    if (missing.length > 0)
+      return notChecked(rule, `Its check is a script that runs ${missing.join(' and ')}, which the guest lacks.`);
     const demand = { prose: proseOf(rule), wouldFail };
     const effect = await probeEffect(tests, view, demand);
     const objected = (await objections?.(tests, demand)) ?? [];

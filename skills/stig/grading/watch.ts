@@ -71,6 +71,8 @@ export class Watch {
       const { grade, probedBy, checks, conditions, files } = this.of(rule);
       if (anyTouch(conditions, readable)) return true;
       if (grade?.verdict === 'not_applicable') return false;
+      // Nothing says what a script reads.
+      if (rule.checkScript) return true;
       if (checks.some(({ walks }) => walks)) return this.needsWalk(rule, [...readable, ...brought(files)]);
       return probedBy?.some((subsystem) => stirred.includes(subsystem)) || anyTouch(checks, readable);
     });
