@@ -11,8 +11,8 @@ const NAME = /\/|@|\w\.\w+\.\w|\.(?:com|org|net|mil|gov)$|\.\.\.|^[A-Z]+_[A-Z_]+
 const BEFORE_NAME = /[%<{]$|(?:user|group|role|owner|host|server|peer|domain)s?(?:name)?\W+(?:[\w.-]+, ?)*$/i;
 /** Whom a line of sudoers is for. */
 const AFTER_NAME = /^ \S+ ?= ?\(/;
-/** A log may have any name. */
-const LOG = /^\/var\/log\//;
+/** A log may have any name, and a package's program has the same one everywhere. */
+const NOBODYS = /^\/(?:var\/log|(?:usr\/)?s?bin)\//;
 
 /**
  * The names in a line that only the rule's prose vouches for. A name is good where the check demands it, the content's
@@ -29,7 +29,7 @@ export function examplesIn(line: string, header: string, pattern: string, situat
   const examples = [...words].filter(({ 0: word, index }) => {
     const [before, after] = [line.slice(0, index), line.slice(index + word.length)];
     const isName = NAME.test(word) || BEFORE_NAME.test(before) || AFTER_NAME.test(after);
-    if (!isName || /^\d+$/.test(word) || known.has(word) || exists(word) || LOG.test(word)) return false;
+    if (!isName || /^\d+$/.test(word) || known.has(word) || exists(word) || NOBODYS.test(word)) return false;
     return finds(pattern, `\n${header}${fillText(`${before}other${after}`, site)}\n`);
   });
   return [...new Set(examples.map(([word]) => word))];

@@ -23,7 +23,7 @@ export interface Need {
   keywords: string[];
   /** There can be thousands of failing files, so a label stands for them in the model's plan. */
   failing?: { label: string; paths: string[] };
-  /** It would make a file that neither the guest nor the rule's text knows of, which nothing may ever read. */
+  /** It would make a file, or enable a unit, that neither the guest nor the rule's text knows of. */
   doubtful?: boolean;
   /** The rule's line would pass, but needs a name that only the site knows. No plan may have it as it stands. */
   doubt?: { line: string; section?: string; reason: string };

@@ -1,6 +1,7 @@
 /** A check is a tree of ANDs and ORs. A route takes one option of each OR, and lists what is then needed. */
 import { PACKAGE_TYPES, UNIT_TYPES } from '../../scap/oval/influence.js';
 import type { TestView } from '../../scap/oval/types.js';
+import { proseOf } from '../rule-text.js';
 import type { Situation } from '../situation.js';
 import type { Need } from './need.js';
 import { entity } from '../../scap/oval/entities.js';
@@ -68,7 +69,7 @@ function onlyAsksForFile(test: TestView, route: TestView[]): boolean {
 
 function typedNeed(test: TestView, situation: Situation): Need | undefined {
   if (isPackage(test)) return packageNeed(test);
-  if (isUnit(test)) return serviceNeed(test, situation.tests.filter(isUnit));
+  if (isUnit(test)) return serviceNeed(test, situation.tests.filter(isUnit), proseOf(situation.rule));
   if (test.type === 'symlink') return maskNeed(test);
   if (test.type === 'file') return permissionsNeed(test);
   const parameter = test.type === 'sysctl' ? test : runtimeTwin(test, situation.tests);

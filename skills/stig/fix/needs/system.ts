@@ -35,12 +35,13 @@ function unitWanted(test: TestView): Pick<StepOf<'service'>, 'name' | 'state'> |
   return { name, state: /^(active|enabled|running)$/.test(value) === holds ? 'enabled' : 'disabled' };
 }
 
-export function serviceNeed(test: TestView, all: TestView[]): Need | undefined {
+export function serviceNeed(test: TestView, all: TestView[], prose: string): Need | undefined {
   const wanted = unitWanted(test);
   if (!wanted) return undefined;
   const { name } = wanted;
   const alsoMasked = all.map(unitWanted).some((other) => other?.name === name && other.state === 'masked');
-  return unitNeed(name, wanted.state === 'disabled' && alsoMasked ? 'masked' : wanted.state);
+  const doubtful = wanted.state === 'enabled' && test.items.length === 0 && !prose.includes(name);
+  return { ...unitNeed(name, wanted.state === 'disabled' && alsoMasked ? 'masked' : wanted.state), doubtful };
 }
 
 /** A check may look for the link that a mask is. */

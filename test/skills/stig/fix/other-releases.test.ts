@@ -58,6 +58,7 @@ describe('a line that a rule quotes', () => {
 
   it.each([
     ['keys /opt/app/keys', '^keys /opt/app/keys$'],
+    ['checker /usr/bin/check', '^checker \\S+'],
     ['log /var/log/app', '^log \\S+'],
     ['policy = strict,signed', '^policy = .*signed'],
   ])('is used where it is %s', async (line, pattern) => {
@@ -221,4 +222,19 @@ it.each([
   const rule = ruleOf('r', { checks: [oneTest('partition', '<mount_point>/tmp</mount_point>')] });
   const scan = { verdicts: new Map([['r', 'fail']]), oval: results(false, { t: false }, { 't.o': [] }) };
   expect((await judge(rule, scan, viewWith({ texts: { '/etc/fstab': line } }))).onlyRuntime).toBe(expected);
+});
+
+it('derives no plan to enable a unit that neither the guest nor the rule knows, where a line would do', async () => {
+  const unit = ovalTest(
+    'u',
+    'systemdunitproperty',
+    '<unit>checker.service</unit><property>ActiveState</property>',
+    '<value>active</value>',
+  );
+  const line = ovalTest('t', 'textfilecontent54', lines('/etc/app.conf', '^nightly yes$'));
+  const rule = ruleOf('r', { description: 'Add this line:\nnightly yes', checks: [check(or('u', 't'), unit + line)] });
+  const evidence = { results: results(false, { u: false, t: false }, { 'u.o': [], 't.o': [] }), notInEffect: [] };
+  const guest = tableGuest({ '/etc/app.conf': '' });
+  const planner = new Planner({ guest, siteValues: () => ({}), system: () => 'Linux' });
+  expect((await planner.brief(rule, evidence, signal)).derived.steps).toMatchObject([{ line: 'nightly yes' }]);
 });
