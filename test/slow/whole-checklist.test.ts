@@ -5,9 +5,8 @@ import { Lab } from '../vm/lab.js';
 import { night } from '../vm/night.js';
 import { agreedTotals } from '../vm/one-truth.js';
 
-const MANUAL = fileURLToPath(
-  new URL('../../../shared/samples/manual/disa-stig-ubuntu2204-v2r8-xccdf-manual.xml', import.meta.url),
-);
+const sample = (path: string) => fileURLToPath(new URL(`../../../shared/samples/${path}`, import.meta.url));
+const MANUAL = sample('manual/disa-stig-ubuntu2204-v2r8-xccdf-manual.xml');
 
 it.runIf(existsSync(MANUAL))(
   "leaves no rule of DISA's manual unexplained after a whole run, and none unreviewed once it is answered",
@@ -16,12 +15,13 @@ it.runIf(existsSync(MANUAL))(
     onTestFinished(() => lab.close());
     lab.editConfig((config) => {
       config.stig.site = { log_server: 'logs.lab.test', time_server: 'time.lab.test', admin_email: 'isso@lab.test' };
-      config.stig.content.manual = MANUAL;
+      config.stig.content = { file: sample('scap/ssg-0.1.82-ubuntu2204-ds.zip'), manual: MANUAL };
       config.limits = { milestone_changes: 1000 };
     });
     await night(lab, '--no-model');
     const totals = await agreedTotals(lab);
     console.log(totals);
+    expect(totals.not_reviewed).toBeLessThanOrEqual(10);
 
     const { rules } = JSON.parse(await lab.must(['answers', '--json']));
     const waiting = rules.filter(({ status }) => status === 'not_reviewed');
