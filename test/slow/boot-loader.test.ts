@@ -15,7 +15,7 @@ it('a server heals when its kernel cannot boot with the new arguments', async ()
   await feed(server, [{ ...one, script: `${one.script}\nhazard() { content_fix; ${MENU}; }` }], 'hazard');
   const items = await night(server, ...OPERATOR_ONLY, '--reboot');
   expect(items[one.rule]).toMatchObject({ blocker: 'restart', reason: expect.stringContaining('booted again') });
-  expect(await lab.ssh('cat /etc/default/grub /boot/grub*/grub.cfg /boot/grub*/grubenv /boot/loader/entries/* 2>&1 || true')).not.toMatch(
-    /dev.none|nosuchfs|stigwright|rd.shell/,
-  );
+  expect(
+    await lab.ssh('cat /etc/default/grub /boot/grub*/grub.cfg /boot/grub*/grubenv /boot/loader/entries/* 2>&1 || true'),
+  ).not.toMatch(/dev.none|nosuchfs|stigwright|rd.shell/);
 });

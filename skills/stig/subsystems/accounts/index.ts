@@ -3,7 +3,7 @@ import { type Subsystem, validator } from '../subsystem.js';
 import { accountsInUse } from './guard.js';
 import { lockForgotten, nobodyLockedOut } from './lock-outs.js';
 import { newAccounts } from './newcomers.js';
-import { CERTIFICATE_MAP, certificateMap, domainExists, mapUsed } from './sssd.js';
+import { CERTIFICATE_MAP, authoritiesExist, certificateMap, domainExists, mapUsed } from './sssd.js';
 import { newAccount, newHash } from './trials.js';
 
 const ACCOUNT_FILES =
@@ -60,7 +60,7 @@ export const accounts: Subsystem = {
     ...CERTIFICATE_MAP,
   ],
   probes: [mapUsed],
-  prerequisites: [domainExists, nobodyLockedOut],
+  prerequisites: [domainExists, authoritiesExist, nobodyLockedOut],
   looseEnds: [lockForgotten],
   remedies: [certificateMap],
   trials: [newAccount, newHash],

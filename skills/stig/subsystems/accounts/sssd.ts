@@ -1,9 +1,10 @@
-/** sssd maps a certificate to an account by a section that belongs to one of its domains. */
+/** sssd checks a smart card's certificate against a file of authorities, and maps it to an account by a section of one of its domains. */
 import { placeholder } from '../site.js';
 import { type Files, type Probe, evidenceLines, linesIn, subjectOf } from '../evidence.js';
 import { type Prerequisite, type Remedy, type SiteValue, waitFor } from '../subsystem.js';
 
 const FILES = /^\/etc\/sssd\/.*\.conf$/;
+const AUTHORITIES = '/etc/sssd/pki/sssd_auth_ca_db.pem';
 const ABOUT_MAP = /sssd[^]*certmap/;
 
 const hasDomain = (files: Files, name = ''): boolean =>
@@ -36,6 +37,21 @@ export const domainExists: Prerequisite = ({ tests }, { files, site }) =>
         )
       : undefined,
   );
+
+/** Without that file, each login of a directory's user starts with a failure, and no card is ever accepted. */
+export const authoritiesExist: Prerequisite = async ({ tests }, view) => {
+  if (!subjectOf(tests).includes('pam_cert_auth')) return undefined;
+  const settings = linesIn(view.files, FILES).map(({ line }) => line);
+  if (!settings.some((line) => line.startsWith('[domain/'))) return undefined;
+  const named = settings.flatMap((line) => /^pam_cert_db_path\s*=\s*(.+)/.exec(line)?.[1] ?? []);
+  const path = named.at(-1) ?? AUTHORITIES;
+  if ((await view.ask('test -s "$1" && echo present || echo absent', path)).trim() === 'present') return undefined;
+  return waitFor(
+    'sssd-authorities',
+    `sssd could accept no smart card, since ${path} holds no certificate authority.`,
+    `Put the certificates of your cards' authorities into ${path}. Or record a waiver.`,
+  );
+};
 
 export const certificateMap: Remedy = (tests) => {
   if (!ABOUT_MAP.test(subjectOf(tests))) return [];

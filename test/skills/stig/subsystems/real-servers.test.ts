@@ -1,6 +1,7 @@
 /** Servers as sites have them: SELinux roles, crypto modules, mounts from other hosts, and newer or older tools. */
 import { expect, it } from 'vitest';
 import { Guards } from '../../../../skills/stig/health/guards.js';
+import { authoritiesExist } from '../../../../skills/stig/subsystems/accounts/sssd.js';
 import { eventRecorded } from '../../../../skills/stig/subsystems/audit/trial.js';
 import { bootsAlone, obstaclesToBoot } from '../../../../skills/stig/subsystems/boot/alone.js';
 import { modulesNamed, policyServes } from '../../../../skills/stig/subsystems/crypto/modules.js';
@@ -129,4 +130,16 @@ it.each([
   const shown = `Id=a.service\nActiveState=${service}\n\nId=a.socket\nActiveState=${socket}\nTriggers=a.service\n`;
   const view = viewWith({ answers: { 'systemctl show': shown } });
   expect((await unitStates([{ ...passed(''), items }], view)).gaps).toHaveLength(gaps);
+});
+
+it.each([
+  ['[domain/site]', '/elsewhere.pem', /sssd_auth_ca_db\.pem holds no/],
+  ['[domain/site]\npam_cert_db_path = /etc/cards.pem', '/elsewhere.pem', /\/etc\/cards\.pem holds no/],
+  ['[domain/site]\npam_cert_db_path = /etc/cards.pem', '/etc/cards.pem', undefined],
+  ['[sssd]', '/elsewhere.pem', undefined],
+])('asks for the authorities of smart cards under %j, with %s', async (conf, present, reason) => {
+  const answers = { 'test -s': ([path]) => (path === present ? 'present\n' : 'absent\n') };
+  const tests = [passed('/etc/sssd/sssd.conf', '', 'pam_cert_auth\\s*=\\s*(\\w+)')];
+  const obstacle = await authoritiesExist({ tests }, viewWith({ texts: { '/etc/sssd/sssd.conf': conf }, answers }));
+  expect(obstacle?.reason).toEqual(reason && expect.stringMatching(reason));
 });

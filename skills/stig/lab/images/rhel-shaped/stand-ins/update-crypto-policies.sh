@@ -10,7 +10,7 @@ case ${1-} in
   echo 'The configured policy is NOT applied' && exit 1
   ;;
 --set) policy=$2 ;;
-'') policy=$(<config) ;;
+'' | --check) policy=$(<config) ;;
 *) echo "update-crypto-policies: this stand-in does not know $1" >&2 && exit 1 ;;
 esac
 IFS=: read -ra names <<<"$policy"
@@ -32,8 +32,11 @@ for name in "${names[@]:1}"; do
 done
 for file in "$shipped/${names[0]}"/*.txt; do
   end=back-ends/$(basename "$file" .txt).config
-  if ((${#names[@]} == 1)); then ln -sf "$file" "$end"; else rm -f "$end" && sed "$edits" "$file" >"$end"; fi
+  if [[ ${1-} == --check ]]; then
+    sed "$edits" "$file" | cmp -s - "$end" || { echo 'The configured policy does NOT match the generated policy' && exit 1; }
+  elif ((${#names[@]} == 1)); then ln -sf "$file" "$end"; else rm -f "$end" && sed "$edits" "$file" >"$end"; fi
 done
+[[ ${1-} != --check ]] || { echo 'The configured policy matches the generated policy' && exit; }
 echo "$policy" >config
 echo "$policy" >state/current
 echo "Setting system policy to $policy"
