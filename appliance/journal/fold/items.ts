@@ -191,7 +191,9 @@ export function observe(state: State, record: ItemRecord, grade: Grade, source: 
   const claimed = record.state === 'AWAITING_PROOF' || record.state === 'FIXED';
   const excused = source === 'commit' || (source === 'survey' && record.state === 'AWAITING_PROOF');
   const good = verdict === 'pass' || (verdict === 'pending' && excused);
-  if (good && source === 'commit' && record.doubted && !claimed) return;
+  // That a restart may make it pass is too little to end its wait for a person.
+  const needsProof = record.doubted || (verdict === 'pending' && record.blocker !== undefined);
+  if (good && source === 'commit' && needsProof && !claimed) return;
   const rewaived = source === 'survey' && String(grade.exceptions ?? '') !== String(record.grade.exceptions ?? '');
   record.grade = grade;
   // With another part waived, a change that failed before may now be right.
@@ -201,7 +203,8 @@ export function observe(state: State, record: ItemRecord, grade: Grade, source: 
     if (claimed || !record.state) return;
     release(state, record.candidate, 'The item passes without it');
     if (source === 'survey') return settleUnclaimed(state, record, 'It passes');
-    move(state, record, 'AWAITING_PROOF', "Another item's fix made it pass");
+    const outcome = verdict === 'pass' ? 'made it pass' : 'may make it pass after a restart';
+    move(state, record, 'AWAITING_PROOF', `Another item's fix ${outcome}`);
     record.origin = 'side_effect';
     return;
   }

@@ -106,6 +106,18 @@ describe('a good night', () => {
     ]);
   });
 
+  test("an item that waits is not called passing because another's fix may help it after a restart", async () => {
+    const obstacle = { key: 'choice', state: 'WAITING_FOR_OPERATOR', owner: 'admin', reason: 'Choose', wake: 'Do' };
+    const w = world([
+      { id: 'waits', reboot: true, obstacle },
+      { id: 'other', stage: 1, upstream: good('other', { waits: 'ok' }) },
+    ]);
+    const seen = [];
+    w.journal.listen(({ event }) => event.type === 'committed' && seen.push(w.states().waits));
+    await w.run();
+    expect([seen, w.states().waits]).toEqual([['WAITING_FOR_OPERATOR'], 'FIXED']);
+  });
+
   test('a setting that needs a restart is FIXED only by the proof', async () => {
     const w = world([{ id: 'a', reboot: true, upstream: good('a') }]);
     const seen = [];
