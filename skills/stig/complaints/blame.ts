@@ -40,11 +40,12 @@ function inWordsOf({ text }: Said, { effects }: Change): string[] {
     refusals
       .filter(([said]) => said.test(text))
       .flatMap(([, changed]) =>
-        effects.filter(
-          ({ resource, summary, diff }) =>
-            owns.test(resource) &&
-            (changed?.test([summary, ...addedLines(diff), ...addedLines(diff, '-')].join('\n')) ?? true),
-        ),
+        effects.filter((effect) => {
+          const { resource, summary, diff } = effect;
+          if (!owns.test(resource)) return false;
+          if (typeof changed === 'function') return changed(effect, text);
+          return changed?.test([summary, ...addedLines(diff), ...addedLines(diff, '-')].join('\n')) ?? true;
+        }),
       ),
   ).map(({ resource }) => resource);
 }

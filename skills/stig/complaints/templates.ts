@@ -27,9 +27,9 @@ export function gravityOf(text: string): 'refusal' | 'failure' | undefined {
   return FAILURE.test(text) && !CHATTER.test(text) && !text.includes('COMMAND=') ? 'failure' : undefined;
 }
 
-/** Whether it says only that a host which the site has named is out of reach, as every host is for a clone. chrony names none. */
+/** Whether it says only that another host is out of reach, as every host is for a clone. */
 export function missesHost(text: string, site: Record<string, string>): boolean {
-  if (text.includes('no selectable sources')) return true;
+  if (everyOf('cutOff').some((said) => said.test(text))) return true;
   const hosts = Object.values(site).flatMap((value) => value.match(/[\w-]+(?:\.[\w-]+)+/g) ?? []);
   return /connect|resolv|reach|no route|not found|timed out/i.test(text) && hosts.some((host) => text.includes(host));
 }

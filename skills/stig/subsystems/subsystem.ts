@@ -13,8 +13,10 @@ export interface Subsystem {
   affects?: string;
   /** What a change with these effects does to it, each as a clause for a change board: "opens port 22 to everyone". */
   tell?(effects: Effect[]): string[];
-  /** How its refusals read in a log, each with what a change's lines must hold to be a likely cause. */
-  refusals?: [said: RegExp, changed?: RegExp][];
+  /** How its refusals read in a log, each with what a change's lines must hold to be a likely cause, or a test of the change. */
+  refusals?: [said: RegExp, changed?: RegExp | ((effect: Effect, said: string) => boolean)][];
+  /** What it logs for lack of other machines, which is no complaint on a clone. */
+  cutOff?: RegExp[];
   /** Packages that may be removed and units that may stop, since a guard follows their job to whatever takes it over. */
   replaceable?: string[];
   /** Services that it loads and checks in its own way, and that are not to be reloaded when their configuration changes. */

@@ -28,6 +28,8 @@ export const accounts: Subsystem = {
     [/(?:account|password)\b.* (?:has )?expired|expired password|token is no longer valid/i],
     [/permission denied(?! (?:for|to) | \()/i, /umask/i],
   ],
+  // An sssd back end does nothing but talk to its directory. It logs each task that fails, at whatever time that is due.
+  cutOff: [/\[be\[[^\]]*\]\] /],
   dependsOn: /^file:\/etc\/pam\.d\/.*(?:passw|system-auth)/,
   stages: { access: /\/etc\/shadow|ENCRYPT_METHOD/ },
   formats: [

@@ -1,7 +1,8 @@
+import type { Effect } from '../../../../appliance/sdk.js';
 import { linesOf, script } from '../../host/ssh/scripts.js';
 import type { TestView } from '../../scap/oval/types.js';
 import { type Gap, type Probe, askParts, evidenceLines, scriptStep, subjectOf } from '../evidence.js';
-import { assigned } from '../lines.js';
+import { addedLines, assigned } from '../lines.js';
 import { type Prerequisite, type Remedy, type Subsystem, waitFor } from '../subsystem.js';
 
 const STATUS = script(import.meta.url, 'status.sh');
@@ -48,6 +49,13 @@ const enforceNow: Remedy = (tests) =>
     ? [{ step: 'set_line', path: CONFIG, line: 'SELINUX=enforcing' }, scriptStep('setenforce 1')]
     : [];
 
+/** A new label bears only on denials that name its type. */
+function mayDeny({ resource, diff }: Effect, said: string): boolean {
+  if (!resource.includes('/contexts/files/') || diff === undefined) return true;
+  const lines = [...addedLines(diff), ...addedLines(diff, '-')];
+  return lines.some((line) => line.match(/:\w+_t\b/g)?.some((type) => said.includes(`${type}:`)));
+}
+
 export const selinux: Subsystem = {
   name: 'selinux',
   liveCommands: [/^getenforce/],
@@ -66,7 +74,7 @@ export const selinux: Subsystem = {
   ],
   state: script(import.meta.url, 'state.sh'),
   rebuilt: /^\/etc\/selinux\/[^/]+\/(?:policy\/policy\.\d+|contexts\/files\/.*\.bin)$/,
-  refusals: [[/avc: +denied.*permissive=0/]],
+  refusals: [[/avc: +denied.*permissive=0/, mayDeny]],
   affects: 'Every confined service',
   turnedOffBy: [
     {

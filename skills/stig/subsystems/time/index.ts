@@ -12,6 +12,7 @@ export const time: Subsystem = {
   name: 'time',
   owns: /^file:\/etc\/chrony|^unit:chrony/,
   tools: [{ others: 'timedatectl', changes: /^file:\/etc\/(?:localtime|timezone)$|^unit:(?:chrony|systemd-timesync)/ }],
+  cutOff: [/no selectable sources/],
   affects: 'Whatever depends on the clock',
   formats: [{ files: /\/(chrony|ntp)[^/]*(\.conf$|\/)/, key: (line) => firstWords(line, FOR_EACH.test(line) ? 2 : 1) }],
   validators: [validator('chronyd -p', /^\/etc\/chrony/, { command: 'chronyd -p >/dev/null' })],

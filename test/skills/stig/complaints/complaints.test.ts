@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { unjournalledNotes } from '../../../../appliance/sdk.js';
+import { likelyCauses } from '../../../../skills/stig/complaints/blame.js';
 import { Complaints } from '../../../../skills/stig/complaints/complaints.js';
 import { gravityOf, missesHost, templateOf } from '../../../../skills/stig/complaints/templates.js';
 import { filesOf } from '../subsystems/view.js';
@@ -24,6 +25,8 @@ it.each([
 it.each([
   ['cannot connect to logs.example.mil:514', true],
   ["Can't synchronise: no selectable sources", true],
+  ['(2027-01-04 10:26:13): [be[site.mil]] [be_ptask_done] (0x0040): Task [Enumeration]: failed with [11]', true],
+  ['(2027-01-04 10:26:13): [pam] [child_sig_handler] (0x0020): child [7] failed with status [50].', false],
   ['cannot connect to 127.0.0.1:5432', false],
   ['invalid certificate for logs.example.mil', false],
 ])("takes %j for a site's host that is out of reach: %s", (line, missed) =>
@@ -35,6 +38,24 @@ it('gives one template to what strangers are told, and another to a peer that is
     templateOf('sshd', line, new Set(['10.0.0.9'])),
   );
   expect([one === other, one === peer]).toEqual([true, false]);
+});
+
+it.each([
+  ['shop_log_t', ['label', 'mode']],
+  ['shop_log_tmp_t', ['mode']],
+  ['user_home_t', ['mode']],
+])('holds a denial of %s against %j', (type, blamed) => {
+  const change = (name, path, line) => {
+    const resource = `file:/etc/selinux/${path}`;
+    const effects = [{ resource, summary: 'content changed', diff: `--- a\n+++ b\n@@ -0,0 +1 @@\n+${line}\n` }];
+    return { name, applied: { resources: [resource], effects } };
+  };
+  const changes = [
+    change('label', 'targeted/contexts/files/file_contexts.local', '/srv/log(/.*)? system_u:object_r:shop_log_t:s0'),
+    change('mode', 'config', 'SELINUX=enforcing'),
+  ];
+  const text = `avc:  denied  { read } for scontext=system_u:system_r:shop_t:s0 tcontext=system_u:object_r:${type}:s0 permissive=0`;
+  expect(likelyCauses({ text }, changes).map(([{ name }]) => name)).toEqual(blamed);
 });
 
 /** A server whose journal says what `say` is given. */
