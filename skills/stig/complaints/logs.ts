@@ -5,7 +5,7 @@ import { accountsOf } from '../subsystems/accounts/people.js';
 import { type View, askSections } from '../subsystems/evidence.js';
 import { type Service, servicesOf } from '../subsystems/services/running.js';
 import type { Said } from './blame.js';
-import { gravityOf, templateOf } from './templates.js';
+import { gravityOf, isDenial, templateOf } from './templates.js';
 
 const READ = script(import.meta.url, 'read.sh');
 const AUDIT_LOG = '/var/log/audit/audit.log';
@@ -67,11 +67,14 @@ export class Logs {
   lineOf(source: string, text: string, at = Date.now()): Line[] {
     // Only our trials have sudo run the PAM stack of another service.
     if (!gravityOf(text) || (source === 'sudo' && /^pam_\w+\((?!sudo)/.test(text))) return [];
+    const line = { source, text, at, template: templateOf(source, text, this.parties) };
+    // The daemon that wrote a denial down has no part in it.
+    if (isDenial(text)) return [line];
     const service = this.services.find(({ unit, programs, logs, names }) =>
       source.startsWith('/')
         ? logs.includes(source) || names.includes(source)
         : [unit.replace(/[.@].*/, ''), ...programs.map(nameOf)].includes(source.replace(/\/.*/, '')),
     );
-    return [{ source, text, service, at, template: templateOf(source, text, this.parties) }];
+    return [{ ...line, service }];
   }
 }

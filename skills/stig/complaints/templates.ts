@@ -12,6 +12,12 @@ const CHATTER =
 /** Our trials fail on purpose, and have no network. PAM tries to raise limits in each session, and goes on without. Permissive SELinux refuses nothing. After an error, sssd adds its latest debugging lines, each behind a star. */
 const HARMLESS = /stigwright|unable to resolve host|Could not set limit|permissive=1|^\* +\(\d{4}-/;
 
+/** The kernel's record of what SELinux or AppArmor refused. It reaches the journal or the audit log, as auditd comes and goes. */
+const DENIAL = /avc: +denied|apparmor="DENIED"/;
+const DENIED = /\{.*?\}|\b(?:tclass|operation|profile)=\S+|:\w+_t\b/g;
+
+export const isDenial = (text: string): boolean => DENIAL.test(text);
+
 const VARYING: [RegExp, string][] = [
   [/\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b/g, ''],
   [/\S*\/\S*/g, '/'],
@@ -45,6 +51,7 @@ export function pathsIn(text: string): string[] {
 export function templateOf(source: string, text: string, parties: ReadonlySet<string>): string {
   const named = [...new Set(text.split(/[^\w.:@-]+|[.:](?:\s|$)/).filter((word) => parties.has(word)))];
   const place = gravityOf(text) === 'refusal' ? pathsIn(text)[0]?.split('/').slice(0, 3).join('/') : '';
+  if (isDenial(text)) return sha256([text.match(DENIED), place].join('\n')).slice(0, 12);
   const shape = VARYING.reduce((line, [part, by]) => line.replace(part, by), text).trim();
   // Only a digest is stored, since a log may hold a secret.
   return sha256([source, shape.slice(0, 160), named.sort(), place].join('\n').replace(/\d{3,}(?![.\d])/g, '')).slice(

@@ -14,6 +14,7 @@ put_back() {
 }
 trap put_back EXIT
 [[ -e $keys ]] || install -m 600 -o "$user" /dev/null "$keys"
+[[ ! -e /sys/fs/selinux/enforce ]] || restorecon ${made:+"$made"} "$keys"
 ssh-keygen -q -t ecdsa -N '' -f "$folder/key"
 port=$(sshd -T | sed -n 's/^port //p' | head -n 1)
 as=(-F /dev/null -i "$folder/key" -o "Port=$port" -o "User=$user" -o BatchMode=yes -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=error)

@@ -40,6 +40,17 @@ it('gives one template to what strangers are told, and another to a peer that is
   expect([one === other, one === peer]).toEqual([true, false]);
 });
 
+it('knows a denial by who was refused what, whichever log has it', () => {
+  const avc = (domain) =>
+    `avc:  denied  { search } for  pid=5 comm="shop" scontext=system_u:system_r:${domain}:s0 tcontext=staff_u:object_r:user_home_t:s0 tclass=dir permissive=0`;
+  const [early, late, other] = [
+    ['kernel', `audit: type=1400 audit(1.2:3): ${avc('shop_t')}`],
+    ['/var/log/audit/audit.log', `node=lab type=AVC msg=audit(4.5:6): ${avc('shop_t')}`],
+    ['kernel', `audit: type=1400 audit(1.2:3): ${avc('mail_t')}`],
+  ].map(([source, text]) => templateOf(source, text, new Set()));
+  expect([early === late, early === other]).toEqual([true, false]);
+});
+
 it.each([
   ['shop_log_t', ['label', 'mode']],
   ['shop_log_tmp_t', ['mode']],

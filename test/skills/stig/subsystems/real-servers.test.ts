@@ -5,6 +5,7 @@ import { authoritiesExist } from '../../../../skills/stig/subsystems/accounts/ss
 import { eventRecorded } from '../../../../skills/stig/subsystems/audit/trial.js';
 import { bootsAlone, obstaclesToBoot } from '../../../../skills/stig/subsystems/boot/alone.js';
 import { modulesNamed, policyServes } from '../../../../skills/stig/subsystems/crypto/modules.js';
+import { mountOptions } from '../../../../skills/stig/subsystems/mounts/probe.js';
 import { noMountNeedsIt, remoteMounts } from '../../../../skills/stig/subsystems/mounts/remote.js';
 import { unitStates } from '../../../../skills/stig/subsystems/services/probe.js';
 import { mayTakeRole } from '../../../../skills/stig/subsystems/sudo/roles.js';
@@ -142,4 +143,14 @@ it.each([
   const tests = [passed('/etc/sssd/sssd.conf', '', 'pam_cert_auth\\s*=\\s*(\\w+)')];
   const obstacle = await authoritiesExist({ tests }, viewWith({ texts: { '/etc/sssd/sssd.conf': conf }, answers }));
   expect(obstacle?.reason).toEqual(reason && expect.stringMatching(reason));
+});
+
+it.each([
+  ['files:/ /srv/a nfs4 soft,nosuid 0 0', undefined, 0],
+  ['files:/ /srv/a nfs4 soft,nosuid 0 0', 'rw,soft', 1],
+  ['/dev/sr0 /srv/a iso9660 noauto,nosuid 0 0', undefined, 0],
+  ['tmpfs /srv/a tmpfs nosuid 0 0', undefined, 1],
+])('finds for %j, mounted with %s, %i gaps', async (line, mounted, count) => {
+  const view = viewWith({ texts: { '/etc/fstab': line }, values: { 'mount:/srv/a': mounted } });
+  expect((await mountOptions([passed('/etc/fstab', line, 'nosuid')], view)).gaps).toHaveLength(count);
 });
