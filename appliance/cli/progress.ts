@@ -95,7 +95,7 @@ function eventLine(event: Event, state: State): string | undefined {
     case 'reverted':
       return event.tier === 'checkpoint' ? `Restored the checkpoint ${event.checkpoint}` : undefined;
     case 'withdrawn':
-      return `Took back ${fixes(state, event.attempts)}`;
+      return `${event.stay ? 'Could not take back' : 'Took back'} ${fixes(state, event.attempts)}`;
     case 'restarted':
       return `${failing([event.check]).length > 0 ? 'The restart failed' : 'Restarted'}: ${event.check.detail}`;
     case 'trouble_found':

@@ -204,8 +204,8 @@ export type Event =
   | ({ type: 'trouble_found' } & Trouble)
   | { type: 'probed'; attempts: number[]; bad: boolean }
   | { type: 'trouble_closed'; finding: 'repaired' | 'culprit' | 'there_before' | 'not_reproduced' | 'not_searched' }
-  /** Commits the removal of committed changes. With `by`, an operator asked for it. */
-  | { type: 'withdrawn'; attempts: number[]; checkpoint: string; grading: Grading; by?: string }
+  /** Commits the removal of committed changes. With `by`, an operator asked for it. With `stay`, they are given up and remain. */
+  | { type: 'withdrawn'; attempts: number[]; checkpoint: string; grading: Grading; by?: string; stay?: true }
   /** The last proven checkpoint is the committed one again, and the changes since are to be replayed. */
   | { type: 'rewound' }
   // Blockers

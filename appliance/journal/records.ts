@@ -27,6 +27,8 @@ export interface Attempt extends Proposal {
   grade?: Grade;
   checks: Check[];
   reverted?: Tier;
+  /** It failed its proof, and could not be taken out from under later changes. */
+  stays?: true;
   failure?: Failure;
   /** Its failure's class, or `false_negative` where the change reported an error and was kept, since the item passed. */
   triage?: Triage | 'false_negative';

@@ -231,14 +231,14 @@ export const inconclusive: Blocker = {
 /** It holds for this run only, since the model may yet find a change that hurts nobody. */
 export function modelWithheld(record: ItemRecord): Blocker {
   if (dilemmas(record).length > 0) return { ...harm(record, 'Its fix did harm and was'), ...deferred };
-  const { failure } = record.budget.failed ?? {};
-  const harmed =
-    harmDone(record) || (failure?.triage === 'failed_proof' ? `. A fix was taken back. ${failure.reason}` : '');
+  const { failure, stays } = record.budget.failed ?? {};
+  const fate = stays ? 'did not hold, and is still in place' : 'was taken back';
+  const harmed = harmDone(record) || (failure?.triage === 'failed_proof' ? `. A fix ${fate}. ${failure.reason}` : '');
   return {
     ...deferred,
     key: harmed ? `harm:${record.item.id}` : 'model:withheld',
     reason: `${record.budget.refusal?.refused === 'rejected' ? 'Its fix was rejected' : 'No ready-made fix makes it pass'}, and this run was not to ask the model${harmed}`,
-    wake: 'A run without --no-model, or a fix of your own',
+    wake: 'Run without --no-model, or give a fix of your own',
   };
 }
 

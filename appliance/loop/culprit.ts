@@ -198,7 +198,7 @@ async function cannotWithdraw(ctx: Context, condemned: Attempt[]): Promise<void>
   const detail = `These changes failed their proof, could not be taken out from under the others, and are still in place: ${names}`;
   const grading = { items: [], grades: [], artifacts: {} };
   ctx.append(
-    { type: 'withdrawn', attempts: tx.idsOf(condemned), checkpoint: await tx.save(ctx), grading },
+    { type: 'withdrawn', attempts: tx.idsOf(condemned), checkpoint: await tx.save(ctx), grading, stay: true },
     { type: 'warned', check: { name: `proof of ${names}`, status: 'warning', detail } },
   );
 }

@@ -230,6 +230,7 @@ export function withdrawn(state: State, event: EventOf<'withdrawn'>): void {
   for (const attempt of event.attempts.map((id) => attemptOf(state, id))) {
     state.ledger.delete(attempt);
     state.condemned.delete(attempt);
+    if (event.stay) attempt.stays = true;
     if (!event.by) continue;
     attempt.outcome = 'undone';
     requeue(state, recordOf(state, attempt.item), `Undone by ${event.by}`);

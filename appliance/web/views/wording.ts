@@ -57,7 +57,7 @@ function describe(event: Event, state: State): string {
       if (event.approved === null) return `${event.by} withdrew the decision on ${named(event.items)}`;
       return `${event.by} ${event.approved ? 'approved' : 'rejected'} ${named(event.items)} of change set ${event.set}`;
     case 'withdrawn':
-      return `Withdrew the change for ${tried(event.attempts)}`;
+      return `${event.stay ? 'Could not withdraw' : 'Withdrew'} the change for ${tried(event.attempts)}`;
     case 'blocked':
       return `${event.items.length > 0 ? named(event.items) : (event.blocker.level ?? 'Held')}: ${event.blocker.reason}`;
     case 'unblocked':

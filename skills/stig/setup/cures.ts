@@ -4,7 +4,7 @@ import { LoginFailure } from '../host/ssh/connection.js';
 const LOGIN_CURES = {
   connect: 'Check the address and the port, that sshd runs there, and that no firewall is in the way.',
   key: "Add the key's public half to that account's ~/.ssh/authorized_keys. In FIPS mode sshd refuses an ed25519 key: make one with `ssh-keygen -t ecdsa -N ''`.",
-  sudo: 'Let the account run any command by sudo. Where sudo asks for a password, put it in a file and name that as the sudo password file.',
+  sudo: 'Let the account run any command by sudo. Where sudo asks for a password, put it in a file and name that as the sudo password file. Under SELinux, sudo_role must be unset, or name a role with all rights that `semanage user -l` lists for the account.',
 };
 
 const CURES: Record<string, string> = {

@@ -40,7 +40,7 @@ export const runningServices: Guard = {
     const before = (await unitsOf(first)).filter(
       ({ Id, ActiveState, SubState, UnitFileState }) =>
         ActiveState === 'active' &&
-        (SubState === 'running' || UnitFileState === 'enabled') &&
+        (SubState === 'running' || SubState === 'exited' || UnitFileState === 'enabled') &&
         !PASSING.test(Id) &&
         !unwanted(Id),
     );
@@ -60,7 +60,7 @@ export const runningServices: Guard = {
       return [
         ...harms,
         ...looping.map(({ Id }) => ({ text: `${Id} keeps restarting.` })),
-        ...others.map((id) => ({ text: `${id} has failed. It did not run before either.`, warning: true })),
+        ...others.map((id) => ({ text: `${id} has failed. It was not running before the run.`, warning: true })),
       ];
     };
   },

@@ -42,6 +42,12 @@ it.each([
   });
 });
 
+it('fails a step of the boot that used to succeed, though nobody enabled it', async () => {
+  const step = { SubState: 'exited', UnitFileState: 'static' };
+  const after = (ActiveState) => change(runningServices, withUnit(step), withUnit({ ...step, ActiveState }));
+  expect([(await after('failed')).status, (await after('inactive')).status]).toEqual(['failed', 'ok']);
+});
+
 it('lets a service stop that the profile wants off', async () => {
   const kdump = { Id: 'kdump.service' };
   expect(await change(runningServices, withUnit(kdump), withUnit({ ...kdump, ActiveState: 'inactive' }))).toMatchObject(
