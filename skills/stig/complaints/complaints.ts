@@ -177,11 +177,11 @@ export class Complaints implements Bracket {
       name.replace(/\.service$/, ''),
     );
     return changes.some(({ applied: { resources, effects } }) => {
-      const installs = effects.some(
-        ({ resource, summary }) => resource.startsWith('package:') && summary.startsWith('installed'),
+      const added = effects.flatMap(({ resource, summary }) =>
+        /^(?:installed|started)/.test(summary) ? resource : [],
       );
-      const started = effects.flatMap(({ resource, summary }) => (summary.startsWith('started') ? resource : []));
-      const brought = [...started, ...(installs ? resources.filter((one) => /\/(?:s?bin|system)\//.test(one)) : [])];
+      const installs = added.some((resource) => resource.startsWith('package:'));
+      const brought = [...added, ...(installs ? resources.filter((one) => /\/(?:s?bin|system)\//.test(one)) : [])];
       return brought.some((resource) =>
         names.some((name) => resource.replace(/.*[/:]/, '').replace(/\.service$/, '') === name),
       );

@@ -28,8 +28,8 @@ export const accounts: Subsystem = {
     [/(?:account|password)\b.* (?:has )?expired|expired password|token is no longer valid/i],
     [/permission denied(?! (?:for|to) | \()/i, /umask/i],
   ],
-  // An sssd back end does nothing but talk to its directory. It logs each task that fails, at whatever time that is due.
-  cutOff: [/\[be\[[^\]]*\]\] /],
+  // Without its directory, every part of sssd logs failures, at whatever time it is asked. sssctl checks its configuration.
+  cutOff: [/\] \[\w+\] \(0x[0-9a-f]+\): /],
   dependsOn: /^file:\/etc\/pam\.d\/.*(?:passw|system-auth)/,
   stages: { access: /\/etc\/shadow|ENCRYPT_METHOD/ },
   formats: [

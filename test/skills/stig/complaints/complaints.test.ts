@@ -26,7 +26,7 @@ it.each([
   ['cannot connect to logs.example.mil:514', true],
   ["Can't synchronise: no selectable sources", true],
   ['(2027-01-04 10:26:13): [be[site.mil]] [be_ptask_done] (0x0040): Task [Enumeration]: failed with [11]', true],
-  ['(2027-01-04 10:26:13): [pam] [child_sig_handler] (0x0020): child [7] failed with status [50].', false],
+  ['(2027-01-04 10:26:13): [nss] [cache_req_done] (0x3f7c0): CR #0: Data Provider Error: 1, 11', true],
   ['cannot connect to 127.0.0.1:5432', false],
   ['invalid certificate for logs.example.mil', false],
 ])("takes %j for a site's host that is out of reach: %s", (line, missed) =>
@@ -106,7 +106,15 @@ const CIPHERS = change('/etc/ssh/sshd_config', 'content changed', 'Ciphers aes25
 const BANNER = change('/etc/ssh/sshd_config', 'content changed', 'Banner /etc/issue.net');
 const DENIED = 'reader[7]: /var/log/shop/a.log: Permission denied';
 
+const INSTALL = {
+  resources: ['package:sweeper'],
+  effects: [{ resource: 'package:sweeper', summary: 'installed 1.0' }],
+};
+const denials = (program) => Array(3).fill(`kernel: avc:  denied  { execmem } for comm="${program}" permissive=0`);
+
 it.each([
+  [INSTALL, denials('sweeper'), 'ok'],
+  [INSTALL, denials('shop'), 'failed'],
   [CHMOD, [DENIED], 'failed'],
   [CIPHERS, [`sshd[1]: ${negotiate('10.0.0.9')}`], 'failed'],
   [change('/etc/shop/shop.conf', 'content changed', 'x'), ['shop[2]: cannot parse line 3'], 'failed'],
