@@ -28,6 +28,9 @@ const MOST = { known: 20_000, quoted: 3, told: 10 };
 /** A refusal that nothing links to a change must come this often in one check, where it may be anybody's doing. */
 const INSISTENT = 3;
 
+/** We have systemd start a cron job, which so runs in this SELinux domain and not in cron's. Its denials would not happen. */
+const OUR_JOBS = /avc: .*:initrc_t:/;
+
 interface Parts extends Viewpoint {
   inventory: Inventory;
   notes: Notes;
@@ -102,7 +105,7 @@ export class Complaints implements Bracket {
     const printed = await work();
     const logged = await this.listen(signal);
     const lines = [
-      ...logged,
+      ...logged.filter(({ text }) => !OUR_JOBS.test(text)),
       ...this.unusual(printed.flatMap(([source, text]) => this.logs?.lineOf(source, text) ?? [])),
     ];
     this.heard = earlier;
