@@ -248,6 +248,8 @@ export interface Appraisal {
   undoLimit?: string;
   /** For each resource whose content it changed, the versions before and after. */
   versions: Record<string, string[]>;
+  /** For each resource that it brought in passing, the version that stands for its absence. A later change may edit it. */
+  brought?: Record<string, string[]>;
 }
 
 export interface WorkQueue {

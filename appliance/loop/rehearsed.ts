@@ -39,7 +39,7 @@ export class Script implements Ladder {
     const set = first;
     this.entries = new Map(set.entries.map((entry) => [entry.item.id, entry]));
     for (const [resource, seen] of set.entries.flatMap(({ changes }) =>
-      changes.flatMap((one) => Object.entries(one.versions)),
+      changes.flatMap((one) => [one.versions, one.brought ?? {}].flatMap((some) => Object.entries(some))),
     )) {
       this.versions.set(resource, [...(this.versions.get(resource) ?? []), ...seen]);
     }

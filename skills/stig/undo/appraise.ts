@@ -89,6 +89,7 @@ export function appraiseRecord(record: ChangeRecord, change?: Change, effects: O
       ({ resource, before, after }) =>
         `${resource.slice('unit:'.length)} (${!before ? 'started' : after ? 'restarted' : 'stopped'})`,
     );
+  const brought = record.files.filter(({ path, before }) => packages && !before && path.startsWith('/etc/'));
   const edited = packages
     ? []
     : record.files.filter((delta) => (delta.before ?? delta.after)?.digest && changesContent(delta));
@@ -117,6 +118,7 @@ export function appraiseRecord(record: ChangeRecord, change?: Change, effects: O
     undoLimit: removes
       ? 'as long as a repository has the package, or on Debian and Ubuntu the copy that is kept of it'
       : undefined,
+    ...(brought.length > 0 && { brought: Object.fromEntries(brought.map(({ path }) => [`file:${path}`, [ABSENT]])) }),
     versions: Object.fromEntries(
       edited
         .filter(({ path }) => !isDerived(path))

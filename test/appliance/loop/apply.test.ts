@@ -64,6 +64,16 @@ describe('apply', () => {
     expect(s.target.values).toEqual({ a: 'ok' });
   });
 
+  it('edits a file that a package of the same batch is yet to bring', async () => {
+    const s = new Server([
+      { id: 'a', upstream: change({ a: 'ok', conf: 'shipped' }, { installs: true }) },
+      { id: 'b', upstream: good('b', { conf: 'edited' }) },
+    ]);
+    await s.rehearse();
+    await s.apply({ reboot: true });
+    expect([s.batches, s.states()]).toEqual([[['a', 'b']], fixed('a', 'b')]);
+  });
+
   it('knows a file as the rehearsal found it, though the first change to it was taken back', async () => {
     const s = new Server([
       { id: 'a', upstream: change({ a: 'wrong', patched: 'by a' }) },

@@ -47,8 +47,8 @@ export class Server extends World {
       queue: {
         ...base.queue,
         appraise: ({ body }, applied) => ({
-          ...{ restarts: [], affects: [], irreversible: body.irreversible },
-          versions: Object.fromEntries(
+          ...{ restarts: [], affects: [], versions: {}, irreversible: body.irreversible },
+          [body.installs ? 'brought' : 'versions']: Object.fromEntries(
             (applied ? JSON.parse(applied.undo).before : []).map(([key, ...seen]) => [key, seen.map(String)]),
           ),
         }),

@@ -131,6 +131,16 @@ describe('typed steps are judged by their fields', () => {
   );
 });
 
+it('remembers that the configuration which a package brought was absent before', () => {
+  const files = ['/etc/shop.conf', '/usr/bin/shop'].map((path) => ({ path, after: { type: 'f', digest: 'a' } }));
+  const { brought, versions } = appraiseRecord({
+    version: 1,
+    files,
+    others: [{ resource: 'package:shop', after: '1' }],
+  });
+  expect([Object.keys(brought), versions]).toEqual([['file:/etc/shop.conf'], {}]);
+});
+
 describe('a rehearsed change', () => {
   const rehearsed = (script, others = []) =>
     appraiseRecord({ version: 1, files: [], others }, scripted(script)).irreversible;
