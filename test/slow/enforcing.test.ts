@@ -7,6 +7,7 @@ const RULES = [
   'package_audit_installed',
   'service_auditd_enabled',
   'auditd_name_format',
+  'grub2_pti_argument',
   'package_aide_installed',
   'aide_scan_notification',
   'accounts_passwords_pam_faillock_dir',

@@ -2,7 +2,8 @@
 # Has GRUB try its menu for one boot. Any boot after that starts the kernel that runs now, with its present arguments.
 source ../../host/platform/replace.sh
 
-grub_env() { "$(command -v grub2-editenv || echo grub-editenv)" - "$@"; }
+# GRUB keeps its variables beside the menu $1, wherever the tool would look by itself.
+grub_env() { "$(command -v grub2-editenv || echo grub-editenv)" "${1%/*}/grubenv" "${@:2}"; }
 
 # With these, a boot that cannot find its root reboots, where the kernel or dracut's shell would wait for ever.
 GIVE_UP=' panic=30 rd.shell=0 rd.emergency=reboot'
@@ -27,8 +28,8 @@ begin_trial() {
   done
   initrd=$(basename "$(readlink -e "/boot/initramfs-$(uname -r).img" "/boot/initrd.img-$(uname -r)" | head -n 1)")
   [[ $menu && $kernel && $initrd && -f /boot/${kernel##*/} ]] || return
+  grub_env "$menu" set stigwright_trial=due || return
   cp "$menu" "$1/menu" && echo "$menu $(</proc/sys/kernel/panic)" >"$1/trial" && sync "$1"/{menu,trial} || return
-  grub_env set stigwright_trial=due || return
   {
     cat <<END
 load_env stigwright_trial
@@ -49,7 +50,7 @@ END
 end_trial() {
   local menu panic
   [[ -f $1/trial ]] && read -r menu panic <"$1/trial" || return 0
-  replace "$menu" like "$menu" <"$1/menu" && edit_entries "s/$GIVE_UP//" && grub_env unset stigwright_trial || return
+  replace "$menu" like "$menu" <"$1/menu" && edit_entries "s/$GIVE_UP//" && grub_env "$menu" unset stigwright_trial || return
   echo "$panic" >/proc/sys/kernel/panic
   rm "$1/trial"
 }

@@ -51,7 +51,8 @@ while_armed() {
   exec 9>/run/stigwright.lock && flock 9
   cd armed 2>/dev/null || exit 3
   make_room
-  "$@"
+  # SELinux would deny the lock's descriptor to a confined tool.
+  "$@" 9>&-
 }
 
 expect() {
@@ -59,9 +60,10 @@ expect() {
   cat >>"${images[-1]}/footprint" && sync "${images[-1]}/footprint"
 }
 
+# An exit status of 4 says that the boot menu is still the trial's.
 confirm() {
   rm -rf confirmed
-  [[ -d armed ]] && end_trial armed && mv armed confirmed && sync $home && rm -rf confirmed
+  [[ -d armed ]] && { end_trial armed || return 4; } && mv armed confirmed && sync $home && rm -rf confirmed
 }
 
 # Has each service read the files that have gone back.

@@ -92,7 +92,9 @@ export class Timer implements Bracket {
   /** False where the timer has fired. */
   async disarm(signal: AbortSignal): Promise<boolean> {
     const { log } = this.parts;
-    if (log.armed && (await this.call(['confirm'], '', signal)).code !== 0) return false;
+    const outcome = log.armed ? await this.call(['confirm'], '', signal) : undefined;
+    if (outcome?.code === 4) throw new Outage('ssh', `The boot menu could not be put back: ${outputOf(outcome)}`);
+    if (outcome && outcome.code !== 0) return false;
     log.armed = false;
     return true;
   }
