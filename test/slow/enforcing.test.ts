@@ -26,8 +26,10 @@ it(
     const { stdout, stderr } = await lab.cli(['rehearse', '--no-model']);
     expect(stdout + stderr).not.toMatch(/complain|found harm|Took back|a key does not let it in/);
     await lab.cli(['apply', '--reboot', '--irreversible']);
+    // A rule that passed from the start is not listed.
     const items = await itemsOf(lab);
-    expect(RULES.filter((rule) => items[rule].verdict !== 'pass')).toEqual([]);
+    expect(Object.keys(items).filter((rule) => items[rule].state !== 'FIXED')).toEqual([]);
+    expect(Object.keys(items)).toEqual(expect.arrayContaining(RULES.slice(-3)));
     expect(
       await lab.ssh("site-check </dev/null >&2 && { grep -a 'avc: *denied' /var/log/audit/audit.log || true; }"),
     ).toBe('');
