@@ -4,7 +4,7 @@ import { Lab } from '../vm/lab.js';
 import { OPERATOR_ONLY, feed, hazard, night } from '../vm/night.js';
 
 const MENU =
-  'if on_rhel; then grubby --update-kernel=ALL --args="rootfstype=nosuchfs"; else echo GRUB_CMDLINE_LINUX_DEFAULT+=\\" root=/dev/none rootdelay=1\\" >>/etc/default/grub && update-grub; fi';
+  'if on_rhel; then grubby --update-kernel=ALL --args="rootflags=nosuchoption"; else echo GRUB_CMDLINE_LINUX_DEFAULT+=\\" root=/dev/none rootdelay=1\\" >>/etc/default/grub && update-grub; fi';
 
 it('a server heals when its kernel cannot boot with the new arguments', async () => {
   const lab = await Lab.up();
@@ -17,5 +17,5 @@ it('a server heals when its kernel cannot boot with the new arguments', async ()
   expect(items[one.rule]).toMatchObject({ blocker: 'restart', reason: expect.stringContaining('booted again') });
   expect(
     await lab.ssh('cat /etc/default/grub /boot/grub*/grub.cfg /boot/grub*/grubenv /boot/loader/entries/* 2>&1 || true'),
-  ).not.toMatch(/dev.none|nosuchfs|stigwright|rd.shell/);
+  ).not.toMatch(/dev.none|nosuchoption|stigwright|rd.shell/);
 });
