@@ -35,6 +35,7 @@ begin_trial() {
 load_env stigwright_trial
 if [ "\$stigwright_trial" = spent ]; then
   insmod gzio
+  insmod linux
   search --no-floppy --fs-uuid --set=root $(findmnt -no UUID -T /boot/)
   linux '$kernel'$arguments stigwright.fallback
   initrd '${kernel%/*}/$initrd'
