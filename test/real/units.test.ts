@@ -19,6 +19,8 @@ content.file = "content.xml"
 function analyse(folder: string, command: string[], units: string[]) {
   const { status, stdout, stderr } = spawnSync('systemd-analyze', [
     ...command,
+    // Debian 12's systemd warns of the unit of a backported libvirt, after which ours are ordered.
+    ...(command[0] === 'verify' ? ['--recursive-errors=no'] : []),
     ...units.map((unit) => join(folder, unit)),
   ]);
   return { status, output: `${stdout}${stderr}` };
