@@ -35,6 +35,7 @@ export function gravityOf(text: string): 'refusal' | 'failure' | undefined {
 
 /** Whether it says only that another host is out of reach, as every host is for a clone. */
 export function missesHost(text: string, site: Record<string, string>): boolean {
+  if (gravityOf(text) === 'refusal') return false;
   if (everyOf('cutOff').some((said) => said.test(text))) return true;
   const hosts = Object.values(site).flatMap((value) => value.match(/[\w-]+(?:\.[\w-]+)+/g) ?? []);
   return /connect|resolv|reach|no route|not found|timed out/i.test(text) && hosts.some((host) => text.includes(host));

@@ -27,6 +27,8 @@ it.each([
   ["Can't synchronise: no selectable sources", true],
   ['(2027-01-04 10:26:13): [be[site.mil]] [be_ptask_done] (0x0040): Task [Enumeration]: failed with [11]', true],
   ['(2027-01-04 10:26:13): [nss] [cache_req_done] (0x3f7c0): CR #0: Data Provider Error: 1, 11', true],
+  ['(2027-01-04 10:26:13): [sssd] [main] (0x0010): Cannot read /etc/sssd/sssd.conf: Permission denied', false],
+  ['cannot connect to logs.example.mil:514: Operation not permitted', false],
   ['cannot connect to 127.0.0.1:5432', false],
   ['invalid certificate for logs.example.mil', false],
 ])("takes %j for a site's host that is out of reach: %s", (line, missed) =>
