@@ -1,7 +1,7 @@
 /** Every blocker that the harness itself raises, in the words that an operator reads. */
 import type { Decision } from '../journal/change-set.js';
 import type { Blocker, RunOptions } from '../journal/events.js';
-import type { ItemRecord } from '../journal/state.js';
+import type { Attempt, ItemRecord } from '../journal/state.js';
 import type { Check, Origin } from '../skill.js';
 import { count } from '../support/text.js';
 
@@ -61,6 +61,19 @@ export function complainedOf({ item }: ItemRecord, complaint: string): Blocker {
     kind: 'harm',
     reason: `Its fix is the likely cause of a new complaint, and was taken back: ${complaint}`,
     wake: `Change what was refused so that it works under the rule and run \`reopen ${item.name}\`, or waive the rule`,
+  };
+}
+
+/** Another fix would be made on top of the one that failed, so none is tried. Harm is an alarm until a person lifts it. */
+export function leftInPlace({ item }: ItemRecord, { failure }: Attempt): Blocker {
+  const key = `stays:${item.id}`;
+  const didHarm = failure?.triage !== 'failed_proof';
+  return {
+    ...forOperator,
+    ...(didHarm ? { kind: 'sign', scope: 'service', level: 'WARNING', alarm: true } : { kind: 'harm' }),
+    key,
+    reason: `The fix for ${item.name} failed, could not be taken out from under later changes, and is still in place. ${failure?.reason ?? ''}`,
+    wake: `Read \`explain ${item.name}\`, correct it by hand, and run \`${didHarm ? `lift ${key}` : `reopen ${item.name}`}\``,
   };
 }
 
@@ -231,9 +244,9 @@ export const inconclusive: Blocker = {
 /** It holds for this run only, since the model may yet find a change that hurts nobody. */
 export function modelWithheld(record: ItemRecord): Blocker {
   if (dilemmas(record).length > 0) return { ...harm(record, 'Its fix did harm and was'), ...deferred };
-  const { failure, stays } = record.budget.failed ?? {};
-  const fate = stays ? 'did not hold, and is still in place' : 'was taken back';
-  const harmed = harmDone(record) || (failure?.triage === 'failed_proof' ? `. A fix ${fate}. ${failure.reason}` : '');
+  const { failure } = record.budget.failed ?? {};
+  const harmed =
+    harmDone(record) || (failure?.triage === 'failed_proof' ? `. A fix was taken back. ${failure.reason}` : '');
   return {
     ...deferred,
     key: harmed ? `harm:${record.item.id}` : 'model:withheld',

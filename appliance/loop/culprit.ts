@@ -4,7 +4,7 @@ import type { Event, EventOf, Trouble } from '../journal/events.js';
 import { failing, passes, recordOf } from '../journal/state.js';
 import type { Attempt } from '../journal/state.js';
 import type { Grade } from '../skill.js';
-import { criticalSign, describeChecks, failedRestart } from './blockers.js';
+import { criticalSign, describeChecks, failedRestart, leftInPlace } from './blockers.js';
 import type { Context } from './context.js';
 import { ordinaryDays, restart } from './proof.js';
 import { repairAfterProof } from './repair.js';
@@ -200,6 +200,13 @@ async function cannotWithdraw(ctx: Context, condemned: Attempt[]): Promise<void>
   ctx.append(
     { type: 'withdrawn', attempts: tx.idsOf(condemned), checkpoint: await tx.save(ctx), grading, stay: true },
     { type: 'warned', check: { name: `proof of ${names}`, status: 'warning', detail } },
+    ...condemned
+      .filter(({ repairs }) => !repairs)
+      .map((attempt): Event => ({
+        type: 'blocked',
+        blocker: leftInPlace(recordOf(ctx.state, attempt.item), attempt),
+        items: [attempt.item],
+      })),
   );
 }
 

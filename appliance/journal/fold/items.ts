@@ -200,7 +200,8 @@ export function observe(state: State, record: ItemRecord, grade: Grade, source: 
   if (rewaived && record.state && !claimed) startAfresh(state, record, 'What is waived of it has changed');
 
   if (good) {
-    if (claimed || !record.state) return;
+    // A change that failed and could not be taken out may be what makes it pass.
+    if (claimed || !record.state || (record.budget.failed?.stays && source !== 'survey')) return;
     release(state, record.candidate, 'The item passes without it');
     if (source === 'survey') return settleUnclaimed(state, record, 'It passes');
     const outcome = verdict === 'pass' ? 'made it pass' : 'may make it pass after a restart';

@@ -206,7 +206,7 @@ describe('the reboot of a server in service', () => {
     await s.run({ reboot: true, noModel: true });
     expect([s.states(), s.boots]).toEqual([{ ...fixed('item0', 'item1', 'item2'), fickle: 'WAITING_FOR_OPERATOR' }, 1]);
     expect([...s.journal.state.run.warnings.values()][0].detail).toContain('still in place: fickle');
-    expect(s.item('fickle').budget.failed.stays).toBe(true);
+    expect(s.item('fickle').reason).toContain('is still in place. It passed when applied');
   });
 
   it("stands between the site's commands, and waits if the first fails", async () => {

@@ -36,6 +36,22 @@ test.each([
   expect(w.item('a').reason).toContain(REFUSED);
 });
 
+test('a change that a complaint points to and that cannot be taken out is said to be in place, with an alarm', async () => {
+  const w = server(
+    [{ id: 'a', upstream: good('a') }, ...fixable(2)],
+    once((w) => w.boots > 0),
+  );
+  w.canTakeBack = false;
+  await w.run({ reboot: true });
+  expect([w.states().a, w.target.values.a]).toEqual(['WAITING_FOR_OPERATOR', 'ok']);
+  expect(w.item('a').reason).toMatch(/is still in place\. The target complained: sshd/);
+  const alarm = { key: 'stays:a', alarm: true, reason: w.item('a').reason };
+  await scan(w.parts(), never);
+  expect([...w.journal.state.blockers.values()]).toMatchObject([alarm]);
+  lift(w.journal, alarm.key, 'olga');
+  expect(w.journal.state.blockers.size).toBe(0);
+});
+
 test.each(['scan', 'run'])(
   'a later %s raises an alarm that names the likely change, and leaves it',
   async (command) => {
