@@ -197,7 +197,8 @@ export class Days {
     const [done = [], unable = []] = ['done', 'unable'].map((name) => linesOf(parts.get(name) ?? ''));
     if (done.length > 0) tried.push(`an upgrade of ${someOf(done, 10)}`);
     if (unable.length > 0) untried.push(`an upgrade of ${someOf(unable, 10)}, for want of the package`);
-    if (!parts.has('end')) untried.push('an upgrade of the packages whose files were changed, which did not end');
+    const why = parts.has('no dpkg') ? 'is tried only on Debian and Ubuntu' : 'did not end';
+    if (!parts.has('end')) untried.push(`an upgrade of the packages whose files were changed, which ${why}`);
   }
 
   /** The grades of those items that the days have made fail. */

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs again each package that has one of these files, other than as a configuration file, as its next upgrade would.
 source ../host/platform/platform.sh
-[[ $platform == debian ]] || { printf '== unable\nthe packages whose files were changed, which is done only where dpkg keeps them\n== end\n' && exit; }
+[[ $platform == debian ]] || { echo '== no dpkg' && exit; }
 cd /var/lib/dpkg/info || exit
 done=() unable=()
 for list in $(grep -lxFf <(printf '%s\n' "$@" "${@#/usr}" | grep -vxFf <(cat ./*.conffiles)) -- *.list | head -n 20); do
