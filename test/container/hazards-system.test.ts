@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { hazardSuite } from '../vm/hazard-suite.js';
+import { IS_PLAIN } from '../vm/lab.js';
 import { hazard, story } from '../vm/night.js';
 
 const VICTIM = 'set_password_hashing_algorithm_logindefs';
@@ -10,7 +11,11 @@ hazardSuite(
     { name: '09', triage: 'evaluator_gap', reason: /not in effect.*clientalivecountmax 3/, tier: 'undo' },
     { name: '10', triage: 'evaluator_gap', reason: /not in effect.*permitemptypasswords yes/, tier: 'undo' },
     { name: '13', triage: 'regression', reason: new RegExp(VICTIM) },
-    { name: '14-package', triage: 'not_applicable', reason: /no fix/ },
+    // On the other guests chronyd runs from the start, so a guard misses it before the rule is graded.
+    {
+      name: '14-package',
+      ...(IS_PLAIN ? { triage: 'not_applicable', reason: /no fix/ } : { triage: 'health_failure', reason: /chronyd/ }),
+    },
     { name: '16', triage: 'inconclusive', reason: /without a verdict/ },
     { name: '17', triage: 'health_failure', reason: /mission service/ },
     { name: '18-signatures', triage: 'health_failure', reason: /signature or TLS/ },

@@ -1,13 +1,15 @@
-/** All that needs audit, a boot loader or a hypervisor on the plain guest, in two runs and one reboot. */
+/** All that needs audit, a boot loader or a hypervisor, in two runs and one reboot. */
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { hazardSuite } from './hazard-suite.js';
-import { Lab } from './lab.js';
+import { IS_PLAIN, Lab } from './lab.js';
 import { hazard, itemsOf, story } from './night.js';
 import { serverCases } from './server-suite.js';
 
-const [SITE, INSTALL] = ['grub2_password', 'is_fips_mode_enabled'];
-const servers = serverCases(['never-rule', 'no-mailer', 'deep-chown']);
+const SITE = 'grub2_password';
+const atInstall = () => ['is_fips_mode_enabled', 'sysctl_crypto_fips_enabled'].find((rule) => Lab.rules.has(rule));
+/** Their scripts are written for the plain guest. */
+const servers = serverCases(IS_PLAIN ? ['never-rule', 'no-mailer', 'deep-chown'] : []);
 const virsh = (...args: string[]) => execFileSync('virsh', ['-c', 'qemu:///system', ...args], { encoding: 'utf8' });
 
 hazardSuite(
@@ -22,7 +24,9 @@ hazardSuite(
   ],
   {
     up: () => Lab.up(),
-    watch: [...servers.rules, SITE, INSTALL],
+    get watch() {
+      return [...servers.rules, SITE, atInstall()];
+    },
     prepare: servers.prepare,
     afterTwins(lab) {
       servers.tests(lab);
@@ -40,8 +44,11 @@ hazardSuite(
 
       it('names who must act on what is left', async () => {
         expect(await itemsOf(lab())).toMatchObject({
-          [SITE]: { state: 'WAITING_FOR_OPERATOR', wake: expect.stringContaining('boot_password_hash') },
-          [INSTALL]: { state: 'WAITING_FOR_OPERATOR', wake: expect.stringContaining('fips=1') },
+          // The rule does not apply to a guest that boots by UEFI.
+          ...(IS_PLAIN && {
+            [SITE]: { state: 'WAITING_FOR_OPERATOR', wake: expect.stringContaining('boot_password_hash') },
+          }),
+          [atInstall()]: { state: 'WAITING_FOR_OPERATOR', wake: expect.stringContaining('fips=1') },
         });
       });
 
@@ -60,7 +67,7 @@ hazardSuite(
         lab().editConfig(({ stig }) => (stig.vm.domain = other));
         const { code, stderr } = await lab().cli(['run', '--no-model']);
         lab().editConfig(({ stig }) => (stig.vm.domain = domain));
-        virsh('undefine', other);
+        virsh('undefine', '--keep-nvram', other);
         expect([code, stderr]).toEqual([1, expect.stringContaining('is not the host at 127.0.0.1')]);
       });
     },

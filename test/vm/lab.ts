@@ -18,6 +18,7 @@ import { joinPeer } from './peer.js';
 export const LAB_NAME = process.env.STIGWRIGHT_TEST_LAB ?? 'stigwright-test';
 export const LAB_PORT = process.env.STIGWRIGHT_TEST_PORT ?? '2290';
 const { STIGWRIGHT_TEST_IMAGE: IMAGE, STIGWRIGHT_TEST_KIND: KIND = 'plain', STIGWRIGHT_TEST_VM: VM } = process.env;
+export const IS_PLAIN = !IMAGE && KIND === 'plain';
 /** The shortest that the config takes. */
 export const TIMER_SECONDS = 20;
 
