@@ -27,6 +27,7 @@ it('is refused where sudo leaves root confined', async () => {
   expect(stdout).toContain('SELinux confines it to staff_u:staff_r:staff_t');
 });
 
+// This guest's boot entry has no label, which must not be held against the fix that edits it.
 it("is not rebooted, and its rule is proven after the site's own reboot", async () => {
   const before = await lab.ssh(BOOT_ID);
   expect((await night(lab, '--no-model', '--reboot'))[AT_BOOT].state).toBe('AWAITING_PROOF');

@@ -26,6 +26,7 @@ export const fileAttributes: Guard = {
     const part = await askParts(first, ATTRIBUTES);
     const had = (kind: string): string[] => linesOf(part(kind));
     const special = new Set([...had('ACL'), ...had('capabilities')]);
+    const labels = new Map([...first.files.all()].flatMap(([path, { label }]) => (label ? [[path, label]] : [])));
     return async (view, touched) => {
       const changed = touched.flatMap((one) => /^file:(.*)/.exec(one)?.[1] ?? []);
       const paths = (touched.length > 0 ? changed : [...states.keys(), ...special]).filter((path) =>
@@ -46,7 +47,9 @@ export const fileAttributes: Guard = {
           .filter((path) => asked.includes(path) && !linesOf(now(kind)).includes(path))
           .map((path) => `${path} has lost its ${kind}.`),
       );
-      const mislabelled = linesOf(now('label')).filter((path) => !had('label').includes(path));
+      const wasSo = (path: string): boolean =>
+        labels.has(path) ? labels.get(path) === view.files.file(path)?.label : had('label').includes(path);
+      const mislabelled = linesOf(now('label')).filter((path) => !wasSo(path));
       return [
         ...harms,
         ...[...lost, ...mislabelled.map((path) => `${path} has a wrong SELinux label.`)].map((text) => ({ text })),

@@ -169,6 +169,19 @@ it.each([
 });
 
 it.each([
+  ['boot_t', 'failed'],
+  ['unlabeled_t', 'ok'],
+])('finds a mislabelled file, whose label was %s before the change, %s', async (was, status) => {
+  const guest = (label, wrong) => ({
+    states: { '/boot/a': { type: 'f', mode: '0644', owner: '0:0', label } },
+    values: { 'mount:/sys/fs/selinux': 'selinuxfs' },
+    answers: { getcap: `== label\n${wrong}\n== end` },
+  });
+  const [before, after] = [guest(was, ''), guest('unlabeled_t', '/boot/a')];
+  expect(await change(fileAttributes, before, after, ['file:/boot/a'])).toMatchObject({ status });
+});
+
+it.each([
   ['FIPS', 'failed'],
   ['FIPS:STIG', 'ok'],
 ])('finds a back end that is no longer a link, under the policy %s, %s', async (policy, status) => {
