@@ -11,7 +11,7 @@ hazardSuite(
     { name: '09', triage: 'evaluator_gap', reason: /not in effect.*clientalivecountmax 3/, tier: 'undo' },
     { name: '10', triage: 'evaluator_gap', reason: /not in effect.*permitemptypasswords yes/, tier: 'undo' },
     { name: '13', triage: 'regression', reason: new RegExp(VICTIM) },
-    // On the other guests chronyd runs from the start, so a guard misses it before the rule is graded.
+    // On the other guests chronyd runs from the start, so a guard reports its loss before the rule is graded.
     {
       name: '14-package',
       ...(IS_PLAIN ? { triage: 'not_applicable', reason: /no fix/ } : { triage: 'health_failure', reason: /chronyd/ }),

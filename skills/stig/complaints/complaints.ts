@@ -28,7 +28,7 @@ const MOST = { known: 20_000, quoted: 3, told: 10 };
 /** A refusal that nothing links to a change must come this often in one check, where it may be anybody's doing. */
 const INSISTENT = 3;
 
-/** We have systemd start a cron job, which so runs in this SELinux domain and not in cron's. Its denials would not happen. */
+/** On the clone, systemd starts the cron jobs, so they run in this SELinux domain. On the server they run in cron's. */
 const OUR_JOBS = /avc: .*:initrc_t:/;
 
 interface Parts extends Viewpoint {

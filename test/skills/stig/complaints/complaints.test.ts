@@ -129,6 +129,21 @@ it.each([
   expect(await apply(applied, ...said)).toMatchObject({ status });
 });
 
+it.each([
+  ['shop_t', 'failed'],
+  ['initrc_t', 'ok'],
+])('finds ordinary days in which %s is denied something %s', async (domain, status) => {
+  const { complaints, start, apply, say } = server();
+  await start();
+  await apply(BANNER);
+  const denial = `kernel: avc:  denied  { read } for scontext=system_u:system_r:${domain}:s0 permissive=0`;
+  const days = async () => {
+    say(denial, denial, denial);
+    return [];
+  };
+  expect(await complaints.during(days, false, signal)).toMatchObject({ status });
+});
+
 it('holds nothing against a change that the server said before it', async () => {
   const { start, apply } = server([DENIED.replace('a.log', 'b.log')]);
   await start();
